@@ -1,0 +1,1 @@
+"""Turn a Python result into named quantities."""

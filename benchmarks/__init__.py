@@ -1,0 +1,1 @@
+"""Time every method beside R and beside other Python libraries."""

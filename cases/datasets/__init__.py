@@ -1,0 +1,1 @@
+"""One seeded simulator for each built-in data set."""

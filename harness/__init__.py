@@ -1,0 +1,1 @@
+"""Run both sides, compare, explain, record and report."""

@@ -1,0 +1,162 @@
+"""The terms in which a method is declared to the harness."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+import pandas as pd
+
+Values = Mapping[str, Any]
+"""One side's quantities by name. Each is a float, a text, a Series or a DataFrame.
+
+Labels are text, as R spells them. An axis that has no labels is numbered from "1".
+"""
+
+Scale = Callable[[Any, Values], Any]
+"""From R's value of a quantity and all of R's values, the size against which an error counts.
+
+It returns a number, or an array of the value's shape. An error is relative to the larger of this
+and R's value.
+"""
+
+CauseCode = Literal[
+    "parameterisation",
+    "reference-level",
+    "coding",
+    "rows-used",
+    "penalty",
+    "ties",
+    "divisor",
+    "information",
+    "default-option",
+    "python-stopped-early",
+    "r-stopped-early",
+    "r-standard-errors",
+    "other-optimum",
+    "boundary",
+    "unexplained",
+]
+
+
+class Kind(Enum):
+    """How a quantity is computed, which sets its default tolerance."""
+
+    EXACT = "exact"
+    """Counts, labels and partitions."""
+    CLOSED_FORM = "closed form"
+    """A formula or a deterministic algorithm."""
+    OPTIMISED = "optimised"
+    """An optimised estimate, its standard error, or a value derived from them."""
+    LIKELIHOOD = "likelihood"
+    """The objective at its optimum: log-likelihood, AIC, BIC, chi-square."""
+    MONTE_CARLO = "Monte Carlo"
+    """A table of posterior summaries."""
+    USER = "user"
+    """Whatever a user's own pair of functions returns."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How the cells of a quantity, or of one part of it, are compared."""
+
+    kind: Kind
+    scale: Scale | None = None
+    floor: float = 0.0
+    """An absolute error that always passes: 1e-15 where R computes ``1 - cdf``."""
+    conclusion: Literal["sign", "p", "ratio", "best"] | None = None
+    """What a reader concludes from a cell: its side of 0, of 0.05 or of 1, or which model won."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One named value that both sides give. Text cells must be equal, whatever the rule."""
+
+    name: str
+    rule: Rule
+    parts: Mapping[str, Rule] = field(default_factory=dict)
+    """Other rules for some columns of a table, or for some labels of a vector."""
+    row_level: bool = False
+    """It tells of single rows of the data, so shared reports leave its cells out.
+
+    Where it has a cell for each row used, Python labels it by the data's index and R leaves it
+    unnamed; the harness labels both by row number.
+    """
+    bookkeeping: bool = False
+    """It is no estimate or statistic, as ``n`` is not. Agreement on it alone proves nothing."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a convention may look at."""
+
+    data: pd.DataFrame
+    options: Mapping[str, Any]
+    """As given, with the method's defaults filled in."""
+    python: Values
+    r: Values
+
+
+@dataclass(frozen=True)
+class Convention:
+    """A known way in which other code differs from R, stated as a change to R's side.
+
+    The harness names it as a cause only if the changed R gives Python's values. Each function may
+    return None to say that the convention does not apply.
+    """
+
+    cause: CauseCode
+    text: str
+    """Completes "R gives Python's values ...", as in 'with ties = "breslow"'."""
+    fix: str
+    """The change to make in Python."""
+    options: Mapping[str, Any] | Callable[[Context], Mapping[str, Any] | None] | None = None
+    """Run R again with these options changed."""
+    data: Callable[[Context], pd.DataFrame | None] | None = None
+    """Run R again on this data."""
+    transform: Callable[[Context], Values | None] | None = None
+    """Replace some of R's values by these."""
+
+
+Alignment = Callable[[Values, Values], tuple[Values, list[str]]]
+"""From Python's values and R's: Python's, rearranged only where the mathematics leaves a choice,
+and a sentence for each rearrangement. Python may have given only some of the quantities."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """All that the harness knows of a method."""
+
+    name: str
+    family: str
+    summary: str
+    r_reference: str
+    """The R function that is called, such as ``pscl::hurdle``."""
+    quantities: tuple[Quantity, ...]
+    r_is_package: bool = True
+    """False where no R package serves, and the script writes out the published formula."""
+    align: Alignment | None = None
+    conventions: tuple[Convention, ...] = ()
+    restarts: bool = False
+    """The R script takes ``start``, Python's values, and climbs from there."""
+    native: str | None = None
+    """``module:function``; by default ``rparity.methods:<name>``."""
+    script: str | Path | None = None
+    """A file that defines ``run_<name>``; by default ``reference/scripts/<family>/<name>.R``."""
+    strategy: str | None = None
+    """``module:function``; by default ``rparity.harness.strategies.<family>:<name>``."""
+
+    def native_function(self) -> Callable[..., Any]:
+        """Import the method's own Python implementation."""
+        function: Callable[..., Any] = resolve_name(self.native or f"rparity.methods:{self.name}")
+        return function
+
+    def strategy_function(self) -> Callable[..., Any]:
+        """Import the hypothesis strategy for the method's data and options."""
+        default = f"rparity.harness.strategies.{self.family}:{self.name}"
+        function: Callable[..., Any] = resolve_name(self.strategy or default)
+        return function

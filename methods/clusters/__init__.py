@@ -1,0 +1,1 @@
+"""Clustering and the measures of its quality."""

@@ -1,0 +1,1 @@
+"""Multinomial models and their comparison by information criteria."""

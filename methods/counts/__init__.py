@@ -1,0 +1,1 @@
+"""Count regression, the search over its models, and their validation."""

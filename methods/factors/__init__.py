@@ -1,0 +1,1 @@
+"""Principal components, and exploratory and confirmatory factor analysis."""

@@ -1,0 +1,1 @@
+"""Graded response models."""

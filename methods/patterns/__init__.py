@@ -1,0 +1,1 @@
+"""The workflow that decides how many dietary patterns to retain."""

@@ -1,0 +1,1 @@
+"""Logistic prediction, ROC analysis and the tests that screen predictors."""

@@ -1,0 +1,1 @@
+"""R, in isolated worker processes."""

@@ -1,0 +1,44 @@
+# What every method's script returns.
+#
+# values        the quantities by name, converged where the method is optimised
+# call          the call that a user of R would write, as text
+# default       the quantities as that call gives them, where they can differ from `values`
+# rows          the numbers of the data's rows that were used
+# undetermined  a list of undetermined(): cells that the data do not fix, on R's own evidence
+# findings      a list of finding(): faults of R's default that the script has demonstrated
+# notes         sentences for the report, such as what was dropped or only sampled
+# objective     for a script that takes `start`: see objective()
+# model         the package's fitted object, for scripts that build on this one; it stays in R
+answer <- function(values, call, default = NULL, rows = NULL, undetermined = list(),
+                   findings = list(), notes = character(), objective = NULL, model = NULL) {
+  present <- function(items) Filter(Negate(is.null), items)
+  list(values = present(values), call = call, default = present(default), rows = rows,
+       undetermined = unname(present(undetermined)), findings = unname(present(findings)),
+       notes = as.list(unname(notes)), objective = objective, model = model)
+}
+
+# Each argument after the reason names a quantity and picks its cells: TRUE for all, labels for
+# some rows, or a logical vector or matrix of the quantity's shape.
+undetermined <- function(reason, ...) list(reason = reason, cells = list(...))
+
+# `code` is one of the harness's cause codes, such as "r-standard-errors".
+finding <- function(code, text) list(code = code, text = text)
+
+# `value` is the log-likelihood (or whatever is maximised) at `values`, and `converged` says that
+# its gradient vanishes there. `at_start` is the same objective at the `start` that was passed.
+objective <- function(value, converged, at_start = NULL) {
+  list(value = as.numeric(value), converged = isTRUE(converged), at_start = at_start)
+}
+
+# Runs a model given as list(method = "hurdle", formula = ..., ...) and returns its answer().
+run_model <- function(model, data, ...) {
+  run <- get(paste0("run_", model$method), mode = "function")
+  do.call(run, c(list(data = quote(data)), model[names(model) != "method"], list(...)))
+}
+
+# Runs a method for the harness.
+run_for_harness <- function(data, method, options) {
+  result <- run_model(c(list(method = method), options), data)
+  result$model <- NULL
+  result
+}
