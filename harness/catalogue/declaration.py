@@ -88,6 +88,11 @@ class Quantity:
     """
     bookkeeping: bool = False
     """It is no estimate or statistic, as ``n`` is not. Agreement on it alone proves nothing."""
+    separable: bool = False
+    """Its labels, or a table's columns, are separate measures, as fit indices are. Other code may
+    give only some of them; the rest are listed as unchecked."""
+    intervals: tuple[str, ...] = ()
+    """The quantities that hold its intervals, lower end first, for a printed "0.8 (0.7, 0.9)"."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +148,8 @@ class Method:
     conventions: tuple[Convention, ...] = ()
     restarts: bool = False
     """The R script takes ``start``, Python's values, and climbs from there."""
+    r_inputs: Callable[[Values], Mapping[str, Any]] | None = None
+    """From Python's values, more options for R, where it can afford to redo only a part."""
     native: str | None = None
     """``module:function``; by default ``rparity.methods:<name>``."""
     script: str | Path | None = None

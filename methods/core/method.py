@@ -44,7 +44,7 @@ def method(function: Callable[P, R]) -> Callable[P, R]:
             raise InputError(f"{function.__name__} needs data.")
         nested, token = _inside_method.get(), _inside_method.set(True)
         try:
-            result = function(data=data, **options)  # type: ignore[call-arg]
+            result = function(data=data, **options)  # type: ignore[arg-type]
         finally:
             _inside_method.reset(token)
         object.__setattr__(result, "call", Call(function.__name__, data, options))

@@ -10,16 +10,21 @@ T = TypeVar("T")
 
 
 def map_tasks(
-    function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], *, jobs: int | None = None
+    function: Callable[..., T],
+    tasks: Iterable[tuple[Any, ...]],
+    *,
+    jobs: int | None = None,
+    processes: bool = False,
 ) -> Iterator[T]:
     """Yield ``function(*task)`` for each task, in order.
 
-    Locally the tasks run on threads, so ``function`` should spend its time in kernels that release
-    the GIL. With an open Dask client they run on its workers, so it must be importable, must return
-    its result instead of writing to its arguments, and must be safe to run twice. Keep each task
-    under a second or so: that is how long Ctrl-C waits.
+    Locally the tasks run on threads unless ``processes`` is set, so ``function`` should spend its
+    time in kernels that release the GIL. With an open Dask client they run on its workers, so it
+    must be importable, must return its result instead of writing to its arguments, and must be safe
+    to run twice. Keep each task under a second or so: that is how long Ctrl-C waits.
     """
-    with parallel_config(backend="dask" if _has_cluster() and jobs != 1 else "threading"):
+    local = "loky" if processes else "threading"
+    with parallel_config(backend="dask" if _has_cluster() and jobs != 1 else local):
         run = Parallel(n_jobs=jobs or -1, return_as="generator", batch_size=1)
     yield from run(delayed(function)(*task) for task in tasks)
 
