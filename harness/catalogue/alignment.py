@@ -1,0 +1,130 @@
+"""Undo what the mathematics leaves free: the order and signs of factors, and cluster labels.
+
+One rearrangement is chosen from one quantity, and applied to all. Nothing is rotated, rescaled or
+moved between clusters, so a result that is wrong, or inconsistent with itself, still differs.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.core.arrays import Floats, Ints
+from ...methods.core.matching import best_pairing
+from ..values import label_text
+from .declaration import Alignment, Values
+
+
+def factor_alignment(
+    columns: Sequence[str], *, vectors: Sequence[str] = (), squares: Sequence[str] = ()
+) -> Alignment:
+    """Align factors on the first of ``columns`` that both sides give.
+
+    ``columns`` have a column for each factor, ``vectors`` a cell that has no sign, and ``squares``
+    a row and a column.
+    """
+
+    def align(python: Values, r: Values) -> tuple[Values, list[str]]:
+        shared = [name for name in (*columns, *squares, *vectors) if _alike(python, r, name)]
+        anchor = next((name for name in shared if name in columns), None)
+        if anchor is None:
+            return python, []
+        ours, theirs = python[anchor].columns, r[anchor].columns
+        order, signs = _match_columns(python[anchor], r[anchor])
+        aligned = dict(python)
+        for name in shared:
+            value = python[name]
+            for axis in (0, 1) if name in squares else (value.ndim - 1,):
+                value = _rearranged(value, axis, ours, order, theirs)
+                value = value if name in vectors else value.mul(signs, axis=axis)
+            aligned[name] = value
+        return aligned, _factor_sentences(ours[order], theirs, order, signs)
+
+    return align
+
+
+def cluster_alignment(partition: str = "cluster", per_cluster: Sequence[str] = ()) -> Alignment:
+    """Align cluster labels on the ``partition``, or else on the first of ``per_cluster`` given.
+
+    Each of ``per_cluster`` has a row for each cluster: under its label, or in the labels' order.
+    """
+
+    def align(python: Values, r: Values) -> tuple[Values, list[str]]:
+        shared = [name for name in per_cluster if _alike(python, r, name)]
+        aligned = dict(python)
+        if isinstance(python.get(partition), pd.Series) and partition in r:
+            our_codes, ours = _codes(python[partition])
+            their_codes, theirs = _codes(r[partition])
+            if len(ours) != len(theirs) or not our_codes.index.equals(their_codes.index):
+                return python, []
+            overlap = np.zeros((len(theirs), len(ours)))
+            np.add.at(overlap, (their_codes.to_numpy(), our_codes.to_numpy()), 1)
+            order = best_pairing(-overlap)
+            renamed = theirs.to_numpy()[np.argsort(order)][our_codes.to_numpy()]
+            aligned[partition] = pd.Series(renamed, our_codes.index)
+            ours, theirs = ours.map(label_text), theirs.map(label_text)
+        elif shared:
+            ours, theirs = python[shared[0]].index, r[shared[0]].index
+            order = _match_rows([python[name] for name in shared], [r[name] for name in shared])
+        else:
+            return python, []
+        for name in shared:
+            # A vector that also counts empty clusters cannot be followed through the partition.
+            if len(python[name]) == len(ours):
+                aligned[name] = _rearranged(python[name], 0, ours, order, theirs)
+        pairs = [f"{a} as {b}" for a, b in zip(ours[order], theirs, strict=True) if a != b]
+        return aligned, [f"Python's clusters were relabelled: {', '.join(pairs)}."] if pairs else []
+
+    return align
+
+
+def _alike(python: Values, r: Values, name: str) -> bool:
+    """Say whether both sides give a vector or matrix of numbers, of one shape."""
+    ours, theirs = python.get(name), r.get(name)
+    same_shape = np.ndim(theirs) > 0 and np.shape(ours) == np.shape(theirs)
+    return same_shape and np.asarray(ours).dtype.kind == np.asarray(theirs).dtype.kind == "f"
+
+
+def _finite(value: Any) -> Floats:
+    cells = np.asarray(value, dtype=float).reshape(len(value), -1)
+    return np.where(np.isfinite(cells), cells, 0.0)
+
+
+def _match_columns(python: pd.DataFrame, r: pd.DataFrame) -> tuple[Ints, Floats]:
+    """Return the order and signs that bring Python's columns nearest to R's."""
+    products = _finite(r).T @ _finite(python)
+    order = best_pairing(-np.abs(products))
+    return order, np.where(products[np.arange(len(order)), order] < 0, -1.0, 1.0)
+
+
+def _match_rows(python: Sequence[Any], r: Sequence[Any]) -> Ints:
+    """Return the order that brings Python's rows nearest to R's, over all the quantities."""
+    cost = np.zeros((len(r[0]), len(r[0])))
+    for ours, theirs in zip(map(_finite, python), map(_finite, r), strict=True):
+        if len(ours) == len(cost):
+            gaps = (theirs[:, None] - ours[None]) / (np.ptp(theirs, axis=0).max() or 1.0)
+            cost += (gaps**2).sum(axis=2)
+    return best_pairing(cost)
+
+
+def _codes(partition: pd.Series) -> tuple[pd.Series, pd.Index]:
+    codes, labels = pd.factorize(partition, sort=True, use_na_sentinel=False)
+    return pd.Series(codes, partition.index), pd.Index(labels)
+
+
+def _rearranged(value: Any, axis: int, ours: pd.Index, order: Ints, theirs: pd.Index) -> Any:
+    labels = value.axes[axis]
+    positions = labels.get_indexer(ours[order]) if labels.isin(ours).all() else order
+    return value.take(positions, axis=axis).set_axis(theirs, axis=axis)
+
+
+def _factor_sentences(ours: pd.Index, theirs: pd.Index, order: Ints, signs: Floats) -> list[str]:
+    sentences = []
+    if not ours.equals(theirs):
+        verb = "renamed" if (np.diff(order) > 0).all() else "reordered"
+        pairs = ", ".join(f"{a} as {b}" for a, b in zip(ours, theirs, strict=True))
+        sentences.append(f"Python's factors were {verb}: {pairs}.")
+    if (signs < 0).any():
+        sentences.append(f"The sign of Python's {', '.join(theirs[signs < 0])} was reversed.")
+    return sentences
