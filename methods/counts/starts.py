@@ -1,0 +1,158 @@
+"""Where to start climbing a zero-inflated likelihood, which can have several peaks.
+
+Besides the ordinary peak there is a limit for every hyperplane that has only zeros on one side,
+with certain inflation there and none elsewhere. Such a limit is higher where the evidence for
+inflation is weak. No method is sure to find the highest, so the effort follows that evidence.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.likelihood.lanes import routine
+from ..core.likelihood.limits import Likelihood, log_zero_probability
+from ..core.likelihood.newton import ROUGH, SKETCH, climb, flat_start
+from ..core.likelihood.problem import (
+    BINARY,
+    COUNT,
+    LOG,
+    LOGIT,
+    NEGBIN,
+    POISSON,
+    TRUNCATED,
+    Model,
+    Rows,
+    Workspace,
+    make_workspace,
+)
+
+POSITIVE, PLAIN, GATE = range(3)
+"""The rows of the sketches: fits to the positive counts, to all counts, and to being zero."""
+
+RECIPES = ((POSITIVE, 1.0, -0.5), (PLAIN, 0.0, -2.0), (POSITIVE, 3.0, -1.0), (PLAIN, 1.0, 0.0))
+"""The usual starts: which count part, what multiple of the zero part's slopes, and what shift.
+
+The first is a hurdle model, which is close unless the count part gives many zeros itself.
+"""
+
+# Each link as a straight line in the logit: its value at one half, and its slope.
+_FROM_LOGIT = ((0.0, 1.0), (0.0, 0.6), (-0.4, 0.7), (0.0, 0.8), (-1.0, 0.2))
+_STEEP = 20.0
+_FEW_COLUMNS = 6
+_WEAK_EVIDENCE = 12.0
+_MANY_ROWS = 5000
+
+
+@routine
+def sketch(rows: Rows, model: Model, work: Workspace, sketches: Floats, which: int) -> float:
+    """Fit a simpler model roughly into one row of the sketches, and return its log-likelihood."""
+    nothing = model.second[:0]
+    if which == GATE:
+        simpler = Model(BINARY, LOGIT, POISSON, model.second, nothing)
+    else:
+        family = TRUNCATED if which == POSITIVE else COUNT
+        simpler = Model(family, LOGIT, model.dist, model.first, nothing)
+    flat_start(rows, simpler, sketches[which])
+    return climb(rows, simpler, work, sketches[which], SKETCH)[0]
+
+
+@routine
+def follow(rows: Rows, model: Model, sketches: Floats, recipe: int, start: Floats) -> None:
+    """Put a start together from the sketches."""
+    count, steepness, shift = RECIPES[recipe]
+    half, slope = _FROM_LOGIT[model.link]
+    split, level = len(model.first), 0.0
+    for j in range(split):
+        start[j] = sketches[count, j]
+    for j in range(len(model.second)):
+        level += sketches[GATE, j] * rows.constant[model.second[j]]
+    # The sketch is of not being zero, and its offset pulls the other way.
+    logit = shift - min(steepness, 1.0) * (level + rows.usual_zero_offset)
+    offset = rows.highest_zero_offset if model.link == LOG else rows.usual_zero_offset
+    centre = half + slope * (logit + steepness * level) - offset
+    for j in range(len(model.second)):
+        constant = rows.constant[model.second[j]]
+        start[split + j] = centre * constant - slope * steepness * sketches[GATE, j]
+    if model.dist == NEGBIN:
+        start[split + len(model.second)] = min(max(sketches[count, split], -2.0), 3.0)
+
+
+@routine
+def is_steep(model: Model, estimate: Floats) -> bool:
+    """Say whether the zero part has become a step between no inflation and certain inflation."""
+    square = 0.0
+    for j in range(len(model.first), len(model.first) + len(model.second)):
+        square += estimate[j] * estimate[j]
+    return len(model.second) > 1 and square > _STEEP * _STEEP
+
+
+def explore_inflated(likelihood: Likelihood) -> Floats:
+    """Return the highest point that climbs from several starts reach."""
+    rows, model = likelihood.rows, likelihood.model
+    size = likelihood.slices[1].stop + (model.dist == NEGBIN)
+    work, sketches = make_workspace(size), np.zeros((3, size))
+    plain = [sketch(rows, model, work, sketches, which) for which in range(3)][PLAIN]
+    ends: list[tuple[float, Floats]] = []
+
+    def climb_from(start: Floats) -> tuple[float, Floats]:
+        ends.append((climb(rows, model, work, start, ROUGH)[0], start))
+        return max(ends, key=lambda end: end[0])
+
+    gates = len(model.second)
+    for recipe in range(len(RECIPES) if gates > 1 else 2):
+        start = np.empty(size)
+        follow(rows, model, sketches, recipe, start)
+        value, best = climb_from(start)
+        if len(likelihood.y) > _MANY_ROWS and value - plain > 10 * _WEAK_EVIDENCE * gates:
+            return best
+    weak = 1 < gates <= _FEW_COLUMNS and value - plain < _WEAK_EVIDENCE + 2 * gates
+    if weak or is_steep(model, best):
+        for start in _steep_starts(likelihood, sketches, value - plain):
+            value, best = climb_from(start)
+    return best
+
+
+def _steep_starts(likelihood: Likelihood, sketches: Floats, lead: float) -> Iterator[Floats]:
+    """Yield starts at the hyperplanes that cut off the least likely zeros, then scattered ones."""
+    model, (count, zero) = likelihood.model, likelihood.predictors
+    split, columns = len(model.first), zero.span.columns
+    constant = likelihood.rows.constant[model.second]
+    plain = sketches[PLAIN, : split + (model.dist == NEGBIN)]
+    log_theta = np.clip(plain[split:], -2.0, 3.0)
+    theta = np.inf if model.dist == POISSON else float(np.exp(log_theta.sum()))
+    many = len(columns) > _MANY_ROWS
+
+    directions = _directions(len(constant), 8 if many else 128)
+    axes = zero.span.coordinates(zero.matrix.T)
+    directions = np.vstack([directions, axes, -axes])
+    directions -= np.outer(directions @ constant, constant)
+    lengths = np.linalg.norm(directions, axis=1)
+    directions = directions[lengths > 1e-9] / lengths[lengths > 1e-9, None]
+    is_zero = likelihood.y == 0
+    eta = count.span.columns[is_zero] @ plain[:split] + count.offset[is_zero]
+    surprise = -likelihood.weights[is_zero] * log_zero_probability(eta, theta)
+    edges = (columns[~is_zero] @ directions.T).max(axis=0)
+    beyond = columns[is_zero] @ directions.T - edges
+    gains, distinct = np.unique((surprise @ (beyond > 1e-9)).round(9), return_index=True)
+    for gain, k in zip(gains[::-1][:4], distinct[::-1], strict=False):
+        # Refitting the count part without those zeros gains more.
+        if gain > 0 and 2 * gain + 2 > lead and model.link != LOG:
+            gap = beyond[beyond[:, k] > 1e-9, k].min()
+            gate = (directions[k] - (edges[k] + gap / 2) * constant) * min(4 / gap, 200.0)
+            yield np.concatenate([plain[:split], gate, log_theta])
+
+    for k, direction in enumerate(directions[: 4 if many else 12]):
+        start = np.empty(split + len(constant) + len(log_theta))
+        follow(likelihood.rows, model, sketches, (0, 3)[k % 2], start)
+        reach = (1.5, 3.0, 6.0)[k % 3] * _FROM_LOGIT[model.link][1]
+        start[likelihood.slices[1]] += reach * (direction - constant)
+        yield start
+
+
+@cache
+def _directions(dimensions: int, count: int) -> Floats:
+    """Return scattered directions in opposite pairs, always the same ones."""
+    half = np.random.default_rng(0).normal(size=(count // 2, dimensions))
+    return np.stack([half, -half], axis=1).reshape(count, dimensions)
