@@ -1,0 +1,22 @@
+"""Sizes past which input is refused at once, because it would exhaust the machine."""
+
+from .errors import InputError
+
+FORMULA_CHARACTERS = 100_000
+FORMULA_DEPTH = 100
+FORMULA_TERMS = 5_000
+FACTOR_LEVELS = 2_000
+MATRIX_COLUMNS = 5_000
+MATRIX_CELLS = 250_000_000
+FILE_BYTES = 2_000_000_000
+"""The size of a data file after decompression."""
+TABLE_CELLS = 250_000_000
+SHEET_CELLS = 50_000_000
+
+
+def check_limit(size: int, limit: int, what: str, advice: str) -> None:
+    """Refuse a size past its limit. ``what`` has ``{}`` where the size belongs."""
+    if size > limit:
+        # The last pair of braces, since a user's name earlier in the text may hold another.
+        before, _, after = what.rpartition("{}")
+        raise InputError(f"{before}{size:,}{after}, but the limit is {limit:,}. {advice}")

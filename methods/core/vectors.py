@@ -1,0 +1,200 @@
+"""A column as R would hold it: numbers, or a factor."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Flags, Floats, Ints
+from .errors import InputError
+from .spelling import collation_key, number_label
+
+_LARGEST_INTEGER = 2**31 - 1
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Numbers:
+    """Numbers or logicals, with NaN where one is missing."""
+
+    values: Floats
+    kind: Literal["double", "integer", "logical"] = "double"
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def missing(self) -> Flags:
+        return np.isnan(self.values)
+
+    def take(self, rows: Ints) -> "Numbers":
+        return Numbers(self.values[rows], self.kind)
+
+    def label(self, value: float) -> str:
+        """Write one of the values as R's ``as.character`` does."""
+        if self.kind == "logical":
+            return "TRUE" if value else "FALSE"
+        return str(int(value)) if self.kind == "integer" else number_label(value)
+
+    def to_pandas(self) -> Any:
+        return self.values.astype(bool) if self.kind == "logical" else self.values
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Factor:
+    """Positions in a list of levels, with -1 where one is missing."""
+
+    codes: Ints
+    levels: tuple[str, ...]
+    kind: Literal["factor", "ordered", "character"] = "factor"
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def missing(self) -> Flags:
+        return self.codes < 0
+
+    def take(self, rows: Ints) -> "Factor":
+        return Factor(self.codes[rows], self.levels, self.kind)
+
+    def with_levels(self, levels: Sequence[str]) -> "Factor":
+        """Match the values to other levels. A value that is not among them becomes missing."""
+        place = {level: position for position, level in enumerate(levels)}
+        recoded = np.array([*(place.get(level, -1) for level in self.levels), -1])
+        return Factor(recoded[self.codes], tuple(levels), self.kind)
+
+    def relabelled(self, labels: Sequence[str]) -> "Factor":
+        """Rename the levels, merging those that get the same name."""
+        return replace(self, levels=tuple(labels)).with_levels(list(dict.fromkeys(labels)))
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    def without_unused(self) -> "Factor":
+        counts = self.counts().tolist()
+        if all(counts):
+            return self
+        return self.with_levels([level for level, n in zip(self.levels, counts, strict=True) if n])
+
+    def to_pandas(self) -> Any:
+        return pd.Categorical.from_codes(self.codes, self.levels, ordered=self.kind == "ordered")
+
+
+Vector = Numbers | Factor
+
+
+def to_vector(series: pd.Series) -> Vector:
+    """Take a column as R receives it. Text becomes a factor; a Categorical keeps its order."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        labels = _labels(dtype.categories)
+        codes = np.asarray(series.array.codes, dtype=np.int64)
+        factor = Factor(codes, labels, "ordered" if dtype.ordered else "factor")
+        return factor if len(set(labels)) == len(labels) else factor.relabelled(labels)
+    if dtype.kind in "fiub":
+        return _numbers(series, dtype.kind)
+    if dtype.kind not in "OU":
+        raise InputError(
+            f"column {series.name!r} holds {dtype} values, which are neither numbers nor text. "
+            "Convert it first; dates and times can become a number of days."
+        )
+    try:
+        codes, found = series.array.factorize()
+    except (TypeError, NotImplementedError):
+        raise InputError(f"column {series.name!r} holds lists or tables, not values.") from None
+    distinct = found.tolist()
+    if all(isinstance(each, str) for each in distinct):
+        return text_factor(codes, distinct)
+    return _objects(series, distinct)
+
+
+def text_factor(codes: Ints, texts: Sequence[str]) -> Factor:
+    """Return ``texts[codes]`` as a factor with R's order of levels."""
+    levels, recoded = (_few_sorted if len(texts) <= 50 else _sorted)(tuple(texts))
+    return Factor(recoded[codes], levels)
+
+
+def to_factor(vector: Vector) -> Factor:
+    """Do as R's ``as.factor``."""
+    if isinstance(vector, Factor):
+        return text_factor(vector.codes, vector.levels) if vector.kind == "character" else vector
+    codes, distinct = pd.factorize(vector.values, sort=True)
+    labels = tuple(vector.label(value) for value in distinct.tolist())
+    return Factor(codes, labels).relabelled(labels)
+
+
+_NUMBER = re.compile(r"\s*[-+\u2212]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?\s*")
+_MISSING_WORD = re.compile(
+    r"\W*|n\W?[ad]\W?|nan|null|missing|unknown|#[\w/]+[!?]?|\.[a-z]", re.IGNORECASE
+)
+
+
+def stray_words(factor: Factor) -> list[int]:
+    """Return the levels that seem to be all that keeps a column of text from being numbers.
+
+    Categories such as 0, 1, 2 and "3+" are not suspected: the word is common and the numbers few.
+    """
+    is_number = [_NUMBER.fullmatch(level) is not None for level in factor.levels]
+    if all(is_number) or not any(is_number):
+        return []
+    counts = factor.counts()
+    words = [position for position, number in enumerate(is_number) if not number]
+    in_words, total = int(counts[words].sum()), int(counts.sum())
+    many_numbers = sum(is_number) > max(12, 2 * len(words)) and in_words < 0.8 * total
+    rare = in_words <= max(1, total // 100) and total >= 10
+    mean_missing = all(_MISSING_WORD.fullmatch(factor.levels[word].strip()) for word in words)
+    return words if many_numbers or rare or (mean_missing and sum(is_number) > 1) else []
+
+
+def first_word(factor: Factor) -> int | None:
+    """Return the first row whose text is not a number, if there is one."""
+    is_word = np.array([*(not _NUMBER.fullmatch(level) for level in factor.levels), False])
+    rows = np.flatnonzero(is_word[factor.codes])
+    return int(rows[0]) if len(rows) else None
+
+
+def _sorted(texts: tuple[str, ...]) -> tuple[tuple[str, ...], Ints]:
+    levels = tuple(sorted(map(str, set(texts)), key=collation_key))
+    place = {level: position for position, level in enumerate(levels)}
+    return levels, np.array([*(place[text] for text in texts), -1])
+
+
+_few_sorted = lru_cache(maxsize=1024)(_sorted)
+
+
+def _numbers(series: pd.Series, kind: str) -> Numbers:
+    if isinstance(series.dtype, np.dtype):
+        values = np.asarray(series.values, dtype=np.float64)
+    else:
+        values = series.to_numpy(dtype=np.float64, na_value=np.nan)
+    if kind == "b":
+        return Numbers(values, "logical")
+    whole = kind in "iu" and not (np.abs(values) > _LARGEST_INTEGER).any()
+    return Numbers(values, "integer" if whole else "double")
+
+
+def _objects(series: pd.Series, distinct: list[Any]) -> Vector:
+    for kind, types in (("b", bool | np.bool_), ("i", Integral), ("f", Real | Decimal)):
+        if all(isinstance(each, types) for each in distinct):
+            return _numbers(series.astype(object).where(series.notna()).astype(float), kind)
+    for each in distinct:
+        if not isinstance(each, str | Real | np.bool_):
+            raise InputError(
+                f"column {series.name!r} holds {type(each).__name__} values, which are neither "
+                "numbers nor text. Convert it first; dates and times can become a number of days."
+            )
+    return text_factor(series.array.factorize()[0], [_label(each) for each in distinct])
+
+
+def _labels(categories: pd.Index) -> tuple[str, ...]:
+    return tuple(_label(each) for each in categories.tolist())
+
+
+def _label(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    return number_label(float(value)) if isinstance(value, float | np.floating) else str(value)
