@@ -1,0 +1,154 @@
+# What the regressions share: the call, the fit quantities, and a converged glm.
+
+include("core/limits")
+
+# The call that a user would write, such as glm(y ~ x, data = data, weights = w), for
+# eval(call, list(data = data)). `weights` names a column, and enters as a name, never as code.
+regression_call <- function(fitter, formula, weights = NULL, ...) {
+  formula <- stats::as.formula(formula, env = globalenv())
+  as.call(c(list(fitter, formula, data = quote(data)), list(...),
+            if (!is.null(weights)) list(weights = as.name(weights))))
+}
+
+call_text <- function(call) paste(trimws(deparse(call, width.cutoff = 500)), collapse = " ")
+
+# The numbers of the data's rows in a model frame.
+rows_used <- function(frame, data) setdiff(seq_len(nrow(data)), attr(frame, "na.action"))
+
+# Marks the columns that depend on earlier ones, as glm.fit does.
+aliased_columns <- function(x, weights = rep(1, nrow(x))) {
+  pivoted <- qr(x[weights > 0, , drop = FALSE], tol = 1e-11)
+  stats::setNames(!seq_len(ncol(x)) %in% pivoted$pivot[seq_len(pivoted$rank)], colnames(x))
+}
+
+# Spreads the values of the columns that are not aliased over all columns, with NA for the rest.
+with_aliased <- function(values, aliased) {
+  replace(stats::setNames(rep(NA_real_, length(aliased)), names(aliased)), !aliased, values)
+}
+
+# With weights of zero, the rows that BIC counts need not be the `n` that R reports.
+fit_quantities <- function(coef, se, loglik, df, n, fitted, bic_rows = n) {
+  p <- 2 * stats::pnorm(-abs(coef / se))
+  p[is.na(coef) | is.na(se)] <- NA
+  loglik <- as.numeric(loglik)
+  list(n = n, coef = coef, se = se, p = p, loglik = loglik, df = df, aic = 2 * df - 2 * loglik,
+       bic = log(bic_rows) * df - 2 * loglik, fitted = as.vector(fitted))
+}
+
+# The fit quantities as a fitted object gives them to its user.
+default_quantities <- function(model, n = stats::nobs(model)) {
+  coef <- stats::coef(model)
+  loglik <- stats::logLik(model)
+  se <- suppressWarnings(sqrt(diag(stats::vcov(model))))[names(coef)]
+  fit_quantities(coef, stats::setNames(se, names(coef)), loglik, attr(loglik, "df"), n,
+                 model$fitted.values, attr(loglik, "nobs"))
+}
+
+# Python's coefficients in the order of `labels`, or NULL if R cannot start from them.
+start_coef <- function(start, labels) {
+  coef <- unlist(start$coef)[labels]
+  if (is.numeric(coef) && all(is.finite(coef))) unname(coef)
+}
+
+# Polishes a glm from the coefficients `start`. The result is fit_predictors()'s, with the fitted
+# means `mu`, and glm's covariance, which is the inverse of the expected information.
+converge_glm <- function(x, y, weights, offset, family, start) {
+  side <- if (family$family == "binomial") (y == 1) - (y == 0) else -(y == 0)
+  likelihood <- function(x, offset, weights) {
+    eta <- function(coef) drop(x[[1]] %*% coef) + offset[[1]]
+    list(objective = function(coef) -sum(family$dev.resids(y, family$linkinv(eta(coef)), weights)) / 2,
+         gradient = function(coef) crossprod(x[[1]], weights * glm_score(family, y, eta(coef))))
+  }
+  part <- predictor(x, offset, start, function(eta) side)
+  with_expected_information(fit_predictors(list(part), weights, likelihood), family)
+}
+
+glm_score <- function(family, y, eta) {
+  mu <- family$linkinv(eta)
+  (y - mu) * family$mu.eta(eta) / family$variance(mu)
+}
+
+with_expected_information <- function(fit, family) {
+  part <- fit$parts[[1]]
+  eta <- linear_predictor(part)
+  fit$mu <- ifelse(is.infinite(eta), as.numeric(eta > 0), family$linkinv(eta))
+  free <- fit$weights > 0
+  rows <- part$x[free, , drop = FALSE]
+  seen <- row_spaces(rows, part$whiten)$seen
+  fit$covariance <- matrix(0, ncol(rows), ncol(rows))
+  if (!ncol(seen)) return(fit)
+  information <- (fit$weights * family$mu.eta(eta)^2 / family$variance(fit$mu))[free]
+  root <- qr.R(qr(rows %*% seen * sqrt(information), tol = 0))
+  fit$covariance <- tcrossprod(seen %*% backsolve(root, diag(ncol(seen))))
+  fit
+}
+
+# Estimates, standard errors and undetermined cells of one or more fits that share no parameter.
+coefficient_table <- function(fits, aliased) {
+  gather <- function(pick) unlist(lapply(fits, function(fit) {
+    pick(fit)[seq_len(length(fit$estimate) - length(fit$extra))]
+  }))
+  coef <- unlist(lapply(fits, function(fit) lapply(fit$parts, limiting_coef)))
+  open <- gather(function(fit) fit$open | !fit$converged)
+  se <- replace(sqrt(abs(gather(function(fit) diag(fit$covariance)))), open, NA)
+  list(coef = with_aliased(coef, aliased), se = with_aliased(se, aliased),
+       open = names(aliased)[!aliased][open])
+}
+
+# The cells that fits leave open. `lost` marks fitted values of which nothing is known, and `also`
+# names further quantities that have a cell or a row for each coefficient.
+open_cells <- function(fits, open, lost = FALSE, also = character()) {
+  cells <- sapply(c("coef", "se", "p", also), function(name) open, simplify = FALSE)
+  if (!all(vapply(fits, `[[`, NA, "converged"))) {
+    reason <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
+    cells[c("loglik", "aic", "bic", "fitted")] <- TRUE
+  } else if (length(open)) {
+    reason <- if (any(vapply(fits, `[[`, NA, "separated"))) {
+      "Separation: R's likelihood goes on rising as some rows are fitted ever more exactly"
+    } else {
+      "R's likelihood is flat in some direction"
+    }
+    reason <- paste0(reason, ", so the data do not fix ", toString(open, width = 200), ".")
+    if (any(lost)) cells$fitted <- lost
+  } else {
+    return(NULL)
+  }
+  do.call(undetermined, c(list(reason), cells))
+}
+
+# glm as its users call it, and converged. `family` is a call, such as quote(binomial("probit")).
+# `model` is a glm at the converged estimates, or R's default one where they are not finite;
+# `model$converged_fit` is converge_glm()'s result.
+glm_answer <- function(data, formula, family, weights = NULL, start = NULL, also = character()) {
+  call <- regression_call(quote(glm), formula, weights, family = family)
+  model <- eval(call, list(data = data))
+  default <- default_quantities(model)
+  aliased <- is.na(stats::coef(model))
+  x <- stats::model.matrix(model)[, !aliased, drop = FALSE]
+  given <- start_coef(start, colnames(x))
+  climb <- function(from) {
+    converge_glm(x, model$y, model$prior.weights, model$offset, model$family, from)
+  }
+  fit <- climb(if (is.null(given)) stats::coef(model)[!aliased] else given)
+  # glm's iterations can overshoot to estimates of 1e15, from which there is no way back.
+  if (!fit$converged && is.null(given)) fit <- climb(numeric(ncol(x)))
+
+  response <- stats::model.response(model$model)
+  trials <- if (is.matrix(response)) rowSums(response) else rep(1, nrow(x))
+  used <- model$prior.weights > 0
+  loglik <- -model$family$aic(model$y[used], trials[used], fit$mu[used],
+                              model$prior.weights[used], 0) / 2
+  table <- coefficient_table(list(fit), aliased)
+  values <- fit_quantities(table$coef, table$se, loglik, sum(!aliased), default$n, fit$mu, nrow(x))
+  if (!length(table$open) && ncol(x)) {
+    again <- call
+    again$start <- replace(table$coef, aliased, 0)
+    model <- suppressWarnings(eval(again, list(data = data)))
+    model$call <- call
+  }
+  model$converged_fit <- fit
+  answer(values, call_text(call), default, rows_used(model$model, data),
+         list(open_cells(list(fit), table$open, is.na(fit$mu), also)), model = model,
+         objective = objective(loglik, fit$converged,
+                               if (!is.null(given)) loglik + fit$at_start - fit$value))
+}
