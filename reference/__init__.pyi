@@ -1,0 +1,16 @@
+from .calls import RCall as RCall
+from .calls import RReply as RReply
+from .calls import evaluate as evaluate
+from .calls import run as run
+from .datasets import load_dataset as load_dataset
+from .environment.manage import Status as Status
+from .environment.manage import install as install
+from .environment.manage import repair as repair
+from .environment.manage import status as status
+from .errors import DatasetError as DatasetError
+from .errors import RFailure as RFailure
+from .errors import TransferError as TransferError
+from .source import packages_named as packages_named
+from .source import script_source as script_source
+from .worker.pool import prewarm as prewarm
+from .worker.pool import stop_workers as stop_workers

@@ -1,0 +1,108 @@
+"""Call an R function, and get its value."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .environment.runtime import Runtime, runtime
+from .errors import MissingPackage, RFailure
+from .source import packages_named
+from .worker.pool import borrow
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class RCall:
+    """R code to evaluate, and a function of it to call as ``f(data, <options>)``."""
+
+    code: str
+    function: str | None = None
+    """The function's name. By default it is the code's last value."""
+    data: pd.DataFrame | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 1
+    timeout: float = 600
+    directory: Path | None = None
+    """R's working folder. By default it is private and empty."""
+    preload: bool = False
+    """Keep the code's packages loaded, and the code compiled, for later calls."""
+    keep_types: bool = False
+    """Give a data frame's integers, logicals and factors as such, not as floats and labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class RReply:
+    """What R answered."""
+
+    value: Any
+    warnings: tuple[str, ...]
+    output: str
+    seconds: float
+    """Wall time inside R, without start-up or transfer."""
+    r_version: str
+    packages: dict[str, str]
+    """The versions of the packages that the code names."""
+
+
+def run(call: RCall) -> RReply:
+    """Run a call in a fresh copy of a warm R, installing R and packages if they are missing."""
+    from .transfer.outgoing import encode
+
+    if not call.timeout > 0:
+        raise ValueError(f"The timeout must be a positive number of seconds, not {call.timeout}.")
+    if call.directory is not None and not Path(call.directory).is_dir():
+        raise RFailure(f"R's working folder {call.directory} does not exist.")
+    named = packages_named(call.code)
+    r = runtime()
+    settings = {
+        "name": call.function,
+        "seed": call.seed,
+        "directory": call.directory and Path(call.directory).absolute(),
+        "packages": named,
+        "options": call.options,
+    }
+    request = encode(settings, call.data)
+    r.provide(named)
+    tried = set(named)
+    while True:
+        try:
+            return _exchange(r, call, named, request)
+        except MissingPackage as missing:
+            # A sourced file, or another package, can need one that the code does not name.
+            if missing.package in tried:
+                missing.args = (r.why_missing(missing.package),)
+                raise
+            tried.add(missing.package)
+            r.provide([missing.package])
+
+
+def evaluate(code: str, data: pd.DataFrame | None = None, **options: Any) -> Any:
+    """Call the R function that ``code`` ends with as ``f(data, <options>)``, and give its value."""
+    return run(RCall(code, data=data, options=options, preload=True)).value
+
+
+def _exchange(r: Runtime, call: RCall, named: tuple[str, ...], request: list[Any]) -> RReply:
+    from .transfer.incoming import decode
+
+    with borrow(r, r.preloadable(named) if call.preload else frozenset()) as worker:
+        payload, output = worker.exchange(call.code, request, call.timeout, keep=call.preload)
+    reply = decode(payload, keep_types=call.keep_types)
+    if "missing" in reply:
+        missing = MissingPackage(reply["error"], reply["warnings"], output)
+        missing.package = reply["missing"]
+        raise missing
+    if "error" in reply:
+        raise RFailure(reply["error"], reply["warnings"], output)
+    return RReply(
+        value=reply["value"],
+        warnings=tuple(reply["warnings"]),
+        output=output,
+        seconds=reply["seconds"],
+        r_version=reply["r_version"],
+        packages=dict(reply["packages"]),
+    )

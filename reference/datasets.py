@@ -1,0 +1,32 @@
+"""The data sets that R packages ship."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from .calls import RCall, run
+from .errors import DatasetError, MissingPackage
+from .source import PACKAGE_NAME
+
+_NAME = re.compile(rf"({PACKAGE_NAME})::([A-Za-z0-9._]+)")
+
+
+def load_dataset(name: str) -> pd.DataFrame:
+    """Load ``"package::name"``, with factors as Categoricals in R's order of levels."""
+    parts = _NAME.fullmatch(name)
+    if not parts:
+        raise DatasetError(
+            f"{name!r} does not name an R data set. Write package::name, as in pscl::bioChemists."
+        )
+    code = Path(__file__).with_suffix(".R").read_text()
+    options = {"package": parts[1], "name": parts[2]}
+    try:
+        found = run(RCall(code, options=options, preload=True, keep_types=True)).value
+    except MissingPackage as missing:
+        if missing.package == parts[1]:
+            raise DatasetError(f"{name}: {missing}") from None
+        raise
+    if "problem" in found:
+        raise DatasetError(f"{name}: {found['problem']}")
+    return found["table"]

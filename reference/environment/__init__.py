@@ -1,0 +1,1 @@
+"""Where R is, and how it gets there."""

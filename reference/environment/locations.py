@@ -1,0 +1,78 @@
+"""The folders of the pinned environment, and the marker that says what is ready in it."""
+
+import hashlib
+import json
+import os
+import re
+import stat
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+from ..errors import RFailure
+from .pins import PINS_FILE, Pin
+
+# R's shell scripts do not quote paths, and conda can patch only so long a prefix into a binary.
+_PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]{1,180}")
+
+
+def cache_folder() -> Path:
+    """The folder of downloads and environments."""
+    chosen = os.environ.get("RPARITY_CACHE")
+    return (
+        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("rparity")
+    )
+
+
+@cache
+def _pins_digest() -> str:
+    return hashlib.sha256(PINS_FILE.read_bytes()).hexdigest()[:10]
+
+
+def prefix() -> Path:
+    """The environment's folder. Each set of pins has its own, so releases can share a cache."""
+    return cache_folder() / f"r-{_pins_digest()}"
+
+
+def marker() -> Path:
+    """The list of the packages that are completely installed."""
+    return prefix() / "ready.json"
+
+
+def installed() -> dict[str, Pin]:
+    """The packages that are completely installed, by conda name."""
+    try:
+        return json.loads(marker().read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
+def plain_path(folder: Path) -> Path:
+    """A path to ``folder`` that R can cope with: itself, or a link that is the same every time."""
+    if _PLAIN_PATH.fullmatch(str(folder)):
+        return folder
+    links = Path(f"/tmp/rparity-{os.getuid()}")
+    link = links / hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
+    try:
+        links.mkdir(mode=0o700, exist_ok=True)
+        found = links.lstat()
+        # Whoever can write there chooses the programs that we run.
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o22:
+            raise PermissionError(f"{links} is not a private folder of yours")
+        link.symlink_to(folder)
+    except OSError as error:
+        if not (isinstance(error, FileExistsError) and error.filename2):
+            raise RFailure(
+                f"R cannot run from {folder}, and no link to it could be made ({error}). "
+                "Set RPARITY_CACHE to a short path without spaces."
+            ) from None
+    return link
+
+
+def temporary_folder() -> Path:
+    """A new private folder, with a path that R can cope with."""
+    parent = tempfile.gettempdir()
+    usable = parent if _PLAIN_PATH.fullmatch(parent) else "/tmp"
+    return Path(tempfile.mkdtemp(prefix="rparity-r-", dir=usable))

@@ -1,0 +1,110 @@
+"""Show, install and repair the R environment."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..errors import RFailure
+from ..source import PACKAGE_NAME
+from ..worker.pool import stop_workers
+from . import locations
+from .installation import run_installer
+from .pins import BASE_PACKAGES, METHOD_PACKAGES, conda_name, pins
+from .runtime import Kind, PinnedR, SystemR, kind, runtime
+
+_ROW = textwrap.TextWrapper(88, " " * 11, " " * 11, break_long_words=False, break_on_hyphens=False)
+
+
+@dataclass(frozen=True)
+class Status:
+    """The R in use, and its packages."""
+
+    kind: Kind
+    prefix: Path | None = None
+    ready: bool = False
+    r_version: str | None = None
+    installed: dict[str, str] = field(default_factory=dict)
+    """The version of every installed package other than R's own."""
+    available: tuple[str, ...] = ()
+    """The methods' packages that are not installed yet."""
+
+    def __str__(self) -> str:
+        if self.kind == "none":
+            return "R is turned off (RPARITY_R=none)."
+        ours = [name for name in METHOD_PACKAGES if name in self.installed]
+        listed = [f"{name} {self.installed[name]}" for name in ours]
+        if others := len(self.installed) - len(ours):
+            listed.append(f"{others} more")
+        state = "ready" if self.ready else "not installed yet; it installs on first use"
+        rows = {
+            "R": f"{self.r_version or '4.5'} ({self.kind}, {state})",
+            "folder": str(self.prefix),
+            "installed": ", ".join(listed),
+            "on demand" if self.kind == "pinned" else "missing": ", ".join(self.available),
+        }
+        return "\n".join(
+            _ROW.fill(text).replace(" " * len(title), title, 1)
+            for title, text in rows.items()
+            if text
+        )
+
+
+def status() -> Status:
+    """Describe the R that RPARITY_R chooses, without installing anything."""
+    if kind() == "none":
+        return Status("none")
+    r = runtime()
+    if isinstance(r, SystemR):
+        version: str | None = r.version
+        installed = _versions(map(Path, r.libraries))
+    else:
+        ready = locations.installed()
+        base = {**pins(), **ready}.get("r-base")
+        version = base["version"] if base else None
+        found = _versions([r.prefix / "lib" / "R" / "library"])
+        installed = {name: found[name] for name in found if conda_name(name) in ready}
+    available = tuple(name for name in METHOD_PACKAGES if name not in installed)
+    return Status(kind(), r.prefix, r.is_ready(), version, installed, available)
+
+
+def install(packages: Literal["all"] | Iterable[str] | None = None) -> None:
+    """Install R, and with it the named packages or ``"all"`` those of the methods."""
+    _require_pinned()
+    if isinstance(packages, str):
+        packages = METHOD_PACKAGES if packages == "all" else [packages]
+    names = [name for name in packages or () if name not in BASE_PACKAGES]
+    for name in names:
+        if not re.fullmatch(PACKAGE_NAME, name):
+            raise ValueError(f"{name!r} is not the name of an R package.")
+    installed = locations.installed()
+    missing = sorted({conda_name(name) for name in names} - installed.keys())
+    if missing or not installed:
+        run_installer("install", missing)
+
+
+def repair() -> None:
+    """Build the environment again, downloading only the packages that fail their checksums."""
+    _require_pinned()
+    stop_workers()
+    run_installer("repair", [])
+
+
+def _require_pinned() -> None:
+    if not isinstance(runtime(), PinnedR):
+        raise RFailure(
+            "rparity installs nothing into your own R (RPARITY_R=system). Use install.packages() "
+            "there, or unset RPARITY_R."
+        )
+
+
+def _versions(libraries: Iterable[Path]) -> dict[str, str]:
+    versions: dict[str, str] = {}
+    for library in libraries:
+        for path in library.glob("*/DESCRIPTION"):
+            found = re.search(r"^Version:\s*(\S+)", path.read_text("latin-1"), re.MULTILINE)
+            if found and path.parent.name not in BASE_PACKAGES | {"translations"}:
+                versions.setdefault(path.parent.name, found[1])
+    return dict(sorted(versions.items(), key=lambda item: item[0].lower()))

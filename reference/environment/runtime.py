@@ -1,0 +1,170 @@
+"""Which R is in use, how a worker starts on it, and how it comes by packages."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from ..errors import RFailure
+from . import locations
+from .installation import run_installer
+from .pins import BASE_PACKAGES, conda_name, pins
+
+Kind = Literal["pinned", "system", "none"]
+
+# Why each package that is not pinned could not be installed, so that each is tried only once.
+_unavailable: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class PinnedR:
+    """conda-forge's R, in the user's cache."""
+
+    advice: ClassVar[str] = "If it happens again, run `rparity env repair`."
+    prefix: Path
+
+    def command(self) -> list[str]:
+        return [str(locations.plain_path(self.prefix) / "bin" / "python"), "-I"]
+
+    def variables(self) -> dict[str, str]:
+        prefix = locations.plain_path(self.prefix)
+        return {"R_HOME": f"{prefix}/lib/R", "PATH": f"{prefix}/bin{os.pathsep}{os.defpath}"}
+
+    def is_ready(self) -> bool:
+        return locations.marker().exists()
+
+    def preloadable(self, packages: Iterable[str]) -> frozenset[str]:
+        installed = locations.installed()
+        return frozenset(name for name in packages if conda_name(name) in installed)
+
+    def provide(self, packages: Iterable[str]) -> None:
+        """Install R and the pinned packages, or fail; and any other packages if that is possible."""
+        installed = locations.installed()
+        missing = {conda_name(name) for name in packages if name not in BASE_PACKAGES}
+        missing -= installed.keys()
+        if not installed or missing & pins().keys():
+            run_installer("install", sorted(missing & pins().keys()))
+        # The code may get by without these, so only R's own complaint makes it a failure.
+        for name in sorted(missing - pins().keys() - _unavailable.keys()):
+            try:
+                run_installer("install", [name])
+            except RFailure as failure:
+                _unavailable[name] = str(failure)
+
+    def why_missing(self, package: str) -> str:
+        reason = _unavailable.get(conda_name(package)) or (
+            "Package names are case-sensitive; if this one is right, run `rparity env repair`."
+        )
+        return f"There is no R package '{package}' in rparity's R. {reason}"
+
+
+@dataclass(frozen=True)
+class SystemR:
+    """The user's own R and packages, with the rpy2 of the Python that is running."""
+
+    advice: ClassVar[str] = "Check that `python -m rpy2.situation` finds your R and rpy2."
+    prefix: Path
+    version: str
+    libraries: tuple[str, ...]
+    settings: tuple[tuple[str, str], ...]
+
+    def command(self) -> list[str]:
+        # Not -I: rpy2 may be in the user's site-packages.
+        return [sys.executable, "-P"]
+
+    def variables(self) -> dict[str, str]:
+        inherited = ("HOME", "PATH", "PYTHONPATH", "PYTHONUSERBASE", "RPY2_CFFI_MODE")
+        return {
+            **{name: os.environ[name] for name in inherited if name in os.environ},
+            **dict(self.settings),
+            "R_HOME": str(self.prefix),
+            "R_LIBS": os.pathsep.join(self.libraries),
+        }
+
+    def is_ready(self) -> bool:
+        return True
+
+    def preloadable(self, packages: Iterable[str]) -> frozenset[str]:
+        return frozenset(packages)
+
+    def provide(self, packages: Iterable[str]) -> None:
+        """Install nothing: the user's libraries are theirs."""
+
+    def why_missing(self, package: str) -> str:
+        return (
+            f"There is no R package '{package}' in your R at {self.prefix}. Run "
+            f'install.packages("{package}") there, or unset RPARITY_R to use rparity\'s own R.'
+        )
+
+
+Runtime = PinnedR | SystemR
+
+
+def kind() -> Kind:
+    """Read RPARITY_R."""
+    match os.environ.get("RPARITY_R", "").strip().lower():
+        case "" | "pinned":
+            return "pinned"
+        case "system":
+            return "system"
+        case "none":
+            return "none"
+        case other:
+            raise RFailure(f"RPARITY_R is '{other}', but it must be pinned, system or none.")
+
+
+def runtime() -> Runtime:
+    """The R that RPARITY_R chooses."""
+    chosen = kind()
+    if chosen == "none":
+        raise RFailure(
+            "This needs R, but RPARITY_R=none turns R off. Unset it, or replay a recording."
+        )
+    if not hasattr(os, "fork"):
+        raise RFailure("rparity runs R on Linux and macOS. On Windows, use WSL or replay.")
+    if chosen == "pinned":
+        return PinnedR(locations.prefix())
+    home = os.environ.get("R_HOME")
+    rscript = shutil.which("Rscript", path=f"{home}/bin" if home else None)
+    if rscript is None:
+        where = f"in R_HOME ({home})" if home else "on the PATH"
+        raise RFailure(
+            f"RPARITY_R=system, but there is no Rscript {where}. Install R, set R_HOME, or unset "
+            "RPARITY_R to use rparity's own R."
+        )
+    if importlib.util.find_spec("rpy2") is None:
+        raise RFailure(
+            "RPARITY_R=system needs rpy2 in this Python. Install rparity with its [system-r] "
+            "extra, or unset RPARITY_R to use rparity's own R."
+        )
+    return _ask_system_r(rscript)
+
+
+@cache
+def _ask_system_r(rscript: str) -> SystemR:
+    # R's launcher sets these, and an embedded R starts without the launcher.
+    names = ("R_SHARE_DIR", "R_INCLUDE_DIR", "R_DOC_DIR", "LD_LIBRARY_PATH")
+    question = (
+        "writeLines(c(R.home(), format(getRversion()), Sys.getenv(commandArgs(TRUE)), .libPaths()))"
+    )
+    try:
+        answer = subprocess.run(
+            [rscript, "--no-init-file", "--default-packages=base", "-e", question, *names],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=True,
+        )
+        home, version, *rest = answer.stdout.splitlines()
+    except (OSError, ValueError, subprocess.SubprocessError) as error:
+        detail = getattr(error, "stderr", None) or error
+        raise RFailure(f"RPARITY_R=system, but {rscript} does not run: {detail}") from None
+    settings = tuple((name, value) for name, value in zip(names, rest, strict=False) if value)
+    return SystemR(Path(home), version, tuple(rest[len(names) :]), settings)

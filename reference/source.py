@@ -1,0 +1,52 @@
+"""R source text: the methods' scripts joined into one, and the packages that code names."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from .environment.pins import BASE_PACKAGES
+from .errors import RFailure
+
+SCRIPTS = Path(__file__).with_name("scripts")
+PACKAGE_NAME = r"[A-Za-z][A-Za-z0-9.]*"
+
+_INCLUDE = re.compile(r"""^include\(["']([^"'\n]+)["']\)[ \t]*(?:#.*)?$""", re.MULTILINE)
+# Comments and strings are matched too, so that nothing inside them is taken for a package.
+_TOKEN = re.compile(
+    rf"""(?<![\w.$@])(?:
+          (?P<qualifier>{PACKAGE_NAME})\s*:::?
+        | (?:library|require)\(\s*(?:package\s*=\s*)?(?P<symbol>{PACKAGE_NAME})\s*
+            (?:\)|,(?![^)]*character\.only))
+        | (?:library|require|loadNamespace)\(\s*(?:package\s*=\s*)?["'](?P<text>{PACKAGE_NAME})["']
+        )
+        | \#[^\n]* | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | `[^`]*`""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def script_source(*scripts: str | Path) -> str:
+    """Join core/answer.R and the scripts, each once and after those that it includes.
+
+    A script is a name such as ``"counts/hurdle"``, or the path of a file.
+    """
+    seen: set[Path] = set()
+
+    def read(script: str | Path) -> str:
+        path = script.resolve() if isinstance(script, Path) else SCRIPTS / f"{script}.R"
+        if path in seen:
+            return ""
+        seen.add(path)
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            raise RFailure(f"Cannot read the R script {path}: {error}") from None
+        return _INCLUDE.sub(lambda line: read(line[1]), text) + "\n"
+
+    return "".join(map(read, ("core/answer", *scripts)))
+
+
+@lru_cache(maxsize=128)
+def packages_named(code: str) -> tuple[str, ...]:
+    """List the packages, other than R's own, in ``pkg::f``, ``library()`` and ``require()``."""
+    names = {token[token.lastgroup] for token in _TOKEN.finditer(code) if token.lastgroup}
+    return tuple(sorted(names - BASE_PACKAGES))

@@ -1,0 +1,116 @@
+# R's side of the worker. prepare() runs in the warm process, and answer() in a fork of it.
+
+folder <- getwd()
+scripts <- new.env()
+uses <- new.env()
+versions <- new.env()
+
+options(device = function(...) grDevices::pdf(NULL), keep.source = FALSE)
+
+temporary_folder <- function() tempdir()
+
+read_code <- function() {
+  lines <- readLines(file.path(folder, "code"), encoding = "UTF-8", warn = FALSE)
+  as.call(c(as.name("{"), as.list(parse(text = lines, keep.source = FALSE, encoding = "UTF-8"))))
+}
+
+count_use <- function(name) uses[[name]] <- if (is.null(uses[[name]])) 1 else uses[[name]] + 1
+
+version_of <- function(package) {
+  if (!is.null(versions[[package]])) return(versions[[package]])
+  description <- system.file("DESCRIPTION", package = package)
+  if (nzchar(description)) read.dcf(description, "Version")[[1]]
+}
+
+# R reads a package's functions from disk when they are first called, which each fork would repeat.
+read_functions <- function(package) {
+  namespace <- asNamespace(package)
+  for (place in list(namespace, namespace[[".__S3MethodsTable__."]])) {
+    if (!is.null(place)) eapply(place, is.null, all.names = TRUE)
+  }
+}
+
+# Loads packages and compiles code for the forks to inherit; the code itself never runs here. Work
+# that pays only over many calls waits for the third. A fault is left for the fork to meet again.
+prepare <- function(key, ...) {
+  changed <- FALSE
+  attempt <- function(work) {
+    changed <<- TRUE
+    try(suppressWarnings(suppressMessages(work)), silent = TRUE)
+  }
+  for (package in c("base", "stats", ...)) {
+    used <- count_use(package)
+    if (used == 1) attempt({
+      loadNamespace(package)
+      versions[[package]] <- version_of(package)
+    })
+    if (used == 4) attempt(read_functions(package))
+  }
+  if (nzchar(key) && count_use(key) == 3) {
+    attempt(scripts[[key]] <- compiler::compile(read_code(), options = list(suppressAll = TRUE)))
+  }
+  invisible()
+}
+
+call_function <- function(request, data, key) {
+  setwd(if (is.null(request$directory)) file.path(folder, "work") else request$directory)
+  set.seed(request$seed, "Mersenne-Twister", "Inversion", "Rejection")
+  code <- if (nzchar(key)) scripts[[key]]
+  last <- eval(if (is.null(code)) read_code() else code, globalenv())
+  options <- as.list(request$options)
+  if (!is.null(request$name)) {
+    last <- get0(request$name, globalenv(), mode = "function", inherits = FALSE)
+    if (is.null(last)) refuse("The R code defines no function '", request$name, "'.")
+  }
+  if (!is.function(last)) {
+    if (is.null(data) && !length(options)) return(last)
+    refuse("The R code must end with a function, such as function(data) list(m = mean(data$x)).")
+  }
+  first <- names(formals(args(last)))[1]
+  takes_data <- !is.null(data) || (length(first) && !first %in% names(options))
+  # By name, so that a model's record of its call does not hold the function and all the data.
+  scope <- list2env(list(analysis = last, data = data), parent = globalenv())
+  do.call("analysis", c(if (takes_data) list(quote(data)), options), envir = scope)
+}
+
+describe <- function(condition) {
+  text <- trimws(gsub("\\s+", " ", paste(conditionMessage(condition), collapse = " "), useBytes = TRUE))
+  if (inherits(condition, "refusal")) return(text)
+  call <- conditionCall(condition)
+  name <- if (is.call(call)) deparse(call[[1]], nlines = 1)
+  if (is.null(name) || name %in% c("analysis", "eval", "doTryCatch") || startsWith(name, "(")) {
+    paste("R error:", text)
+  } else {
+    paste0("R error in ", name, "(): ", text)
+  }
+}
+
+answer <- function(key) {
+  connection <- file(file.path(folder, "request"), "rb", raw = TRUE)
+  request <- unserialize(connection)
+  data <- unserialize(connection)
+  close(connection)
+  warnings <- character()
+  keep_warning <- function(condition) {
+    # Code that sets options(warn = 2) wants R to turn the warning into an error.
+    if (isTRUE(getOption("warn") >= 2)) return()
+    if (length(warnings) < 50) warnings <<- unique(c(warnings, conditionMessage(condition)))
+    tryInvokeRestart("muffleWarning")
+  }
+  reply <- tryCatch({
+    started <- unclass(Sys.time())
+    value <- withCallingHandlers(call_function(request, data, key), warning = keep_warning)
+    seconds <- unclass(Sys.time()) - started
+    packages <- as.list(unlist(sapply(request$packages, version_of, simplify = FALSE)))
+    list(value = plain(value, "result"), seconds = seconds, packages = packages,
+         r_version = paste(R.version$major, R.version$minor, sep = "."))
+  }, error = function(condition) {
+    absent <- inherits(condition, "packageNotFoundError")
+    c(list(error = describe(condition)), if (absent) list(missing = condition$package[[1]]))
+  })
+  reply$warnings <- as.list(warnings)
+  connection <- file(file.path(folder, "reply"), "wb", raw = TRUE)
+  # Version 2 writes every vector out in full, where version 3 has compact forms.
+  serialize(reply, connection, xdr = FALSE, version = 2)
+  close(connection)
+}
