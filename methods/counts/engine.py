@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.likelihood.fit import LikelihoodFit, fit_likelihood
@@ -91,6 +92,11 @@ class CountEstimate:
     def coef(self) -> Floats:
         """The count part's coefficients, then the zero part's."""
         return np.concatenate([fit.coef for fit in self.fits])
+
+    def covariance(self) -> Floats:
+        """Return the coefficients' covariance. For a GLM it is from the expected information."""
+        blocks = [fit.covariance(expected=self.model.kind == "glm") for fit in self.fits]
+        return np.asarray(block_diag(*blocks)) if self.hurdle else blocks[0]
 
     @property
     def theta(self) -> float | None:
