@@ -8,11 +8,10 @@ import pandas as pd
 
 from .errors import InputError, suggestion
 from .spelling import quote_name
-from .vectors import Factor, Vector, first_word, stray_words, to_factor, to_vector
+from .stray_text import disguised_number
+from .vectors import Factor, Vector, to_factor, to_vector
 
 __all__ = ["as_factor", "checked_vector", "column", "numeric_columns", "quote_name", "row_name"]
-
-_MARK_MISSING = 'Correct it, or make it missing (in a case file: na = ["{}"] under [read]).'
 
 
 def row_name(position: int) -> str:
@@ -43,12 +42,10 @@ def as_factor(series: pd.Series) -> pd.Series:
 def checked_vector(series: pd.Series) -> Vector:
     """Take a column as R receives it, but refuse numbers that a stray word has turned into text."""
     vector = to_vector(series)
-    is_text = isinstance(vector, Factor) and not isinstance(series.dtype, pd.CategoricalDtype)
-    if is_text and isinstance(vector, Factor) and stray_words(vector):
-        place, word = _first_word(series, vector)
+    is_categorical = isinstance(series.dtype, pd.CategoricalDtype)
+    if isinstance(vector, Factor) and not is_categorical and (found := disguised_number(vector)):
         raise InputError(
-            f"{place} is {word!r}, but most of that column is numbers. "
-            f"{_MARK_MISSING.format(word)} If the values are categories, write "
+            f"{found.message(series.name)} If the values are categories, write "
             f"factor({quote_name(str(series.name))}) in the formula."
         )
     return vector
@@ -80,16 +77,16 @@ def numeric_columns(data: pd.DataFrame, columns: Sequence[str] | None = None) ->
     return pd.DataFrame(values, data.index, names, copy=False)
 
 
-def _first_word(series: pd.Series, factor: Factor) -> tuple[str, str]:
-    row = first_word(factor) or 0
-    return f"{row_name(row)}: {series.name!r}", factor.levels[factor.codes[row]]
-
-
 def _not_numeric(series: pd.Series, factor: Factor) -> str:
-    if stray_words(factor):
-        place, word = _first_word(series, factor)
-        return f"{place} is {word!r}, but must be a number. {_MARK_MISSING.format(word)}"
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return (
+            f"column {series.name!r} holds categories (such as {factor.levels[0]!r}), but must "
+            "hold numbers. Convert it, or name only the numeric columns. To use a file's codes "
+            "instead of its value labels, set labels = false under [read]."
+        )
+    if found := disguised_number(factor):
+        return found.message(series.name)
     return (
-        f"column {series.name!r} holds text or categories (such as {factor.levels[0]!r}), but must "
+        f"column {series.name!r} holds text (such as {factor.levels[0]!r}), but must "
         "hold numbers. Convert it, or name only the numeric columns."
     )

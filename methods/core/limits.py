@@ -8,10 +8,21 @@ FORMULA_TERMS = 5_000
 FACTOR_LEVELS = 2_000
 MATRIX_COLUMNS = 5_000
 MATRIX_CELLS = 250_000_000
-FILE_BYTES = 2_000_000_000
+FILE_BYTES = 1_000_000_000
 """The size of a data file after decompression."""
-TABLE_CELLS = 250_000_000
+TABLE_COLUMNS = 50_000
+TABLE_CELLS = 200_000_000
 SHEET_CELLS = 50_000_000
+KMEANS_WORK = 2_000_000_000_000
+"""Rows times columns times clusters times runs of k-means."""
+INDEXED_CLUSTERS = 10_000
+"""The clusters that `cluster_indices` compares in pairs."""
+CORRELATED_COLUMNS = 4_000
+"""The columns of `pca`, `efa` and `retention`."""
+FACTOR_WORK = 20_000_000_000
+"""Columns cubed times factors in `efa`."""
+PARALLEL_ANALYSIS_WORK = 2_000_000_000_000
+"""Columns cubed times iterations in `retention`, counting at least 200 columns."""
 
 
 def check_limit(size: int, limit: int, what: str, advice: str) -> None:

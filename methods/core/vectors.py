@@ -1,6 +1,5 @@
 """A column as R would hold it: numbers, or a factor."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -125,36 +124,6 @@ def to_factor(vector: Vector) -> Factor:
     codes, distinct = pd.factorize(vector.values, sort=True)
     labels = tuple(vector.label(value) for value in distinct.tolist())
     return Factor(codes, labels).relabelled(labels)
-
-
-_NUMBER = re.compile(r"\s*[-+\u2212]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?\s*")
-_MISSING_WORD = re.compile(
-    r"\W*|n\W?[ad]\W?|nan|null|missing|unknown|#[\w/]+[!?]?|\.[a-z]", re.IGNORECASE
-)
-
-
-def stray_words(factor: Factor) -> list[int]:
-    """Return the levels that seem to be all that keeps a column of text from being numbers.
-
-    Categories such as 0, 1, 2 and "3+" are not suspected: the word is common and the numbers few.
-    """
-    is_number = [_NUMBER.fullmatch(level) is not None for level in factor.levels]
-    if all(is_number) or not any(is_number):
-        return []
-    counts = factor.counts()
-    words = [position for position, number in enumerate(is_number) if not number]
-    in_words, total = int(counts[words].sum()), int(counts.sum())
-    many_numbers = sum(is_number) > max(12, 2 * len(words)) and in_words < 0.8 * total
-    rare = in_words <= max(1, total // 100) and total >= 10
-    mean_missing = all(_MISSING_WORD.fullmatch(factor.levels[word].strip()) for word in words)
-    return words if many_numbers or rare or (mean_missing and sum(is_number) > 1) else []
-
-
-def first_word(factor: Factor) -> int | None:
-    """Return the first row whose text is not a number, if there is one."""
-    is_word = np.array([*(not _NUMBER.fullmatch(level) for level in factor.levels), False])
-    rows = np.flatnonzero(is_word[factor.codes])
-    return int(rows[0]) if len(rows) else None
 
 
 def _sorted(texts: tuple[str, ...]) -> tuple[tuple[str, ...], Ints]:
