@@ -1,1 +1,29 @@
-"""Turn a Python result into named quantities."""
+"""Turn a Python result into named quantities.
+
+Each module of ``libraries`` holds one ``ADAPTER``. Other packages add theirs through the entry
+point group ``rparity.adapters``.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.metadata import entry_points
+from pkgutil import iter_modules
+
+from . import libraries
+from .adapter import Adapter, Reading
+
+__all__ = ["Adapter", "Reading", "adapter_for", "all_adapters"]
+
+
+def all_adapters() -> Iterator[Adapter]:
+    """Yield every adapter. None imports its library until it runs."""
+    for module in iter_modules(libraries.__path__):
+        yield import_module(f"{libraries.__name__}.{module.name}").ADAPTER
+    for entry in entry_points(group="rparity.adapters"):
+        yield entry.load()
+
+
+def adapter_for(fitted: object) -> Adapter | None:
+    """Return the adapter for the library that an object, or a base class of it, comes from."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}
+    return next((adapter for adapter in all_adapters() if adapter.package in packages), None)

@@ -127,6 +127,30 @@ class Convention:
     """Replace some of R's values by these."""
 
 
+@dataclass(frozen=True)
+class Variation:
+    """A changed case, and what an implementation must give on it."""
+
+    data: pd.DataFrame
+    """Its index gives each row's position in the original data."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The options that change; None leaves one out."""
+    expected: Callable[[Values], Values] = dict
+    """From the values before the change, some of those after it."""
+    observed: Callable[[Values, Values], Values] = lambda after, before: after
+    baseline: Variation | None = None
+    """What counts as before the change, if not the case itself."""
+
+
+@dataclass(frozen=True)
+class Property:
+    """Something that holds of every right implementation. See ``harness/properties/kinds.py``."""
+
+    name: str
+    vary: Callable[[Context], Variation | None]
+    """Returns None where the property does not apply. The context has no values from R."""
+
+
 Alignment = Callable[[Values, Values], tuple[Values, list[str]]]
 """From Python's values and R's: Python's, rearranged only where the mathematics leaves a choice,
 and a sentence for each rearrangement. Python may have given only some of the quantities."""
@@ -146,6 +170,7 @@ class Method:
     """False where no R package serves, and the script writes out the published formula."""
     align: Alignment | None = None
     conventions: tuple[Convention, ...] = ()
+    properties: tuple[Property, ...] = ()
     restarts: bool = False
     """The R script takes ``start``, Python's values, and climbs from there."""
     r_inputs: Callable[[Values], Mapping[str, Any]] | None = None

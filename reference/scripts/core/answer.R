@@ -36,9 +36,11 @@ run_model <- function(model, data, ...) {
   do.call(run, c(list(data = quote(data)), model[names(model) != "method"], list(...)))
 }
 
-# Runs a method for the harness.
-run_for_harness <- function(data, method, options) {
-  result <- run_model(c(list(method = method), options), data)
+# Runs a method for the harness, which may add `start`.
+run_for_harness <- function(data, method, options, ...) {
+  # A method may have an option of its own called "method", so the two are never in one list.
+  run <- get(paste0("run_", method), mode = "function")
+  result <- do.call(run, c(list(data = quote(data)), options, list(...)))
   result$model <- NULL
   result
 }

@@ -1,0 +1,43 @@
+"""What an adapter is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A Python result as named quantities."""
+
+    values: Mapping[str, Any]
+    call: str = ""
+    """The code that gave the result, where it is known. For a library run by name, it is a whole
+    script without rparity: given ``data``, it leaves what is worth printing in ``result``."""
+    conversions: tuple[str, ...] = ()
+    """A sentence for each change of notation, such as alpha to theta."""
+    converged: bool | None = None
+    """What the library says of its own optimiser."""
+    restart: Mapping[str, Any] = field(default_factory=dict)
+    """Finite estimates for R to climb from, where those in ``values`` are infinite limits."""
+    fixes: Mapping[str, str] = field(default_factory=dict)
+    """By cause code, the change to make in this library's own terms."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """Runs a library as its manual does, and reads its results.
+
+    An adapter renames and converts what is only notation, and says so. It never repairs a number or
+    changes one of the library's defaults.
+    """
+
+    name: str
+    """What ``python = "..."`` calls it."""
+    package: str
+    """The library's top-level module, by which its fitted objects are recognised."""
+    run: Mapping[str, Callable[..., Reading]]
+    """By method, ``f(data, **options)``."""
+    read: Callable[[Any, str, pd.DataFrame, Mapping[str, Any]], Reading]
+    """``f(fitted, method, data, options)``, for an object that the user has fitted."""

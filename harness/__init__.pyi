@@ -1,0 +1,12 @@
+from .api import check as check
+from .batch import run_cases as run_cases
+from .case import Case as Case
+from .casefile import find_cases as find_cases
+from .casefile import load_case as load_case
+from .data import load_data as load_data
+from .hunting.search import hunt as hunt
+from .properties.checking import check_properties as check_properties
+from .report.formats import write_report as write_report
+from .report.model import Cause as Cause
+from .report.model import Report as Report
+from .run import run_case as run_case

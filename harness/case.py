@@ -1,0 +1,111 @@
+"""One analysis to run on both sides, and what is expected of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from ..methods.core.errors import InputError, suggestion
+from ..methods.core.method import describe_model
+from ..methods.core.options import check_options
+from ..methods.core.result import Result
+from .catalogue import find_method
+from .catalogue.declaration import CauseCode
+from .compare.tolerance import Tolerance
+
+Mode = Literal["live", "record", "replay"]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The verdict that a case should get, and a cause that should be named."""
+
+    verdict: str = "agree"
+    cause: str | None = None
+
+    @classmethod
+    def parse(cls, table: Mapping[str, Any]) -> "Expectation":
+        """Read a case's ``[expect]`` table."""
+        # An expected error would also pass when R is missing.
+        choices = {"verdict": ("agree", "differ", "inconclusive"), "cause": get_args(CauseCode)}
+        for key, value in table.items():
+            if key not in choices:
+                raise InputError(f"unknown key {key!r} in [expect]. {suggestion(key, choices)}")
+            if value not in choices[key]:
+                raise InputError(
+                    f"the expected {key} cannot be {value!r}. {suggestion(value, choices[key])}"
+                )
+        return cls(**table)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A case, from a file or from a call to ``check``. Making one checks what it can."""
+
+    name: str
+    method: str | None
+    data: Any
+    """A data frame, a path, ``builtin:NAME`` or ``r:package::name``."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    python: Any = "native"
+    r: str | None = None
+    timeout: float = 600
+    read: Mapping[str, Any] = field(default_factory=dict)
+    tolerance: Mapping[str, Tolerance] = field(default_factory=dict)
+    expect: Expectation = Expectation()
+    published: Mapping[str, Any] = field(default_factory=dict)
+    title: str = ""
+    long: bool = False
+    """A built-in case that is too slow for its group, and runs only when named."""
+    folder: Path = Path()
+    """Where the paths in the case start."""
+    origin: str = ""
+    """What ``rparity check`` takes to run it again."""
+    recording: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.data is None:
+            raise InputError("no data was given.")
+        if isinstance(self.timeout, bool) or not (
+            isinstance(self.timeout, Real) and self.timeout > 0
+        ):
+            raise InputError(f"timeout is {self.timeout!r}, but must be a number of seconds.")
+        if not isinstance(self.r, str | None):
+            raise InputError("r must be R code for a function, or 'file.R:function'.")
+        if self.method is None:
+            if self.python_is("native") or self.r is None:
+                raise InputError("name a method, or give your own function for both python and r.")
+            return
+        method = find_method(self.method)
+        if self.r is None or self.python_is("native"):
+            check_options(method.native_function(), self.options)
+        names = [quantity.name for quantity in method.quantities]
+        for table, entries in (("tolerance", self.tolerance), ("published", self.published)):
+            for name in entries:
+                if name not in names:
+                    raise InputError(
+                        f"[{table}] names {name!r}, which is not a quantity of {self.method}. "
+                        + suggestion(name, names)
+                    )
+
+    def python_is(self, name: str) -> bool:
+        """Say whether the Python side is given by this name."""
+        return isinstance(self.python, str) and self.python == name
+
+    @property
+    def is_native(self) -> bool:
+        """The Python side is rparity's own code, by name or as a fitted result."""
+        return self.python_is("native") or isinstance(self.python, Result)
+
+    def plain_options(self) -> dict[str, Any]:
+        """Return the options with each fitted model replaced by its method and options."""
+        return {name: _plain(value) for name, value in self.options.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Result):
+        value = describe_model(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items() if each is not None}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple | range) else value

@@ -1,0 +1,39 @@
+"""The ``rparity`` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from ..methods.core.errors import InputError
+from .commands.check import check
+from .commands.env import env
+from .commands.hunt import hunt
+from .commands.list import list_command
+from .commands.status import Status
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # Left to click, bad input would end in a traceback, and Ctrl-C with the status of "differ".
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(Status.BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(Status.INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[check, hunt, list_command, env],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="rparity")
+def main() -> None:
+    """Run an analysis in Python and in R, and learn whether the numbers agree, and if not, why.
+
+    Try: rparity check builtin:demo
+    """

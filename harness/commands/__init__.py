@@ -1,0 +1,1 @@
+"""The subcommands of ``rparity``. Each imports what it needs only when it runs."""

@@ -1,0 +1,102 @@
+"""``rparity check``."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...methods.core.errors import InputError
+from .status import Status
+
+if TYPE_CHECKING:
+    from ..case import Mode
+    from ..report.model import Report
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("targets", nargs=-1, metavar="[FILE | FOLDER | builtin:NAME]...")
+@click.option(
+    "--mode",
+    type=click.Choice(["live", "record", "replay"]),
+    default="live",
+    help="Run R (the default), run R and store its answers, or use stored answers without R.",
+)
+@click.option("--jobs", "-j", type=click.IntRange(1), help="Run this many cases at once.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option("--verbose", "-v", is_flag=True, help="Show the values of cases that agree, too.")
+@click.option("--json", type=_FILE, help="Write a JSON report.")
+@click.option("--html", type=_FILE, help="Write a self-contained HTML report.")
+@click.option("--markdown", type=_FILE, help="Write a Markdown report.")
+@click.option("--junit", type=_FILE, help="Write a JUnit XML report.")
+def check(
+    targets: tuple[str, ...],
+    mode: Mode,
+    jobs: int | None,
+    scheduler: str | None,
+    verbose: bool,
+    **files: Path | None,
+) -> None:
+    """Check case files against R. With no target, check those below this folder.
+
+    \b
+    Exit status:
+      0  every case has its expected verdict (agree, unless it states another)
+      1  some case does not
+      2  bad input or usage, or no cases
+      3  a side failed to run
+    """
+    from ... import reference
+
+    if mode != "replay" and not scheduler and jobs in (None, 1):
+        reference.prewarm()
+
+    from ..batch import run_cases
+    from ..casefile import find_cases
+    from ..report.formats import write_report
+    from ..report.terminal import printable, render_case, render_summary
+
+    cases = find_cases(targets or ["."])
+    outcomes = []
+    with ExitStack() as stack:
+        if scheduler:
+            _connect(stack, scheduler)
+        for outcome in run_cases(cases, mode, jobs or (None if scheduler else 1)):
+            outcomes.append(outcome)
+            if outcome.bad_input:
+                click.echo(f"Error: {printable(outcome.report.error)}", err=True)
+            else:
+                full = verbose or len(cases) == 1
+                click.echo(render_case(outcome.report, full=full, paint=_paint))
+    reports = [outcome.report for outcome in outcomes]
+    if len(reports) > 1:
+        click.echo(f"\n{render_summary(reports)}")
+    for format, path in files.items():
+        if path:
+            write_report(reports, path, format)
+    if any(outcome.bad_input for outcome in outcomes):
+        sys.exit(Status.BAD_INPUT)
+    if any(report.verdict == "error" for report in reports):
+        sys.exit(Status.SIDE_FAILED)
+    sys.exit(Status.AS_EXPECTED if all(reports) else Status.UNEXPECTED_VERDICT)
+
+
+def _connect(stack: ExitStack, address: str) -> None:
+    try:
+        from distributed import Client
+
+        stack.enter_context(Client(address))
+    except ImportError:
+        raise InputError("--scheduler needs Dask. Install rparity with its [dask] extra.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+
+
+def _paint(text: str, report: Report) -> str:
+    colour = "green" if report.ok else "yellow" if report.verdict == "inconclusive" else "red"
+    return click.style(text, fg=colour, bold=True)

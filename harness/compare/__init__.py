@@ -1,0 +1,1 @@
+"""Match the two sides by label, and judge each cell."""

@@ -1,0 +1,269 @@
+"""Compare one quantity, cell by cell."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.core.arrays import Flags, Floats
+from ...methods.core.na import is_na
+from ..catalogue.declaration import Kind, Quantity, Rule, Values
+from ..report.model import Cell, QuantityReport, Verdict
+from ..values import Value, axes, cells, label_text
+from .divisor import common_ratio
+from .tolerance import USER_FLOOR, Tolerance, default_tolerance
+
+_SMALLEST = 1e-300  # Below this, libraries differ only in when they underflow.
+_PIVOTS = {"sign": (0.0, "sign"), "p": (0.05, "side of 0.05"), "ratio": (1.0, "side of 1")}
+
+
+@dataclass(frozen=True)
+class Standard:
+    """How strictly a case is judged."""
+
+    native: bool
+    overrides: Mapping[str, Tolerance] = field(default_factory=dict)
+    divisors: tuple[tuple[str, float], ...] = ()
+    """Ratios between the sides that are a difference, however near 1 they are."""
+
+    def tolerance(self, name: str, kind: Kind) -> Tolerance:
+        """Return the case's override for a quantity, or else the default for its kind."""
+        return self.overrides.get(name) or default_tolerance(kind, native=self.native)
+
+
+def compare_quantity(
+    quantity: Quantity,
+    python: Value,
+    r_values: Values,
+    standard: Standard,
+    undetermined: Flags | None = None,
+) -> QuantityReport:
+    """Judge Python's value, already under R's labels, against R's."""
+    r = r_values[quantity.name]
+    tolerance = standard.tolerance(quantity.name, quantity.rule.kind)
+    report = QuantityReport(
+        quantity, "differ", python, r, tolerance, quantity.name in standard.overrides
+    )
+    if len(axes(python)) != len(axes(r)):
+        return replace(report, problem=f"Python gives {_shape(python)} and R {_shape(r)}")
+    sampled = quantity.rule.kind is Kind.MONTE_CARLO
+    # Each side's table of draws may have its own diagnostic columns.
+    strict_axes = 1 if sampled else len(axes(r))
+    problem = "; ".join(_label_problems(axes(python)[:strict_axes], axes(r)[:strict_axes]))
+    if undetermined is None:
+        undetermined = np.zeros(np.shape(r), dtype=bool)
+    for position in range(strict_axes):
+        ours, theirs = axes(python)[position], axes(r)[position]
+        if not ours.equals(theirs):
+            shared = np.flatnonzero(theirs.isin(ours))
+            python = python.take(ours.get_indexer(theirs[shared]), axis=position)
+            r, undetermined = r.take(shared, position), undetermined.take(shared, position)
+    if sampled:
+        report = _judge_draws(report, python, r, undetermined)
+    else:
+        report = _judge_cells(report, python, r, r_values, standard, undetermined)
+    return replace(report, verdict="differ", problem=problem) if problem else report
+
+
+def _judge_cells(
+    report: QuantityReport,
+    python: Value,
+    r: Value,
+    r_values: Values,
+    standard: Standard,
+    undetermined: Flags,
+) -> QuantityReport:
+    quantity = report.quantity
+    (ours, our_texts), (theirs, their_texts) = cells(python), cells(r)
+    both_na = is_na(ours) & is_na(theirs)
+    with np.errstate(invalid="ignore", over="ignore"):
+        error = np.where((ours == theirs) | both_na, 0.0, np.abs(ours - theirs))
+    error = np.where(np.isnan(error), np.inf, error)
+    size, allowed = np.zeros(error.shape), np.zeros(error.shape)
+    regions = list(_regions(quantity, r))
+    for rule, where, part in regions:
+        tolerance = standard.tolerance(quantity.name, rule.kind)
+        size[where], allowed[where] = _limits(rule, tolerance, part, theirs[where], r_values)
+    if quantity.rule.kind is Kind.USER and not report.overridden:
+        allowed[_is_count(ours) & _is_count(theirs)] = 0
+    if our_texts is not None or their_texts is not None:
+        is_text, same = _compare_texts(ours, our_texts, theirs, their_texts)
+        error = np.where(is_text, np.where(same, 0.0, np.inf), error)
+
+    failing = (error > allowed) & ~undetermined
+    crossings = np.zeros(error.shape, dtype=object)
+    for rule, where, _ in regions:
+        crossings[where] = _crossings(rule, ours[where], theirs[where], failing[where])
+    crossings[undetermined] = 0
+    ratio = None
+    if quantity.rule.kind in (Kind.OPTIMISED, Kind.USER) and not report.overridden:
+        ratio = common_ratio(ours[~undetermined], theirs[~undetermined], standard.divisors)
+    verdict = _verdict(bool(failing.any() or ratio), bool(undetermined.any()))
+    report = _with_worst_cell(report, python, r, error, size, allowed, undetermined)
+    return replace(
+        report,
+        verdict=verdict,
+        failing=failing,
+        compared=int((~both_na).sum()),
+        problem=f"every cell is R's times {ratio}" if ratio else "",
+        conclusions=tuple(
+            f"{_cell_name(quantity.name, r, int(at))} changes {crossings.flat[at]}"
+            for at in np.flatnonzero(crossings)[:20]
+        ),
+    )
+
+
+def _judge_draws(
+    report: QuantityReport, python: pd.DataFrame, r: pd.DataFrame, undetermined: Flags
+) -> QuantityReport:
+    from .posterior import judge_posterior
+
+    judged = judge_posterior(python, r, margin=report.tolerance.margin)
+    verdicts = judged.verdicts.reindex_like(r).to_numpy()
+    judged_cells = pd.notna(verdicts) & ~undetermined
+    theirs = r.to_numpy(dtype=float)
+    error = np.abs(python.reindex_like(r).to_numpy(dtype=float) - theirs)
+    error = np.where(np.isnan(error), np.inf, error)
+    size = np.fmax(np.abs(theirs), r[["sd"]].to_numpy(dtype=float))
+    allowed = np.nan_to_num(judged.allowed.reindex_like(r).to_numpy(dtype=float))
+    failing = (verdicts == "differ") & judged_cells
+    doubtful = bool((verdicts == "inconclusive").any() or undetermined.any())
+    report = _with_worst_cell(
+        report, python.reindex_like(r), r, error, size, allowed, ~judged_cells
+    )
+    margin = f"{judged.supported_margin:.2g} posterior SDs"
+    support = f"these draws exclude a difference of {margin} in a mean or SD"
+    return replace(
+        report,
+        verdict=_verdict(bool(failing.any()), doubtful),
+        tolerance=replace(report.tolerance, margin=judged.margin),
+        failing=failing,
+        compared=int(pd.notna(verdicts).sum()),
+        problem="" if failing.any() else judged.reason or support,
+    )
+
+
+def _verdict(differs: bool, doubtful: bool) -> Verdict:
+    return "differ" if differs else "inconclusive" if doubtful else "agree"
+
+
+def _regions(quantity: Quantity, r: Value) -> Iterator[tuple[Rule, Any, Value]]:
+    """Yield each rule with the cells that it governs, and R's value there."""
+    if not quantity.parts or not axes(r):
+        yield quantity.rule, ..., r
+        return
+    labels = axes(r)[-1]
+    rest = np.flatnonzero(~labels.isin(list(quantity.parts)))
+    yield quantity.rule, (..., rest), r.take(rest, axis=r.ndim - 1)
+    for position, label in enumerate(labels):
+        if label in quantity.parts:
+            yield quantity.parts[label], (..., position), r[label]
+
+
+def _limits(
+    rule: Rule, tolerance: Tolerance, part: Value, theirs: Floats, r_values: Values
+) -> tuple[Floats, Floats]:
+    """Return the size that each cell's error is relative to, and the largest error that passes."""
+    size = np.where(np.isfinite(theirs), np.abs(theirs), 0.0)
+    if rule.scale and size.size:
+        scale = np.asarray(rule.scale(part, r_values), dtype=float)
+        # An infinite standard error must not excuse a wrong estimate.
+        size = np.maximum(size, np.where(np.isfinite(scale), scale, 0.0))
+    floor = USER_FLOOR * size.max(initial=0.0) if rule.kind is Kind.USER else rule.floor
+    allowed = np.maximum(tolerance.atol + tolerance.rtol * size, max(floor, _SMALLEST))
+    if rule.kind is Kind.LIKELIHOOD:
+        size = np.maximum(size, 1.0)
+    elif tolerance.rtol:
+        size = np.maximum(size, floor / tolerance.rtol)
+    return size, allowed
+
+
+def _is_count(numbers: Floats) -> Flags:
+    with np.errstate(invalid="ignore"):
+        return np.asarray((numbers == np.round(numbers)) & (np.abs(numbers) < 1e11))
+
+
+def _compare_texts(
+    ours: Floats, our_texts: Any, theirs: Floats, their_texts: Any
+) -> tuple[Flags, Flags]:
+    """Mark the cells that are text on either side, and those that read the same."""
+    is_text, spelled = np.zeros(ours.shape, dtype=bool), []
+    for numbers, texts in ((ours, our_texts), (theirs, their_texts)):
+        texts = [None] * numbers.size if texts is None else texts.ravel()
+        is_text |= np.reshape([text is not None for text in texts], ours.shape).astype(bool)
+        spelled.append(
+            [
+                text if text is not None or number != number else label_text(number)
+                for number, text in zip(numbers.ravel().tolist(), texts, strict=True)
+            ]
+        )
+    same = [one == other for one, other in zip(*spelled, strict=True)]
+    return is_text, np.reshape(same, ours.shape).astype(bool)
+
+
+def _crossings(rule: Rule, ours: Floats, theirs: Floats, failing: Flags) -> Any:
+    """Name what each cell's difference changes for a reader, or give 0."""
+    if rule.conclusion is None:
+        return 0
+    if rule.conclusion == "best":
+        crossed, what = failing, "which model is best"
+    else:
+        pivot, what = _PIVOTS[rule.conclusion]
+        with np.errstate(invalid="ignore"):
+            crossed = ((ours < pivot) & (theirs >= pivot)) | ((ours >= pivot) & (theirs < pivot))
+        crossed = crossed & (failing | (rule.conclusion == "p"))
+    return np.where(crossed, np.array(what, dtype=object), np.array(0, dtype=object))[()]
+
+
+def _with_worst_cell(
+    report: QuantityReport,
+    python: Value,
+    r: Value,
+    error: Floats,
+    size: Floats,
+    allowed: Floats,
+    ignored: Flags,
+) -> QuantityReport:
+    if ignored.all():
+        return report
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        relative = np.where(error == 0, 0.0, error / size)
+        severity = np.where(ignored, -1.0, np.where(error == 0, 0.0, error / allowed))
+        at = int(np.argmax(severity))
+        needs = None if allowed.flat[at] <= _SMALLEST else _digits(allowed.flat[at] / size.flat[at])
+    ours, theirs = (np.asarray(side).flat[at] for side in (python, r))
+    worst = Cell(_cell_label(r, at), ours, theirs, _digits(relative.flat[at]), needs)
+    return replace(report, digits=_digits(relative[~ignored].max()), worst=worst, severity=severity)
+
+
+def _digits(relative_error: float) -> float:
+    return float(-np.log10(np.clip(relative_error, 1e-15, 1.0))) + 0.0
+
+
+def _cell_label(value: Value, at: int) -> str:
+    positions = np.unravel_index(at, np.shape(value)) if axes(value) else ()
+    return ", ".join(str(axis[i]) for axis, i in zip(axes(value), positions, strict=True))
+
+
+def _cell_name(name: str, value: Value, at: int) -> str:
+    return f"{name} of {_cell_label(value, at)}" if axes(value) else name
+
+
+def _shape(value: Value) -> str:
+    shape = np.shape(value)
+    if len(shape) == 2:
+        return f"a {shape[0]} by {shape[1]} matrix"
+    return f"{shape[0]} values" if shape else "one value"
+
+
+def _label_problems(python: list[pd.Index], r: list[pd.Index]) -> Iterator[str]:
+    for ours, theirs in zip(python, r, strict=True):
+        if ours.equals(theirs):
+            continue
+        for side, own, other in (("Python", ours, theirs), ("R", theirs, ours)):
+            extra = own[~own.isin(other)]
+            if len(extra):
+                more = f" and {len(extra) - 5} more" if len(extra) > 5 else ""
+                yield f"only {side} has {', '.join(map(str, extra[:5]))}{more}"

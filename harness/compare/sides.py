@@ -1,0 +1,151 @@
+"""Compare all that Python gave with one answer from R."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ...methods.core.errors import suggestion
+from ..catalogue.declaration import Kind, Method, Quantity, Rule, Values
+from ..report.model import QuantityReport, Verdict
+from ..sides.answer import Answer
+from ..sides.failure import SideFailure
+from ..values import Value, axes
+from .divisor import divisor_ratios
+from .labels import by_row_number, match_labels, with_text_labels
+from .quantity import Standard, compare_quantity
+
+_SUMMARIES = ("mean", "sd", "lower", "upper")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Every quantity's verdict against one answer from R."""
+
+    answer: Answer
+    python: Values
+    """Under R's labels, and aligned."""
+    quantities: Mapping[str, QuantityReport]
+    alignments: tuple[str, ...]
+    unchecked: tuple[str, ...]
+
+    @property
+    def differing(self) -> set[str]:
+        """The names of the quantities that differ."""
+        return {name for name, each in self.quantities.items() if each.verdict == "differ"}
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of the quantities' verdicts."""
+        verdicts = {each.verdict for each in self.quantities.values()}
+        order: tuple[Verdict, ...] = ("differ", "inconclusive", "agree")
+        return next((verdict for verdict in order if verdict in verdicts), "error")
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Holds Python's values, and compares them with any answer from R."""
+
+    method: Method | None
+    python: Values
+    data_index: pd.Index
+    standard: Standard
+    python_may_omit: bool = False
+    r_may_omit: bool = False
+
+    def against(self, answer: Answer) -> Comparison:
+        """Match labels, align what the mathematics leaves free, and judge every quantity."""
+        declared = self._declared(answer)
+        python, alignments = self._aligned(answer, declared)
+        standard = replace(self.standard, divisors=self._divisors(answer))
+        quantities, unchecked = {}, []
+        for name, quantity in declared.items():
+            ours, theirs = python.get(name), answer.values.get(name)
+            if ours is None or theirs is None:
+                if self.python_may_omit if ours is None else self.r_may_omit:
+                    unchecked.append(name)
+                else:
+                    quantities[name] = self._one_sided(quantity, ours, answer)
+                continue
+            r_values, undetermined = answer.values, answer.undetermined_cells(name)
+            if self.python_may_omit and _is_separable(quantity, ours, theirs):
+                given = axes(theirs)[-1].isin(axes(ours)[-1])
+                unchecked += [f"{name}[{label}]" for label in axes(theirs)[-1][~given]]
+                r_values = {**r_values, name: theirs.loc(axis=theirs.ndim - 1)[given]}
+                ours = match_labels(ours, r_values[name]).value
+                undetermined = None if undetermined is None else undetermined[..., given]
+            if quantity.rule.kind is Kind.MONTE_CARLO and len(axes(ours)) == 2:
+                unchecked += [f"{name}[{each}]" for each in _SUMMARIES if each not in ours]
+            quantities[name] = compare_quantity(quantity, ours, r_values, standard, undetermined)
+        return Comparison(answer, python, quantities, tuple(alignments), tuple(unchecked))
+
+    def _declared(self, answer: Answer) -> dict[str, Quantity]:
+        given = {**self.python, **answer.values}
+        if self.method is None:
+            return {name: self._users_quantity(name, value) for name, value in given.items()}
+        known = {quantity.name: quantity for quantity in self.method.quantities}
+        for name in given:
+            if name not in known:
+                side = "Python" if name in self.python else "R"
+                raise SideFailure(
+                    f"{side} returned {name!r}, which is not a quantity of {self.method.name}. "
+                    + suggestion(name, known)
+                )
+        return {name: quantity for name, quantity in known.items() if name in given}
+
+    def _users_quantity(self, name: str, value: Value) -> Quantity:
+        long = any(len(axis) >= max(len(self.data_index) / 2, 2) for axis in axes(value))
+        return Quantity(name, Rule(Kind.USER), row_level=long)
+
+    def _aligned(
+        self, answer: Answer, declared: Mapping[str, Quantity]
+    ) -> tuple[Values, list[str]]:
+        python, respelled = {}, {}
+        for name, value in self.python.items():
+            if name not in answer.values:
+                python[name] = with_text_labels(value)
+                continue
+            unnamed = answer.unnamed_axes.get(name, ())
+            if name in answer.per_row and axes(value):
+                value = by_row_number(value, answer.values[name].index, self.data_index)
+            matched = match_labels(value, answer.values[name], unnamed)
+            python[name] = matched.value
+            if not declared[name].row_level:
+                respelled |= matched.respelled
+        alignments = [_respelling_sentence(respelled)] if respelled else []
+        if self.method and self.method.align:
+            aligned, sentences = self.method.align(python, answer.values)
+            alignments += sentences
+            for name, value in aligned.items():
+                theirs = answer.values.get(name)
+                python[name] = value if theirs is None else match_labels(value, theirs).value
+        return python, alignments
+
+    def _divisors(self, answer: Answer) -> tuple[tuple[str, float], ...]:
+        n, coef = answer.values.get("n"), answer.values.get("coef")
+        sizes = [int(n)] if isinstance(n, float) and np.isfinite(n) else []
+        parameters = int(np.size(coef)) if coef is not None else 1
+        return tuple(divisor_ratios([*sizes, len(self.data_index)], parameters))
+
+    def _one_sided(self, quantity: Quantity, ours: Value, answer: Answer) -> QuantityReport:
+        theirs = answer.values.get(quantity.name)
+        open_cells = answer.undetermined_cells(quantity.name)
+        return QuantityReport(
+            quantity,
+            "inconclusive" if open_cells is not None and open_cells.all() else "differ",
+            ours,
+            theirs,
+            self.standard.tolerance(quantity.name, quantity.rule.kind),
+            problem=f"only {'R' if ours is None else 'Python'} gives it",
+        )
+
+
+def _is_separable(quantity: Quantity, ours: Value, theirs: Value) -> bool:
+    return quantity.separable and len(axes(ours)) == len(axes(theirs)) > 0
+
+
+def _respelling_sentence(respelled: Mapping[str, str]) -> str:
+    pairs = [f"{ours} as {theirs}" for ours, theirs in respelled.items()]
+    more = f", and {len(pairs) - 4} more" if len(pairs) > 4 else ""
+    return f"Labels were respelled: {', '.join(pairs[:4])}{more}."

@@ -1,0 +1,91 @@
+"""Load a case's data once, for both sides."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .. import cases, reference
+from ..methods.core.columns import as_factor
+from ..methods.core.errors import InputError, suggestion
+from ..methods.core.frame import as_frame
+
+
+@dataclass(frozen=True, eq=False)
+class DataSummary:
+    """A case's data, and how it was read."""
+
+    frame: pd.DataFrame
+    source: str
+    """A file's name, ``builtin:NAME``, ``r:package::name``, or "" for a frame from Python."""
+    notes: tuple[str, ...] = ()
+    table: Any = None
+    """What the reader returned, for data from a file."""
+
+    @cached_property
+    def columns(self) -> Any:
+        """How each column was read."""
+        from .reading import describe_columns
+
+        return self.table.columns if self.table else describe_columns(self.frame)
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the names and values that both sides were given."""
+        digest = hashlib.sha256(repr(list(self.frame.columns)).encode())
+        digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        return digest.hexdigest()
+
+
+def load_data(source: Any, **settings: Any) -> pd.DataFrame:
+    """Load a file, ``builtin:NAME`` or ``r:package::name`` as a case would.
+
+    ``settings`` are those of a case file's ``[read]`` table.
+    """
+    return load_source(source, Path(), settings, reference.load_dataset).frame
+
+
+def load_source(
+    source: Any,
+    folder: Path,
+    settings: Mapping[str, Any],
+    from_r: Callable[[str], pd.DataFrame],
+) -> DataSummary:
+    """Load whatever a case names as its data."""
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    is_file = bool(name) and not name.startswith(("builtin:", "r:"))
+    if is_file:
+        from .reading import read_table
+
+        table = read_table(folder / name, settings)
+        return DataSummary(table.frame, name, table.notes, table)
+    if settings:
+        raise InputError("[read] tells how to read a file, but this data does not come from one.")
+    if name.startswith("builtin:"):
+        return DataSummary(_simulated(name.removeprefix("builtin:")), name, ("Simulated data.",))
+    try:
+        return DataSummary(as_frame(from_r(name.removeprefix("r:")) if name else source), name)
+    except reference.DatasetError as error:
+        raise InputError(str(error)) from None
+
+
+def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the frame as R gets it: text as factors, with the levels in R's order."""
+    frame = frame.reset_index(drop=True)
+    for name, dtype in frame.dtypes.items():
+        could_be_text = dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype)
+        if could_be_text and pd.api.types.infer_dtype(frame[name]) == "string":
+            frame[name] = as_factor(frame[name])
+    return frame
+
+
+def _simulated(name: str) -> pd.DataFrame:
+    if name not in cases.dataset_names():
+        known = suggestion(name, cases.dataset_names())
+        raise InputError(f"there is no built-in data called {name!r}. {known}")
+    return cases.simulate(name)

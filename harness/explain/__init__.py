@@ -1,0 +1,1 @@
+"""Find why the two sides differ, and prove it."""

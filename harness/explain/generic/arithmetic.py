@@ -1,0 +1,107 @@
+"""Differences that a formula applied to R's values removes."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from ....methods.core.arrays import Floats
+from ...catalogue.declaration import Context, Convention, Values
+from ...compare.divisor import common_ratio, divisor_ratios
+from ...compare.sides import Comparison
+from ...values import cells
+
+_FORMULAS: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "1 / {}": (lambda x: 1 / x, "take the reciprocal"),
+    "exp({})": (np.exp, "take the logarithm"),
+    "log({})": (np.log, "exponentiate"),
+    "{} squared": (np.square, "take the square root"),
+    "sqrt({})": (np.sqrt, "square it"),
+    "-{}": (np.negative, "change its sign"),
+    "1 - {}": (lambda x: 1 - x, "subtract it from 1"),
+    "100 * {}": (lambda x: 100 * x, "divide by 100"),
+    "{} / 100": (lambda x: x / 100, "multiply by 100"),
+    "2 * {}": (lambda x: 2 * x, "halve it"),
+    "{} / 2": (lambda x: x / 2, "double it"),
+    "-2 * {}": (lambda x: -2 * x, "divide by -2"),
+}
+
+
+def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
+    """N for N - 1, and its kin, in every quantity that shows one."""
+    r = context.r
+    sizes = [int(r["n"])] if isinstance(r.get("n"), float) and np.isfinite(r["n"]) else []
+    sizes += [len(context.data), *context.data.count()]
+    ratios = dict(divisor_ratios(sizes, np.size(r.get("coef", 0))))
+    found = {
+        name: formula
+        for name, ours, theirs in _differing_numbers(comparison)
+        if (formula := common_ratio(ours, theirs, ratios.items()))
+    }
+    if found:
+        scaled = {name: r[name] * ratios[formula] for name, formula in found.items()}
+        yield _replacing(
+            "divisor",
+            "with " + ", and ".join(f"{name} times {formula}" for name, formula in found.items()),
+            "use R's divisor. numpy's var and std divide by N unless ddof=1; R's divide by N - 1.",
+            _with_wald_p(r, scaled),
+        )
+
+
+def parameter_counts(context: Context, comparison: Comparison) -> Iterator[Convention]:
+    """Information criteria that count another number of parameters."""
+    python, r = context.python, context.r
+    if not all(isinstance(r.get(name), float) for name in ("loglik", "df", "aic", "bic")):
+        return
+    if not r["df"]:
+        return
+    price = {"df": 1.0, "aic": 2.0, "bic": (r["bic"] + 2 * r["loglik"]) / r["df"]}
+    wrong = [n for n in price if n in comparison.differing and isinstance(python.get(n), float)]
+    extra = np.round((python[wrong[0]] - r[wrong[0]]) / price[wrong[0]]) if wrong else 0
+    if 0 < abs(extra) < np.inf:
+        yield _replacing(
+            "parameterisation",
+            f"when it counts {r['df'] + extra:.0f} parameters instead of {r['df']:.0f}",
+            "count every estimated parameter, with intercepts and any dispersion, and no others.",
+            {name: r[name] + extra * price[name] for name in wrong},
+        )
+
+
+def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Convention]:
+    """A quantity on another scale."""
+    for name, ours, theirs in _differing_numbers(comparison):
+        for formula, (function, undo) in _FORMULAS.items():
+            with np.errstate(all="ignore"):
+                fits = np.allclose(ours, function(theirs), rtol=1e-3, atol=0, equal_nan=True)
+                # Among counts, or at 0, one formula or another would often fit by chance.
+                if fits and (np.isfinite(theirs) & (theirs != np.round(theirs))).any():
+                    changed = {name: function(context.r[name])}
+                    text = f"as {formula.format(name)}"
+                    yield _replacing("parameterisation", text, f"for {name}, {undo}.", changed)
+
+
+def _differing_numbers(comparison: Comparison) -> Iterator[tuple[str, Floats, Floats]]:
+    for name, each in comparison.quantities.items():
+        if each.verdict != "differ" or each.quantity.bookkeeping or each.severity is None:
+            continue
+        (ours, our_texts), (theirs, their_texts) = cells(each.python), cells(each.r)
+        numeric = our_texts is None and their_texts is None
+        if numeric and ours.shape == theirs.shape == each.severity.shape:
+            determined = each.severity >= 0
+            yield name, ours[determined], theirs[determined]
+
+
+def _with_wald_p(r: Values, changed: Values) -> Values:
+    """Carry a change in the standard errors through to the p-values that come from them."""
+    if (
+        "se" not in changed
+        or not {"coef", "p"} <= r.keys()
+        or np.shape(r["p"]) != np.shape(r["se"])
+    ):
+        return changed
+    return {**changed, "p": 2 * ndtr(-abs(changed.get("coef", r["coef"]) / changed["se"]))}
+
+
+def _replacing(cause: Any, text: str, fix: str, values: Values) -> Convention:
+    return Convention(cause, text, fix, transform=lambda context: values)

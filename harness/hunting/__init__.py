@@ -1,0 +1,1 @@
+"""Search generated problems for a disagreement with R, and shrink it."""

@@ -1,0 +1,65 @@
+"""What a hunt found."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..report.model import Report
+from ..report.terminal import printable
+
+
+@dataclass(frozen=True, repr=False)
+class Hunt:
+    """How the examples ended, and the smallest disagreement, if there was one."""
+
+    method: str
+    seed: int
+    verdicts: Counter[str]
+    """Examples by verdict. ``discarded`` are those that the method refuses as bad input."""
+    reasons: Counter[str]
+    """Why examples were discarded or ended in an error."""
+    finding: Report | None = None
+    """The report on the smallest data, which is ``finding.case.data``."""
+    rows_at_first: int = 0
+    files: tuple[Path, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        """So little was compared that finding nothing means nothing."""
+        return self.finding is None and self.verdicts["agree"] <= self.verdicts["error"]
+
+    @property
+    def ok(self) -> bool:
+        """The hunt ran, and found no disagreement."""
+        return self.finding is None and not self.failed
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def assert_ok(self) -> None:
+        """Raise ``AssertionError``, with the finding as its message, unless the hunt is ok."""
+        __tracebackhide__ = True
+        if not self.ok:
+            raise AssertionError(str(self))
+
+    def __repr__(self) -> str:
+        counts = self.verdicts
+        lines = [
+            f"{self.method}, seed {self.seed}: {counts.total()} examples. "
+            f"{counts['agree']} agreed, {counts['differ']} differed, "
+            f"{counts['inconclusive']} inconclusive, {counts['discarded']} discarded, "
+            f"{counts['error']} failed to run."
+        ]
+        lines += [f"  {n} x {printable(reason)}" for reason, n in self.reasons.most_common(3)]
+        if self.finding is not None:
+            case = self.finding.case
+            lines += [
+                f"\nShrunk from {self.rows_at_first} rows to {len(case.data)}.",
+                f"Options: {case.options}",
+                str(self.finding),
+            ]
+        else:
+            lines.append("Too little was compared to tell." if self.failed else "No disagreement.")
+        if self.files:
+            lines.append(f"\nWrote {', '.join(map(str, self.files))}.")
+        return "\n".join(lines)

@@ -1,0 +1,143 @@
+"""Write a finding as files for a bug report.
+
+Names and values from the data appear in the scripts only as quoted literals, or in one-line
+comments, so none is ever run.
+"""
+
+import inspect
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import tomli_w
+
+from ... import reference
+from ..case import Case
+from ..catalogue import find_method
+from ..data import with_factors
+from ..files import write_atomically
+from ..report.model import Report
+from ..report.terminal import printable, render_case
+from ..sides.r import method_source
+
+_READ_IN_PYTHON = """from pathlib import Path
+
+import pandas as pd
+
+here = Path(__file__).parent
+data = pd.read_csv(
+    here / "data.csv", keep_default_na=False, na_values=["NA"], float_precision="round_trip"
+)
+"""
+_READ_IN_R = """script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+here <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
+data <- read.csv(file.path(here, "data.csv"), check.names = FALSE, encoding = "UTF-8")
+"""
+_UNPICKLE = '''"""The function that was hunted. It had no file of its own, so it is stored here."""
+
+import pickle
+
+function = pickle.loads(bytes.fromhex("{}"))
+'''
+
+
+def write_reproduction(finding: Report, folder: Path) -> tuple[Path, ...]:
+    """Write the data, a case file that fails, and a plain script for each side."""
+    folder = _unused(folder)
+    case = finding.case
+    files = {"data.csv": case.data.to_csv(index=False, na_rep="NA", lineterminator="\n")}
+    python = _python_spec(case.python, folder)
+    if python is None:
+        python = "function.py:function"
+        files["function.py"] = _UNPICKLE.format(cloudpickle.dumps(case.python).hex())
+    table = {"method": case.method, "data": "data.csv", "python": python}
+    header = "".join(f"# {printable(line)}\n" for line in render_case(finding).splitlines()) + "\n"
+    files["case.toml"] = header + tomli_w.dumps({**table, "options": case.plain_options()})
+    # The first lines of a Python file may declare its encoding, so the data's names stay off them.
+    files["reproduce.py"] = "# Python's side.\n#\n" + header + _python_script(finding, python)
+    files["reproduce.R"] = "# R's side.\n#\n" + header + _r_script(finding)
+    for name, text in files.items():
+        write_atomically(folder / name, text)
+    return tuple(folder / name for name in files)
+
+
+def _unused(folder: Path) -> Path:
+    """Never overwrite: the folder may hold the user's own data.csv, or an earlier finding."""
+    names = ("data.csv", "case.toml", "function.py", "reproduce.py", "reproduce.R")
+    chosen, number = folder, 1
+    while any((chosen / name).exists() for name in names):
+        number += 1
+        chosen = folder / f"finding-{number}"
+    return chosen
+
+
+def _python_spec(python: Any, folder: Path) -> str | None:
+    """Return what a case file in the folder calls the Python side, if it has a name."""
+    if not isinstance(python, str):
+        module = inspect.getmodule(python)
+        name, file = getattr(python, "__name__", ""), getattr(module, "__file__", None)
+        # Importing a script that is being run would start its hunt again.
+        if not file or getattr(module, name, None) is not python or python.__module__ == "__main__":
+            return None
+        python = f"{file}:{name}"
+    where, _, name = python.rpartition(":")
+    if not where.endswith(".py"):
+        return str(python)
+    return f"{Path(os.path.relpath(Path(where).resolve(), folder.resolve())).as_posix()}:{name}"
+
+
+def _python_script(finding: Report, python: str) -> str:
+    where, _, name = python.rpartition(":")
+    options = finding.case.plain_options()
+    if python == "native":
+        run = f"import rparity.methods\n\nprint({finding.python_call})"
+    elif not where:
+        run = f"{finding.python_call}\nprint(result)"
+    elif where.endswith(".py"):
+        run = (
+            f"import runpy\nimport sys\n\nsource = here / {where!r}\n"
+            "sys.path.insert(0, str(source.parent))\n"
+            f"print(runpy.run_path(str(source))[{name!r}](data, **{options!r}))"
+        )
+    else:
+        run = f"import pkgutil\n\nprint(pkgutil.resolve_name({python!r})(data, **{options!r}))"
+    return f"{_READ_IN_PYTHON}\n{run}\n"
+
+
+def _r_script(finding: Report) -> str:
+    case = finding.case
+    data = with_factors(case.data)
+    factors = "".join(
+        f"data[[{_literal(name)}]] <- factor(data[[{_literal(name)}]], "
+        f"levels = {_literal(list(column.cat.categories))})\n"
+        for name, column in data.select_dtypes("category").items()
+    )
+    plain = f"result <- local({{\n{finding.r.call}\n}})\nprint(result)\n"
+    try:
+        reference.evaluate(f"function(data) {{\n{plain}\nTRUE\n}}", data)
+    except reference.RFailure:
+        plain = "".join(_whole_script(case))
+    return f"{_READ_IN_R}{factors}\n{plain}"
+
+
+def _whole_script(case: Case) -> Iterator[str]:
+    """Where no single call stands for a method, its R code comes along."""
+    assert case.method is not None
+    options = case.plain_options()
+    yield method_source(find_method(case.method), options)
+    yield f"\nprint(run_for_harness(data, {_literal(case.method)}, {_literal(options)})$values)\n"
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"list({', '.join(f'{_literal(k)} = {_literal(v)}' for k, v in value.items())})"
+    if isinstance(value, list):
+        joiner = "list" if any(isinstance(each, Mapping | list) for each in value) else "c"
+        return f"{joiner}({', '.join(map(_literal, value))})"
+    if isinstance(value, bool):
+        return str(value).upper()
+    # JSON's strings and numbers are R's too.
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,81 @@
+"""The pytest plugin: the ``parity`` fixture, case files as tests, and reports.
+
+pytest loads this for every suite, so nothing heavy is imported until a check runs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from ..report.formats import SUFFIXES
+from .summary import CHECKED, Summary, pack
+
+if TYPE_CHECKING:
+    from .items import Parity
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("rparity", "checks against R")
+    group.addoption(
+        "--parity-mode",
+        choices=["live", "record", "replay"],
+        default="live",
+        help="Run R (the default), run R and store its answers, or use stored answers without R.",
+    )
+    group.addoption(
+        "--parity-report",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"Write a report on every check, as the suffix says: {', '.join(SUFFIXES)}.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for path in config.getoption("parity_report"):
+        if Path(path).suffix.lower() not in SUFFIXES:
+            raise pytest.UsageError(f"--parity-report {path} must end in {', '.join(SUFFIXES)}.")
+    # Under pytest-xdist, only the controller sees every test.
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Summary(config), "rparity-summary")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix != ".toml":
+        return None
+    from ..sniff import is_surely_case, may_be_case
+
+    named = parent.session.isinitpath(file_path)
+    if not (may_be_case if named else is_surely_case)(file_path):
+        return None
+    from .items import CaseFile
+
+    return CaseFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    outcome = yield
+    if checked := item.stash.get(CHECKED, None):
+        whole = bool(item.config.getoption("parity_report"))
+        # Plain data on the test's report is how a pytest-xdist worker reaches the controller.
+        vars(outcome)["parity"] = [pack(report, whole=whole) for report in checked]
+        checked.clear()
+    return outcome
+
+
+@pytest.fixture
+def parity(request: pytest.FixtureRequest) -> Parity:
+    """Check Python against R, with the arguments of ``rparity.harness.check``.
+
+    Fails the test unless the case has its expected verdict, and returns the report.
+    """
+    from .items import Parity
+
+    return Parity(request.node)

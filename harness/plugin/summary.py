@@ -1,0 +1,83 @@
+"""Gather a pytest run's checks into a summary and report files."""
+
+from __future__ import annotations
+
+import base64
+import pickle
+from collections import Counter
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ...methods.core.errors import InputError
+from ..report.formats import write_report
+
+if TYPE_CHECKING:
+    from ..report.model import Report
+
+CHECKED = pytest.StashKey[list["Report"]]()
+"""A test's reports that have not yet been passed on."""
+
+
+def pack(report: Report, *, whole: bool) -> dict[str, Any]:
+    """Return what the summary needs, and perhaps the whole report, as plain data."""
+    from ..report.terminal import heading, printable
+
+    remarks = [f"drift: {text}" for text in report.drift]
+    remarks += [f"{cause.code}: {cause.text}" for cause in report.causes if report.ok]
+    packed = {
+        "verdict": report.verdict,
+        "ok": report.ok,
+        "heading": heading(report),
+        "remarks": list(map(printable, remarks)),
+    }
+    if whole:
+        # A test's own functions and fitted objects need not survive pickling.
+        case = replace(report.case, python=report.python_name, options=report.case.plain_options())
+        packed["report"] = base64.b64encode(pickle.dumps(replace(report, case=case))).decode()
+    return packed
+
+
+class Summary:
+    """Runs in the controlling process."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.checks: list[tuple[tuple[Any, ...], dict[str, Any]]] = []
+        self.messages: list[str] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        place = (report.location[0], report.location[1] or 0, report.nodeid)
+        self.checks += [(place, packed) for packed in getattr(report, "parity", ())]
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        # Workers finish in any order.
+        self.checks.sort(key=lambda check: check[0])
+        paths = self.config.getoption("parity_report")
+        reports = [
+            pickle.loads(base64.b64decode(each["report"])) for _, each in self.checks if paths
+        ]
+        for path in paths:
+            try:
+                write_report(reports, self.config.invocation_params.dir / path)
+                self.messages.append(f"Wrote {path}.")
+            except InputError as error:
+                self.messages.append(f"Error: {error}")
+                session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if not (self.checks or self.messages):
+            return
+        from ..report.tally import tally
+
+        terminalreporter.section("rparity")
+        verbose = self.config.get_verbosity() > 0
+        for _, each in self.checks:
+            remarks = [text for text in each["remarks"] if verbose or not text.startswith("r-")]
+            if verbose or remarks or each["verdict"] != "agree" or not each["ok"]:
+                terminalreporter.line("\n  ".join([each["heading"], *remarks]))
+        verdicts = Counter(each["verdict"] for _, each in self.checks)
+        unexpected = sum(not each["ok"] for _, each in self.checks)
+        for line in (tally(verdicts, unexpected), *self.messages):
+            terminalreporter.line(line)

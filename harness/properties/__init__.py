@@ -1,0 +1,1 @@
+"""Properties that a right implementation has, which can be checked without R."""

@@ -1,0 +1,1 @@
+"""Store R's answers, so that a check can run again without R."""

@@ -1,0 +1,48 @@
+"""Find where live R no longer gives what was recorded."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ..compare.quantity import Standard
+from ..compare.sides import Judge
+from ..report.numbers import show_number
+from ..sides.answer import Answer
+from ..sides.failure import SideFailure
+from ..sides.r import RSide
+
+
+def drift(judge: Judge, r: RSide, live: Answer) -> tuple[str, ...]:
+    """Describe each quantity that has drifted, or say why the recording no longer applies."""
+    try:
+        reply = r.recorder.earlier_reply()
+        if reply is None:
+            return ()
+        recorded = replace(
+            judge,
+            python=r.read(reply).values,
+            data_index=pd.RangeIndex(1, len(judge.data_index) + 1),
+            standard=Standard(native=True),
+            python_may_omit=False,
+            r_may_omit=False,
+        )
+        comparison = recorded.against(live)
+    except SideFailure as failure:
+        return (str(failure),)
+    versions = ", ".join(
+        f"{name} {each}" for name, each in {"R": reply.r_version, **reply.packages}.items()
+    )
+    sentences = []
+    for name, each in comparison.quantities.items():
+        if each.verdict != "differ":
+            continue
+        detail = each.problem
+        if each.worst and not detail and not each.quantity.row_level:
+            cell = each.worst
+            was, now = (show_number(value, cell.digits) for value in (cell.python, cell.r))
+            detail = f"{cell.label or 'it'} was {was} and is now {now}"
+        detail = detail.replace("Python", "the recording")
+        sentences.append(
+            f"R's {name} has drifted from its recording ({versions}): {detail or 'cells differ'}."
+        )
+    return tuple(sentences)

@@ -1,0 +1,116 @@
+"""A recording on disk."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...reference import RCall, RReply
+from ..files import write_atomically
+from ..jsontext import json_text
+from ..sides.failure import SideFailure
+from .codec import decode, encode
+from .fingerprint import Fingerprint, difference, fingerprint
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Key:
+    """What R was asked."""
+
+    code: str
+    """The SHA-256 of the R code, and the function's name."""
+    options: Any
+    data: Fingerprint
+    restart: bool
+
+    @classmethod
+    def of(cls, call: RCall, *, restart: bool) -> "Key":
+        """Return the key of a call."""
+        code = hashlib.sha256(f"{call.code}\n{call.function}".encode()).hexdigest()
+        options = json.loads(json.dumps(encode(call.options)))
+        return cls(code, options, fingerprint(call.data), restart)
+
+    def change_to(self, current: "Key") -> str | None:
+        """Say why this key does not stand for the current call, or return None if it does."""
+        if self.restart != current.restart or self.options != current.options:
+            return "the options have changed"
+        if self.code != current.code:
+            return "the R code has changed"
+        changed = difference(self.data, current.data)
+        return changed and f"the data have changed: {changed}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One question to R, and its whole reply."""
+
+    key: Key
+    reply: RReply
+    start: Any = None
+    """For a restart, the values that R started from."""
+
+
+@dataclass
+class Recording:
+    """R's answers for one case. The first entry is the case itself; any others explain it."""
+
+    entries: list[Entry] = field(default_factory=list)
+    datasets: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Data that the case loads from R, which a replay could not."""
+
+    def save(self, path: Path) -> None:
+        """Write the recording, leaving any older one whole if that fails."""
+        document = {
+            "format": FORMAT,
+            "calls": [_stored(entry) for entry in self.entries],
+            "datasets": {name: encode(frame) for name, frame in self.datasets.items()},
+        }
+        write_atomically(path, json_text(document) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> "Recording":
+        """Read a recording. ``SideFailure`` says why it cannot be used."""
+        try:
+            document = json.loads(path.read_bytes())
+            if document["format"] > FORMAT:
+                raise SideFailure(
+                    f"the recording {path} has format {document['format']}, which is newer than "
+                    "this rparity reads. Upgrade rparity."
+                )
+            entries = [_restored(entry) for entry in document["calls"]]
+            datasets = {name: decode(entry) for name, entry in document["datasets"].items()}
+        except FileNotFoundError:
+            raise SideFailure(f"there is no recording at {path}.") from None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise SideFailure(f"the recording {path} is damaged ({error}).") from None
+        return cls(entries, datasets)
+
+
+def _stored(entry: Entry) -> dict[str, Any]:
+    reply = entry.reply
+    return {
+        "r": reply.r_version,
+        "packages": dict(reply.packages),
+        "key": vars(entry.key),
+        "start": entry.start,
+        "warnings": list(reply.warnings),
+        "answer": encode(reply.value),
+    }
+
+
+def _restored(stored: Mapping[str, Any]) -> Entry:
+    reply = RReply(
+        value=decode(stored["answer"]),
+        warnings=tuple(stored["warnings"]),
+        output="",
+        seconds=0.0,
+        r_version=stored["r"],
+        packages=stored["packages"],
+    )
+    return Entry(Key(**stored["key"]), reply, stored["start"])

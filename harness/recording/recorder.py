@@ -1,0 +1,100 @@
+"""Answer a case's calls from live R or from its recording."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import get_args
+
+import pandas as pd
+
+from ... import reference
+from ...methods.core.errors import InputError, suggestion
+from ...reference import RCall, RReply
+from ..case import Mode
+from ..catalogue.declaration import Values
+from ..sides.failure import SideFailure
+from .codec import encode
+from .file import Entry, Key, Recording
+
+REFRESH = (
+    "To refresh it, run the same check where R is installed, with `rparity check --mode record` or "
+    "`pytest --parity-mode record`."
+)
+
+
+@dataclass
+class Recorder:
+    """Stands between one case and R."""
+
+    mode: Mode
+    path: Path | None
+    taken: Recording = field(default_factory=Recording)
+    first_call: RCall | None = None
+
+    def __post_init__(self) -> None:
+        if self.mode not in get_args(Mode):
+            raise InputError(f"unknown mode {self.mode!r}. {suggestion(self.mode, get_args(Mode))}")
+        if self.mode != "live" and self.path is None:
+            raise InputError(f"mode={self.mode!r} needs recording=, the path of a JSON file.")
+
+    def reply(self, call: RCall, start: Values | None = None) -> RReply:
+        """Return R's reply to a call. With ``start``, a method's script climbs from there."""
+        self.first_call = self.first_call or call
+        if self.mode == "replay":
+            return self._replayed(call, start)
+        sent = call if start is None else replace(call, options={**call.options, "start": start})
+        reply = reference.run(sent)
+        if self.mode == "record":
+            key = Key.of(call, restart=start is not None)
+            self.taken.entries.append(Entry(key, reply, encode(start)))
+        return reply
+
+    def dataset(self, name: str) -> pd.DataFrame:
+        """Return one of R's data sets."""
+        if self.mode != "replay":
+            self.taken.datasets[name] = reference.load_dataset(name)
+            return self.taken.datasets[name]
+        if name not in self._stored.datasets:
+            raise SideFailure(
+                f"the recording {self.path} is stale: the data have changed. {REFRESH}"
+            )
+        return self._stored.datasets[name]
+
+    def save(self, needed: Iterable[RReply | None]) -> None:
+        """In record mode, store the replies that the report rests on."""
+        if self.mode == "record" and self.path:
+            kept = set(map(id, needed))
+            entries = [entry for entry in self.taken.entries if id(entry.reply) in kept]
+            replace(self.taken, entries=entries).save(self.path)
+
+    def earlier_reply(self) -> RReply | None:
+        """In a live run, return what was recorded for the case, if there is a recording."""
+        if self.mode != "live" or not (self.path and self.first_call and self.path.exists()):
+            return None
+        return self._replayed(self.first_call, None)
+
+    @cached_property
+    def _stored(self) -> Recording:
+        assert self.path is not None
+        try:
+            return Recording.load(self.path)
+        except SideFailure as error:
+            raise SideFailure(f"{error} {REFRESH}") from None
+
+    def _replayed(self, call: RCall, start: Values | None) -> RReply:
+        key, reason = Key.of(call, restart=start is not None), None
+        for entry in self._stored.entries:
+            change = entry.key.change_to(key)
+            if change is None:
+                return entry.reply if entry.start == encode(start) else _without_start(entry.reply)
+            reason = reason or change
+        raise SideFailure(
+            f"the recording {self.path} is stale: {reason or 'it is empty'}. {REFRESH}"
+        )
+
+
+def _without_start(reply: RReply) -> RReply:
+    """R's optimum still holds, but not its score for values that Python no longer gives."""
+    objective = {**(reply.value.get("objective") or {}), "at_start": None}
+    return replace(reply, value={**reply.value, "objective": objective})

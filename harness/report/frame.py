@@ -1,0 +1,59 @@
+"""A report's cells as a data frame."""
+
+import numpy as np
+import pandas as pd
+
+from ..values import Value, axes
+from .model import QuantityReport, Report
+
+_COLUMNS = ["quantity", "label", "python", "r", "r_default", "verdict"]
+
+
+def cell_frame(report: Report) -> pd.DataFrame:
+    """Return a row for each cell of each quantity."""
+    frames = [
+        quantity_cells(each).assign(quantity=name) for name, each in report.quantities.items()
+    ]
+    return (
+        pd.concat(frames, ignore_index=True)[_COLUMNS] if frames else pd.DataFrame(columns=_COLUMNS)
+    )
+
+
+def quantity_cells(judged: QuantityReport) -> pd.DataFrame:
+    """Return a quantity's cells, each with its label, values, verdict and ``severity``.
+
+    Severity is the error over the tolerance. A cell that only one side has comes last.
+    """
+    python, r, default = (_flat(side) for side in (judged.python, judged.r, judged.r_default))
+    shared = r.index[r.index.isin(python.index)] if not r.index.equals(python.index) else r.index
+    labels = shared.append([side.index[~side.index.isin(shared)] for side in (r, python)])
+    severity = np.full(len(labels), np.inf)
+    verdicts = np.full(
+        len(labels), "differ" if judged.verdict == "differ" else judged.verdict, object
+    )
+    if judged.severity is not None and judged.failing is not None:
+        # A table of draws is judged in R's layout, whichever columns Python has.
+        order = shared if judged.severity.size == len(shared) else r.index[: judged.severity.size]
+        at = labels.get_indexer(order)
+        severity[at] = judged.severity.ravel()
+        passed = (
+            "inconclusive"
+            if judged.tolerance.margin and judged.verdict == "inconclusive"
+            else "agree"
+        )
+        verdicts[at] = np.where(severity[at] < 0, "inconclusive", passed)
+        verdicts[at[judged.failing.ravel()]] = "differ"
+    sides = {"python": python, "r": r, "r_default": default}
+    columns = {name: side.reindex(labels).to_numpy() for name, side in sides.items()}
+    return pd.DataFrame({"label": labels, **columns, "verdict": verdicts, "severity": severity})
+
+
+def _flat(value: Value) -> pd.Series:
+    if value is None:
+        return pd.Series([], dtype=float, index=pd.Index([], dtype=object))
+    if not axes(value):
+        return pd.Series([value], pd.Index([""], dtype=object))
+    if value.ndim == 1:
+        return value
+    labels = [f"{row}, {column}" for row in value.index for column in value.columns]
+    return pd.Series(value.to_numpy().ravel(), pd.Index(labels, dtype=object))

@@ -1,0 +1,132 @@
+"""The JSON report."""
+
+import platform
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from ..jsontext import json_number, json_text
+from ..values import Value, axes
+from .model import QuantityReport, Report
+
+FORMAT = 1
+MOST_CELLS = 10_000
+_WORST_CELLS = 100
+
+
+def render_json(reports: Sequence[Report]) -> str:
+    """Return the report on some cases."""
+    cases = [case_entry(report) for report in reports]
+    return json_text({"format": FORMAT, "environment": environment(reports), "cases": cases}) + "\n"
+
+
+def environment(reports: Sequence[Report]) -> dict[str, Any]:
+    """Return the versions behind some reports. Where recordings differ, each version is listed."""
+    packages: dict[str, set[str]] = {}
+    for report in reports:
+        for name, each in report.r.packages.items():
+            packages.setdefault(name, set()).add(each)
+    r_versions = {report.r.version for report in reports if report.r.version}
+    return {
+        "python": platform.python_version(),
+        "rparity": version("rparity"),
+        "r": ", ".join(sorted(r_versions)) or None,
+        "packages": {name: ", ".join(sorted(each)) for name, each in sorted(packages.items())},
+    }
+
+
+def case_entry(report: Report) -> dict[str, Any]:
+    """Return one case's entry."""
+    data = report.data
+    return {
+        "name": report.name,
+        "method": report.method,
+        "verdict": report.verdict,
+        "expected": asdict(report.case.expect),
+        "ok": report.ok,
+        "error": report.error or None,
+        "causes": [asdict(cause) for cause in report.causes],
+        "conclusions": list(report.conclusions),
+        "quantities": {name: _quantity(each) for name, each in report.quantities.items()},
+        "unchecked": list(report.unchecked),
+        "alignments": list(report.alignments),
+        "published": [
+            {
+                "label": figure.label,
+                "printed": figure.printed,
+                "status": figure.status,
+                "matches": list(figure.matches),
+                **{side: list(map(_cell, values)) for side, values in figure.values.items()},
+            }
+            for figure in report.published
+        ],
+        "notes": list(report.notes),
+        "warnings": list(report.warnings),
+        "drift": list(report.drift),
+        "python": {"name": report.python_name, "call": report.python_call},
+        "r": {**asdict(report.r), "packages": dict(report.r.packages)},
+        "data": data
+        and {
+            "source": data.source or None,
+            "rows": len(data.frame),
+            "sha256": data.digest,
+            "notes": list(data.notes),
+            "columns": [asdict(column) for column in data.columns],
+        },
+    }
+
+
+def _quantity(judged: QuantityReport) -> dict[str, Any]:
+    sides = {"python": judged.python, "r": judged.r}
+    if judged.r_default is not None:
+        sides["r_default"] = judged.r_default
+    cells = max(np.size(side) for side in sides.values())
+    entry: dict[str, Any] = {
+        "verdict": judged.verdict,
+        "digits": judged.digits,
+        "tolerance": {**asdict(judged.tolerance), "overridden": judged.overridden},
+        "cells": cells,
+        "truncated": cells > MOST_CELLS,
+    }
+    if judged.problem:
+        entry["problem"] = judged.problem
+    if judged.r_default is not None:
+        entry |= {"default_digits": judged.default_digits, "default_agrees": judged.default_agrees}
+    if cells > MOST_CELLS:
+        return entry | {name: _worst_cells(side, judged) for name, side in sides.items()}
+    return entry | {name: _value(side) for name, side in sides.items()}
+
+
+def _value(value: Value) -> Any:
+    if not axes(value):
+        return _cell(value)
+    rows = map(str, value.index.to_list())
+    if value.ndim == 1:
+        return dict(zip(rows, map(_cell, value.to_list()), strict=True))
+    columns = list(map(str, value.columns))
+    return {
+        row: dict(zip(columns, map(_cell, cells), strict=True))
+        for row, cells in zip(rows, value.to_numpy().tolist(), strict=True)
+    }
+
+
+def _worst_cells(value: Value, judged: QuantityReport) -> Any:
+    if not axes(value):
+        return _cell(value)
+    severity = judged.severity
+    comparable = severity is not None and severity.shape == np.shape(value) == np.shape(judged.r)
+    ranking = -severity.ravel() if severity is not None and comparable else np.zeros(np.size(value))
+    worst = np.argsort(ranking, kind="stable")[:_WORST_CELLS]
+    if value.ndim == 1:
+        return _value(value.iloc[worst])
+    cells: dict[str, dict[str, Any]] = {}
+    for i, j in zip(*np.unravel_index(worst, value.shape), strict=True):
+        cells.setdefault(str(value.index[i]), {})[str(value.columns[j])] = _cell(value.iat[i, j])
+    return cells
+
+
+def _cell(cell: Any) -> Any:
+    return cell if cell is None or isinstance(cell, str) else json_number(cell)

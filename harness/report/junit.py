@@ -1,0 +1,41 @@
+"""The JUnit XML report, which CI services display."""
+
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from .model import Report
+from .terminal import printable, render_case
+
+
+def render_junit(reports: Sequence[Report]) -> str:
+    """Return a test suite with a test for each case. It holds no row-level data."""
+    counts = Counter(map(_outcome, reports))
+    totals = {
+        "name": "rparity",
+        "tests": str(len(reports)),
+        "failures": str(counts["failure"]),
+        "errors": str(counts["error"]),
+        "time": f"{sum(report.seconds for report in reports):.3f}",
+    }
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals)
+    for report in reports:
+        test = ElementTree.SubElement(
+            suite,
+            "testcase",
+            name=printable(report.name),
+            classname=f"rparity.{report.method or 'functions'}",
+            time=f"{report.seconds:.3f}",
+        )
+        text = render_case(report, rows=False)
+        detail = ElementTree.SubElement(test, _outcome(report))
+        detail.text = text
+        if not report.ok:
+            detail.attrib.update(type=report.verdict, message=text.partition("\n")[0])
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
+
+
+def _outcome(report: Report) -> str:
+    return "system-out" if report.ok else "error" if report.verdict == "error" else "failure"

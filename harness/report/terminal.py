@@ -1,0 +1,144 @@
+"""The report as plain text, for a terminal or a failed test."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from .model import QuantityReport, Report
+from .numbers import show_digits, show_number
+from .tally import tally
+
+Paint = Callable[[str, Report], str]
+
+_WIDTH = 100
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def render_case(
+    report: Report, *, full: bool = True, rows: bool = True, paint: Paint | None = None
+) -> str:
+    """Show the values, the cause and the fix on one screen.
+
+    Unless ``full``, only what needs the reader's eye is shown. Unless ``rows``, no value is shown
+    for a single row of the data.
+    """
+    differing = any(each.verdict == "differ" for each in report.quantities.values())
+    shown = [
+        each
+        for each in report.quantities.values()
+        if each.verdict != "agree" or (full and not differing)
+    ]
+    lines = [*_table(shown, rows), *_remarks(report, full, rows)]
+    return "\n".join([heading(report, paint), *(f"  {printable(line)}" for line in lines)])
+
+
+def render_summary(reports: Sequence[Report]) -> str:
+    """Count the verdicts in one line."""
+    return tally(Counter(each.verdict for each in reports), sum(not each.ok for each in reports))
+
+
+def heading(report: Report, paint: Paint | None = None) -> str:
+    """Return the line that names a case and its verdict."""
+    verdict = paint(report.verdict.upper(), report) if paint else report.verdict.upper()
+    names = dict.fromkeys(filter(None, (report.name, report.method, report.python_name)))
+    return f"{printable('  '.join(names))}  {verdict}{_qualifier(report)}"
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would obey and XML cannot hold."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _qualifier(report: Report) -> str:
+    expect, parts = report.case.expect, []
+    if report.verdict == "agree" and report.digits is not None:
+        parts.append(f"{show_digits(report.digits)} digits")
+    if expect.verdict != "agree" or expect.cause:
+        wanted = " by ".join(filter(None, (expect.verdict, expect.cause)))
+        parts.append("as expected" if report.ok else f"but expected {wanted}")
+    if not report.r.live:
+        parts.append("replayed")
+    return f"  ({', '.join(parts)})" if parts else ""
+
+
+def _table(shown: list[QuantityReport], rows: bool) -> Iterator[str]:
+    with_default = any(each.r_default is not None for each in shown)
+    body = [["quantity", "worst cell", "Python", "R", "R default", "digits", "needs", ""]]
+    for each in shown:
+        cell, mark = each.worst, "" if each.verdict == "agree" else each.verdict
+        if cell is None:
+            body.append([each.name, "", "", "", "", "", "", mark])
+            continue
+        precision = cell.digits if each.verdict == "differ" else None
+        values = [show_number(value, precision) for value in (cell.python, cell.r)]
+        values.append(_default_of_worst(each, precision))
+        hidden = each.quantity.row_level and not rows
+        where = ["", "", "", ""] if hidden else [cell.label, *values]
+        needs = "equal" if cell.needs is None else f"{cell.needs:.2g}"
+        body.append([each.name, *where, show_digits(cell.digits), needs, mark])
+    kept = [j for j in range(8) if with_default or j != 4]
+    body = [[printable(row[j]).replace("\n", r"\n") for j in kept] for row in body]
+    widths = [max(map(len, column)) for column in zip(*body, strict=True)]
+    for row in body if shown else ():
+        padded = (
+            text.rjust(width) if 1 < j < len(row) - 1 else text.ljust(width)
+            for j, (text, width) in enumerate(zip(row, widths, strict=True))
+        )
+        yield "  ".join(padded).rstrip()
+
+
+def _default_of_worst(judged: QuantityReport, precision: float | None) -> str:
+    shape = np.shape(judged.r_default)
+    if judged.r_default is None or judged.severity is None or judged.severity.shape != shape:
+        return ""
+    return show_number(np.asarray(judged.r_default).flat[np.argmax(judged.severity)], precision)
+
+
+def _remarks(report: Report, full: bool, rows: bool) -> Iterator[str]:
+    for topic, text in _topics(report, full, rows):
+        for line in f"{topic}: {text}".splitlines():
+            yield from textwrap.wrap(
+                line,
+                _WIDTH - 2,
+                subsequent_indent="  ",
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+
+
+def _topics(report: Report, full: bool, rows: bool) -> Iterator[tuple[str, str]]:
+    if report.error:
+        yield "error", report.error
+    for each in report.quantities.values():
+        if each.problem and (rows or not each.quantity.row_level):
+            yield each.name, f"{each.problem.rstrip('.')}."
+        if each.overridden:
+            yield (
+                "tolerance",
+                f"{each.name}: {each.tolerance}, set by the case ({each.tolerance.reason}).",
+            )
+    if report.conclusions:
+        yield "CHANGES A CONCLUSION", "; ".join(report.conclusions[:6]) + "."
+    for cause in report.causes:
+        yield "cause", f"{cause.code}. {cause.text}"
+        if cause.fix:
+            yield "fix", cause.fix
+    for figure in report.published:
+        if full or figure.status != "matches":
+            side = "r" if "r" in figure.values else next(iter(figure.values))
+            computed = ", ".join(map(show_number, figure.values[side]))
+            status = {"only default R": "matches only default R"}.get(figure.status, figure.status)
+            yield "published", f"{figure.label} = {figure.printed} {status}; computed {computed}."
+    yield from (("drift", text) for text in report.drift)
+    yield from (("aligned", text) for text in report.alignments)
+    if report.unchecked:
+        yield "unchecked", ", ".join(report.unchecked) + "."
+    if report.data and report.data.table:
+        yield from (("data", text) for text in report.data.notes)
+        if full:
+            yield "columns", "; ".join(map(str, report.data.columns))
+    yield from (("note", text) for text in report.notes)
+    yield from (("warning", text) for text in report.warnings[:8])

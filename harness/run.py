@@ -1,0 +1,147 @@
+"""Take one case from its data to its report."""
+
+import time
+import warnings
+from dataclasses import replace
+
+from .. import reference
+from ..methods.core.errors import InputError, suggestion
+from .case import Case, Mode
+from .catalogue import find_method
+from .catalogue.declaration import Method
+from .compare.labels import with_text_labels
+from .compare.quantity import Standard
+from .compare.sides import Comparison, Judge
+from .data import DataSummary, load_source
+from .explain.causes import explain
+from .published import check_published
+from .recording.drift import drift
+from .recording.recorder import Recorder
+from .report.model import Report, RProvenance
+from .sides.failure import SideFailure
+from .sides.python import run_python, side_name
+from .sides.r import RSide, method_source
+
+
+def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
+    """Run both sides and compare them. Bad input raises ``InputError``; nothing else does."""
+    started = time.perf_counter()
+    method = find_method(case.method) if case.method else None
+    recorder = Recorder(mode, case.recording)
+    report = Report(case, "error", python_name=side_name(case.python))
+    data = None
+    try:
+        data = load_source(case.data, case.folder, case.read, recorder.dataset)
+        report = replace(report, data=data)
+        report = _compare(report, method, data, recorder, find_causes)
+    except InputError as error:
+        raise (_in_source(error, data) if data else error) from None
+    except (SideFailure, reference.RFailure) as failure:
+        if data and method and mode != "replay":
+            _refuse_bad_input(case, method, data)
+        said = getattr(failure.__cause__, "warnings", ())
+        report = replace(report, error=str(failure), warnings=tuple(f"R: {text}" for text in said))
+    return replace(report, seconds=time.perf_counter() - started)
+
+
+def _compare(
+    report: Report, method: Method | None, data: DataSummary, recorder: Recorder, find_causes: bool
+) -> Report:
+    case = report.case
+    if method and case.r is None and recorder.mode != "replay":
+        # R loads its packages while Python works.
+        reference.prewarm(reference.packages_named(method_source(method, case.plain_options())))
+    python = run_python(case, method, data.frame)
+    values = python.reading.values
+    if not values:
+        raise SideFailure("Python returned no quantities.")
+    r = RSide(case, method, data.frame, recorder)
+    if method and method.r_inputs and case.r is None:
+        try:
+            r.inputs = method.r_inputs({name: with_text_labels(v) for name, v in values.items()})
+        except KeyError as error:
+            raise SideFailure(f"to check {method.name}, R needs Python's {error}.") from None
+    judge = Judge(
+        method,
+        values,
+        data.frame.index,
+        Standard(case.is_native and case.r is None, case.tolerance),
+        python_may_omit=method is not None and not case.is_native,
+        r_may_omit=method is not None and case.r is not None,
+    )
+    first = r.answer()
+    comparison = judge.against(first)
+    _require_substance(case, comparison)
+    explanation = explain(judge, r, comparison, python.reading, search=find_causes)
+    recorder.save(answer.reply for answer in explanation.evidence)
+
+    comparison, reply = explanation.comparison, first.reply
+    assert reply is not None
+    published = check_published(case.published, comparison)
+    misprinted = any(figure.status == "differs" for figure in published)
+    return replace(
+        report,
+        verdict="differ" if misprinted else comparison.verdict,
+        quantities=comparison.quantities,
+        causes=explanation.causes,
+        alignments=(*python.reading.conversions, *comparison.alignments),
+        unchecked=comparison.unchecked,
+        notes=_notes(case, method, comparison, python.result.notes if python.result else ()),
+        warnings=(
+            *(f"Python: {text}" for text in python.warnings),
+            *(f"R: {text}" for text in dict.fromkeys(reply.warnings)),
+        ),
+        drift=drift(judge, r, first),
+        published=published,
+        python_call=python.reading.call,
+        r=RProvenance(first.call, reply.r_version, reply.packages, recorder.mode != "replay"),
+        result=python.result,
+    )
+
+
+def _require_substance(case: Case, comparison: Comparison) -> None:
+    """Refuse a verdict that rests on nothing."""
+    judged = comparison.quantities
+    for name in case.tolerance:
+        if case.method is None and name not in judged:
+            raise InputError(
+                f"[tolerance] names {name!r}, which neither side returns. "
+                + suggestion(name, judged)
+            )
+    telling = [each for each in judged.values() if not each.quantity.bookkeeping]
+    if not any(each.compared or each.verdict != "agree" for each in telling):
+        raise SideFailure(
+            "nothing was compared: the two sides share no estimate or statistic that is not "
+            "empty or NA."
+        )
+
+
+def _notes(
+    case: Case, method: Method | None, comparison: Comparison, from_python: tuple[str, ...]
+) -> tuple[str, ...]:
+    notes = [*from_python, *comparison.answer.notes]
+    if method and case.r is None and not method.r_is_package:
+        notes.append(
+            f"No R package here computes {method.name}. R's side is the published formula, "
+            "written in R independently of the Python code."
+        )
+    return tuple(dict.fromkeys(notes))
+
+
+def _refuse_bad_input(case: Case, method: Method, data: DataSummary) -> None:
+    """When other code or R fails, let rparity's own method say whether the input is at fault."""
+    if case.python_is("native") or case.r is not None:
+        return
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            method.native_function()(data=data.frame, **case.options)
+        except InputError as error:
+            raise _in_source(error, data) from None
+
+
+def _in_source(error: InputError, data: DataSummary) -> InputError:
+    text = str(error)
+    if not data.source or text.startswith(("[", "python = ", "r = ")):
+        return error
+    return InputError(f"{data.source}{', ' if text.startswith('row ') else ': '}{text}")

@@ -1,0 +1,1 @@
+"""Run the Python side and the R side of a case."""

@@ -1,0 +1,143 @@
+"""R's answer to one call, as the harness uses it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.core.arrays import Flags
+from ..catalogue.declaration import Values
+from ..compare.labels import is_unlabelled, with_text_labels
+from ..report.model import Cause
+from ..values import UnreadableValue, as_value, axes, label_text
+from .failure import SideFailure
+
+if TYPE_CHECKING:
+    from ...reference import RReply
+
+
+@dataclass(frozen=True)
+class Undetermined:
+    """R's evidence that the data do not fix some cells."""
+
+    reason: str
+    cells: Mapping[str, Any]
+    """By quantity: True, some row labels, or a flag for each cell."""
+
+
+@dataclass(frozen=True)
+class Objective:
+    """R's objective at its answer, and at the start that it was given, if any."""
+
+    value: float
+    converged: bool
+    at_start: float | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """R's quantities, and what R found on the way. See ``scripts/core/answer.R``."""
+
+    values: Values
+    unnamed_axes: Mapping[str, Collection[int]] = field(default_factory=dict)
+    per_row: Collection[str] = ()
+    """The quantities that are labelled by row number."""
+    default: Values = field(default_factory=dict)
+    undetermined: tuple[Undetermined, ...] = ()
+    findings: tuple[Cause, ...] = ()
+    notes: tuple[str, ...] = ()
+    objective: Objective | None = None
+    call: str = ""
+    reply: RReply | None = None
+
+    @classmethod
+    def from_script(
+        cls, raw: Mapping[str, Any], row_level: Collection[str], positions: pd.Index
+    ) -> Answer:
+        """Read what a method's script, or a user's function wrapped as one, returned."""
+        if raw.get("rows") is not None:
+            positions = positions[np.atleast_1d(raw["rows"]).astype(np.int64) - 1]
+        row_numbers = positions + 1
+        values, unnamed, per_row = _labelled(raw["values"], row_level, row_numbers)
+        objective = raw.get("objective")
+        return cls(
+            values,
+            unnamed,
+            per_row,
+            _labelled(raw.get("default") or {}, row_level, row_numbers)[0],
+            tuple(
+                Undetermined(each["reason"], each["cells"] or {})
+                for each in raw.get("undetermined", ())
+            ),
+            tuple(Cause(each["code"], each["text"]) for each in raw.get("findings", ())),
+            tuple(raw.get("notes", ())),
+            Objective(**{key: _scalar(each) for key, each in objective.items()})
+            if objective
+            else None,
+            "\n".join(np.atleast_1d(raw.get("call", ""))),
+        )
+
+    def changed(self, values: Values) -> Answer:
+        """Return the answer with some of its values replaced."""
+        converted = {name: as_value(value) for name, value in values.items()}
+        labelled = {
+            name: value if name in self.per_row else with_text_labels(value)
+            for name, value in converted.items()
+        }
+        return replace(self, values={**self.values, **labelled})
+
+    def undetermined_cells(self, name: str) -> Flags | None:
+        """Mark a quantity's cells that the data do not fix."""
+        picks = [each.cells[name] for each in self.undetermined if each.cells.get(name) is not None]
+        if not picks:
+            return None
+        value = self.values.get(name)
+        marked = np.zeros(np.shape(value), dtype=bool)
+        for pick in map(np.asarray, picks):
+            if pick.dtype.kind in "bf" and pick.size in (1, marked.size):
+                marked |= (pick == 1).reshape(marked.shape if pick.size > 1 else ())
+                continue
+            if not axes(value):
+                continue
+            if pick.dtype.kind in "bf" and pick.shape == marked.shape[:1]:
+                chosen = pick == 1
+            else:
+                chosen = value.index.astype(str).isin([label_text(each) for each in pick.flat])
+            marked[chosen] = True
+        return marked
+
+
+def read_values(raw: Any, side: str) -> dict[str, Any]:
+    """Convert each of a side's quantities."""
+    values = {}
+    for name, value in raw.items():
+        try:
+            values[str(name)] = as_value(value)
+        except UnreadableValue as error:
+            raise SideFailure(f"{side}'s {name!r} cannot be compared: {error}.") from None
+    return values
+
+
+def _labelled(
+    raw: Mapping[str, Any], row_level: Collection[str], rows: pd.Index
+) -> tuple[Values, dict[str, list[int]], set[str]]:
+    values, unnamed, per_row = read_values(raw or {}, "R"), {}, set()
+    for name, value in values.items():
+        unnamed[name] = [j for j, axis in enumerate(axes(value)) if is_unlabelled(axis)]
+        if name in row_level and 0 in unnamed[name] and len(value) == len(rows):
+            if value.ndim == 2:
+                value = value.set_axis(with_text_labels(value.iloc[:0]).columns, axis=1)
+            values[name] = value.set_axis(rows)
+            unnamed[name].remove(0)
+            per_row.add(name)
+        else:
+            values[name] = with_text_labels(value)
+    return values, unnamed, per_row
+
+
+def _scalar(raw: Any) -> Any:
+    return None if raw is None or np.size(raw) == 0 else np.asarray(raw).item()

@@ -1,0 +1,179 @@
+"""Run a case's Python side: rparity's own method, a library, a fitted object or a function."""
+
+import copy
+import inspect
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import pandas as pd
+
+from ...adapters import Reading, adapter_for, all_adapters
+from ...adapters.native import read_native
+from ...methods.core.errors import InputError, suggestion
+from ...methods.core.result import Result
+from ..case import Case
+from ..catalogue.declaration import Method
+from .answer import read_values
+from .failure import SideFailure
+
+
+@dataclass(frozen=True)
+class PythonRun:
+    """What the Python side gave."""
+
+    reading: Reading
+    result: Result | None = None
+    """Where rparity's own method ran, its whole result."""
+    warnings: tuple[str, ...] = ()
+
+
+def run_python(case: Case, method: Method | None, data: pd.DataFrame) -> PythonRun:
+    """Run the side. Input that rparity's own method refuses raises ``InputError``."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        produce = _producer(case, method, data)
+        try:
+            produced = produce()
+            reading = _read(produced, case, method, data)
+        # A function that calls sys.exit(0) must not end the run as a success.
+        except (Exception, SystemExit) as error:
+            if isinstance(error, SideFailure) or (case.is_native and isinstance(error, InputError)):
+                raise
+            raise SideFailure(_describe(error)) from error
+    values = read_values(reading.values, "Python")
+    reading = replace(reading, values=values, call=reading.call or _call_text(case))
+    texts = (str(each.message) for each in caught if each.category is not ResourceWarning)
+    result = produced if isinstance(produced, Result) else None
+    return PythonRun(reading, result, tuple(dict.fromkeys(texts)))
+
+
+def side_name(python: object) -> str:
+    """Return a short name for a Python side."""
+    if isinstance(python, str):
+        return python
+    return getattr(python, "__name__", None) or type(python).__name__
+
+
+def accepted_options(python: Any, method: Method) -> Collection[str] | None:
+    """Return the options that a Python side takes, or None if it takes any."""
+    function = _function(python, method, Path())
+    if function is None:
+        raise InputError("python must be code that can run on other data, not a fitted result.")
+    parameters = inspect.signature(function).parameters
+    return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else list(parameters)
+
+
+def _producer(case: Case, method: Method | None, data: pd.DataFrame) -> Callable[[], Any]:
+    function = _function(case.python, method, case.folder)
+    if function is None:
+        return lambda: case.python
+    if case.python_is("native"):
+        return lambda: function(data=data, **case.options)
+    # Copies, so that nothing the function does can change what R is given.
+    return lambda: function(data.copy(), **copy.deepcopy(dict(case.options)))
+
+
+def _function(python: Any, method: Method | None, folder: Path) -> Callable[..., Any] | None:
+    """Return the side's function, or None if the side is a result."""
+    if not isinstance(python, str):
+        is_code = callable(python) and (inspect.isroutine(python) or not adapter_for(python))
+        return python if is_code else None
+    if method and python == "native":
+        return method.native_function()
+    return _load_function(python, folder) if ":" in python else _library_function(python, method)
+
+
+def _library_function(name: str, method: Method | None) -> Callable[..., Any]:
+    adapters = {adapter.name: adapter for adapter in all_adapters()}
+    if name not in adapters or method is None:
+        known = suggestion(name, ["native", *adapters]) if method else "Name a method, too."
+        raise InputError(
+            f"python = {name!r} is neither a library for a method nor 'file.py:function'. {known}"
+        )
+    if method.name not in adapters[name].run:
+        others = [each for each in adapters if method.name in adapters[each].run]
+        raise InputError(f"{name} has no {method.name}. {suggestion('', ['native', *others])}")
+    return adapters[name].run[method.name]
+
+
+def _load_function(spec: str, folder: Path) -> Callable[..., Any]:
+    where, _, name = spec.rpartition(":")
+    path = (folder / where).resolve()
+    if where.endswith(".py") and not path.is_file():
+        raise InputError(f"python = {spec!r}, but there is no file {folder / where}.")
+    try:
+        module = _import_file(path) if where.endswith(".py") else resolve_name(where)
+    except (Exception, SystemExit) as error:
+        raise SideFailure(_describe(error)) from error
+    function: Callable[..., Any] | None = getattr(module, name, None)
+    if not callable(function):
+        names = [key for key, each in vars(module).items() if inspect.isfunction(each)]
+        raise InputError(f"{where} has no function {name!r}. {suggestion(name, names)}")
+    return function
+
+
+def _import_file(path: Path) -> Any:
+    """Run a file afresh, as a module that can import those beside it."""
+    spec = spec_from_file_location(f"_rparity_case_{path.stem}", path)
+    assert spec is not None
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    before = set(sys.modules)
+    sys.path.insert(0, str(path.parent))
+    try:
+        # Cached bytecode can miss an edit made within the same second.
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    finally:
+        sys.path.remove(str(path.parent))
+        # Another case's folder may hold a different module of the same name.
+        for name in set(sys.modules) - before:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == path.parent:
+                del sys.modules[name]
+    return module
+
+
+def _read(produced: Any, case: Case, method: Method | None, data: pd.DataFrame) -> Reading:
+    if isinstance(produced, Reading):
+        return produced
+    if isinstance(produced, Mapping | pd.Series):
+        if len(set(map(str, produced.keys()))) < len(produced):
+            raise SideFailure("Python returned two quantities of the same name.")
+        absent_is_na = method is None
+        return Reading({k: v for k, v in produced.items() if v is not None or absent_is_na})
+    if method and isinstance(produced, Result):
+        return read_native(produced, [quantity.name for quantity in method.quantities])
+    if method and (adapter := adapter_for(produced)):
+        return adapter.read(produced, method.name, data, case.options)
+    fitted = ", or a fitted object that an adapter knows" if method else ""
+    raise SideFailure(
+        f"Python gave a {type(produced).__name__}. It must give a mapping from each quantity's "
+        f"name to its value{fitted}."
+    )
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return f"Python failed: {error}"
+    harness = str(Path(__file__).parent)
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((harness, "<"))
+    ]
+    place = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
+    return f"Python failed{place}: {type(error).__name__}: {error}"
+
+
+def _call_text(case: Case) -> str:
+    options = [f"{name}={value!r}" for name, value in case.plain_options().items()]
+    if case.python_is("native"):
+        return f"rparity.methods.{case.method}({', '.join(['data=data', *options])})"
+    if isinstance(case.python, str) or callable(case.python):
+        return f"{side_name(case.python)}({', '.join(['data', *options])})"
+    return f"a {side_name(case.python)} that was already computed"

@@ -1,0 +1,119 @@
+"""Run a case's R side: the method's own script, or the user's function."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ... import reference
+from ...methods.core.errors import InputError
+from ..case import Case
+from ..catalogue import find_method
+from ..catalogue.declaration import Method, Values
+from ..data import with_factors
+from ..recording.recorder import Recorder
+from .answer import Answer
+from .failure import SideFailure
+
+_FILE_AND_FUNCTION = re.compile(r"([^\n]+\.[Rr]):([\w.]+)")
+_PYTHON_ONLY_OPTIONS = ("jobs", "progress")
+
+
+@dataclass
+class RSide:
+    """Asks R about one case: the case itself, and the variations that explain a difference."""
+
+    case: Case
+    method: Method | None
+    data: pd.DataFrame
+    recorder: Recorder
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    """What the method's ``r_inputs`` took from Python's values."""
+
+    def answer(
+        self,
+        *,
+        options: Mapping[str, Any] | None = None,
+        data: pd.DataFrame | None = None,
+        start: Values | None = None,
+    ) -> Answer:
+        """Run R on the case, or with other options, on other data, or from Python's values."""
+        frame = self.data if data is None else data
+        chosen = {**self.case.plain_options(), **self.inputs, **(options or {})}
+        chosen = {name: value for name, value in chosen.items() if value is not None}
+        try:
+            reply = self.recorder.reply(self._call(with_factors(frame), chosen), start)
+        except reference.TransferError as error:
+            raise InputError(str(error)) from None
+        except reference.RFailure as error:
+            raise SideFailure(str(error)) from error
+        return self.read(reply, frame if data is not None else None)
+
+    def read(self, reply: "reference.RReply", changed: pd.DataFrame | None = None) -> Answer:
+        """Read a reply. The index of ``changed`` data gives its rows' positions in the original."""
+        raw = reply.value
+        if self.case.r is not None:
+            if not isinstance(raw, Mapping | pd.Series):
+                raise SideFailure("the R function must return a named list of quantities.")
+            if len(set(raw.keys())) < len(raw):
+                raise SideFailure("R returned two quantities of the same name.")
+            values = {name: value for name, value in raw.items() if value is not None}
+            raw = {"values": values, "call": self.case.r}
+        quantities = self.method.quantities if self.method else ()
+        positions = pd.RangeIndex(len(self.data)) if changed is None else changed.index
+        row_level = {quantity.name for quantity in quantities if quantity.row_level}
+        return replace(Answer.from_script(raw, row_level, positions), reply=reply)
+
+    def _call(self, data: pd.DataFrame, options: Mapping[str, Any]) -> "reference.RCall":
+        case = self.case
+        if case.r is not None:
+            code, function, folder = _users_code(case.r, case.folder)
+            return reference.RCall(
+                code, function, data, options, timeout=case.timeout, directory=folder
+            )
+        assert self.method is not None
+        sent = {name: value for name, value in options.items() if name not in _PYTHON_ONLY_OPTIONS}
+        return reference.RCall(
+            method_source(self.method, options),
+            "run_for_harness",
+            data,
+            {"method": self.method.name, "options": sent},
+            timeout=case.timeout,
+            preload=True,
+        )
+
+
+def method_source(method: Method, options: Mapping[str, Any]) -> str:
+    """Return the R code of a method, and of the models that its options name."""
+    methods = [*map(find_method, _named_methods(options)), method]
+    return reference.script_source(
+        *(each.script or f"{each.family}/{each.name}" for each in methods)
+    )
+
+
+def _named_methods(options: Any) -> Iterator[str]:
+    nested = options.values() if isinstance(options, Mapping) else options
+    for value in nested:
+        if isinstance(value, Mapping) and isinstance(value.get("method"), str):
+            yield value["method"]
+        if isinstance(value, Mapping | list | tuple):
+            yield from _named_methods(value)
+
+
+def _users_code(spec: str, folder: Path) -> tuple[str, str | None, Path]:
+    """Return the code, the name of its function, and the folder to run it in."""
+    named = _FILE_AND_FUNCTION.fullmatch(spec)
+    if not named:
+        if re.fullmatch(r"[^\n(]+\.[Rr]", spec):
+            raise InputError(f"r = {spec!r} names no function. Write '{spec}:function_name'.")
+        return spec, None, folder.resolve()
+    path = folder / named[1]
+    try:
+        return path.read_text(encoding="utf-8-sig"), named[2], path.parent.resolve()
+    except OSError as error:
+        raise InputError(f"r = {spec!r}, but {path} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
