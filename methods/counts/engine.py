@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, get_args
 
 import numpy as np
@@ -151,12 +151,17 @@ class CountEstimate:
 
 
 def fit_counts(
-    model: CountModel, data: CountData, start: CountEstimate | None = None, thorough: bool = True
+    model: CountModel,
+    data: CountData,
+    start: CountEstimate | None = None,
+    thorough: bool = True,
+    also_from: Floats | None = None,
 ) -> CountEstimate:
     """Fit a model to data that have a positive count, and for a two-part model also a zero.
 
     ``start`` is the same model fitted to other rows. A zero-inflated likelihood can have several
     peaks, so other starts are tried too, unless ``thorough`` is off and ``start`` is sound.
+    ``also_from`` adds one: both parts' coefficients, then any log theta.
     """
     dist, y, weights = get_args(CountDist).index(model.dist), data.y, data.weights
     earlier = start.count if start else None
@@ -171,7 +176,7 @@ def fit_counts(
             link=model.link,
             dist=dist,
             start=earlier,
-            explore=None if trusted else explore_inflated,
+            explore=None if trusted else partial(explore_inflated, also_from=also_from),
         )
         return CountEstimate(model, mixture)
 

@@ -5,6 +5,7 @@ with certain inflation there and none elsewhere. Such a limit is higher where th
 inflation is weak. No method is sure to find the highest, so the effort follows that evidence.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -39,7 +40,7 @@ The first is a hurdle model, which is close unless the count part gives many zer
 
 # Each link as a straight line in the logit: its value at one half, and its slope.
 _FROM_LOGIT = ((0.0, 1.0), (0.0, 0.6), (-0.4, 0.7), (0.0, 0.8), (-1.0, 0.2))
-_STEEP = 20.0
+STEEP = 20.0
 _FEW_COLUMNS = 6
 _WEAK_EVIDENCE = 12.0
 _MANY_ROWS = 5000
@@ -61,7 +62,7 @@ def sketch(rows: Rows, model: Model, work: Workspace, sketches: Floats, which: i
 @routine
 def follow(rows: Rows, model: Model, sketches: Floats, recipe: int, start: Floats) -> None:
     """Put a start together from the sketches."""
-    count, steepness, shift = RECIPES[recipe]
+    count, tilt, shift = RECIPES[recipe]
     half, slope = _FROM_LOGIT[model.link]
     split, level = len(model.first), 0.0
     for j in range(split):
@@ -69,26 +70,32 @@ def follow(rows: Rows, model: Model, sketches: Floats, recipe: int, start: Float
     for j in range(len(model.second)):
         level += sketches[GATE, j] * rows.constant[model.second[j]]
     # The sketch is of not being zero, and its offset pulls the other way.
-    logit = shift - min(steepness, 1.0) * (level + rows.usual_zero_offset)
+    logit = shift - min(tilt, 1.0) * (level + rows.usual_zero_offset)
     offset = rows.highest_zero_offset if model.link == LOG else rows.usual_zero_offset
-    centre = half + slope * (logit + steepness * level) - offset
+    centre = half + slope * (logit + tilt * level) - offset
     for j in range(len(model.second)):
         constant = rows.constant[model.second[j]]
-        start[split + j] = centre * constant - slope * steepness * sketches[GATE, j]
+        start[split + j] = centre * constant - slope * tilt * sketches[GATE, j]
     if model.dist == NEGBIN:
         start[split + len(model.second)] = min(max(sketches[count, split], -2.0), 3.0)
 
 
 @routine
-def is_steep(model: Model, estimate: Floats) -> bool:
-    """Say whether the zero part has become a step between no inflation and certain inflation."""
+def steepness(model: Model, estimate: Floats) -> float:
+    """Return the size of the zero part's predictor. It is huge once that has become a step."""
     square = 0.0
     for j in range(len(model.first), len(model.first) + len(model.second)):
         square += estimate[j] * estimate[j]
-    return len(model.second) > 1 and square > _STEEP * _STEEP
+    return math.sqrt(square) if len(model.second) > 1 else 0.0
 
 
-def explore_inflated(likelihood: Likelihood) -> Floats:
+@routine
+def is_weak(model: Model, gain: float, caution: float) -> bool:
+    """Say whether inflation gains so little over a plain count that other peaks may rival it."""
+    return gain < caution * (_WEAK_EVIDENCE + 2 * len(model.second))
+
+
+def explore_inflated(likelihood: Likelihood, also_from: Floats | None = None) -> Floats:
     """Return the highest point that climbs from several starts reach."""
     rows, model = likelihood.rows, likelihood.model
     size = likelihood.slices[1].stop + (model.dist == NEGBIN)
@@ -100,15 +107,17 @@ def explore_inflated(likelihood: Likelihood) -> Floats:
         ends.append((climb(rows, model, work, start, ROUGH)[0], start))
         return max(ends, key=lambda end: end[0])
 
+    if also_from is not None:
+        climb_from(likelihood.coordinates(also_from))
     gates = len(model.second)
     for recipe in range(len(RECIPES) if gates > 1 else 2):
         start = np.empty(size)
         follow(rows, model, sketches, recipe, start)
         value, best = climb_from(start)
-        if len(likelihood.y) > _MANY_ROWS and value - plain > 10 * _WEAK_EVIDENCE * gates:
+        if len(likelihood.y) > _MANY_ROWS and not is_weak(model, value - plain, 20.0):
             return best
-    weak = 1 < gates <= _FEW_COLUMNS and value - plain < _WEAK_EVIDENCE + 2 * gates
-    if weak or is_steep(model, best):
+    weak = 1 < gates <= _FEW_COLUMNS and is_weak(model, value - plain, 1.0)
+    if weak or steepness(model, best) > STEEP:
         for start in _steep_starts(likelihood, sketches, value - plain):
             value, best = climb_from(start)
     return best

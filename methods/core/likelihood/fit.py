@@ -58,6 +58,12 @@ class LikelihoodFit:
         )
 
     @property
+    def parameters(self) -> Floats:
+        """A finite point at or near the top: all the coefficients, then any estimated log theta."""
+        log_theta = [math.log(min(self.summit.theta, 1e8))] if self.estimates_theta else []
+        return np.concatenate([*(part.finite for part in self.parts), log_theta])
+
+    @property
     def separated(self) -> bool:
         """Whether some rows' predictors are infinite."""
         return any(part.separation for part in self.parts)
@@ -260,7 +266,7 @@ def fit_likelihood(
 
     starts = [] if explore is None else [explore(likelihood)]
     if start is not None and start.interior:
-        starts.append(_carried_over(start, likelihood))
+        starts.append(likelihood.coordinates(start.parameters))
     summits = [likelihood.climb(each) for each in starts]
     if not any(summit.converged for summit in summits):
         flat = np.empty(likelihood.slices[-1].stop + (dist == NEGBIN))
@@ -268,15 +274,6 @@ def fit_likelihood(
         summits.append(likelihood.climb(flat))
     best = max(summits, key=lambda summit: summit.value)
     return LikelihoodFit(reach_limit(best), unit, dist == NEGBIN)
-
-
-def _carried_over(start: LikelihoodFit, likelihood: Likelihood) -> Floats:
-    pieces = [
-        part.span.coordinates(part.matrix @ earlier.finite)
-        for part, earlier in zip(likelihood.predictors, start.parts, strict=True)
-    ]
-    log_theta = [math.log(min(start.summit.theta, 100.0))] if likelihood.dist == NEGBIN else []
-    return np.concatenate([*pieces, log_theta])
 
 
 def _information(summit: Summit) -> Floats:

@@ -80,6 +80,14 @@ class Likelihood:
         first, *second = (part.span.columns.shape[1] for part in self.predictors)
         return [slice(0, first), *(slice(first, first + size) for size in second)]
 
+    def coordinates(self, parameters: Floats) -> Floats:
+        """Convert the original columns' coefficients, followed by any log theta."""
+        pieces = []
+        for part in self.predictors:
+            own, parameters = np.split(parameters, [part.matrix.shape[1]])
+            pieces.append(part.span.coordinates(part.matrix @ own))
+        return np.concatenate([*pieces, parameters])
+
     def certain(self, part: int) -> Flags:
         """Mark the rows whose outcome has probability 1 because of this predictor."""
         sides = self.predictors[part].sides

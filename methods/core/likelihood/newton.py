@@ -33,8 +33,9 @@ def climb(
     size, exact = parameter_count(model), tolerance <= EXACT
     for j in range(size):
         work.trial[j] = estimate[j]
-    value, radius, promised, length, stretch = -math.inf, 2.0, 0.0, 0.0, 1.0
-    fresh, confined, finishing, tail = True, False, False, 0
+    value, radius, promised, length, stretch = -math.inf, 2.0, math.inf, 0.0, 1.0
+    fresh, confined, finishing, tail = not work.primed[0], False, False, 0
+    work.primed[0] = False
     for iteration in range(_MOST_STEPS):
         reached = evaluate(rows, model, work, fresh)
         noise = 1e-13 * (100 + abs(reached))
@@ -63,7 +64,7 @@ def climb(
             if radius < 1e-14:
                 return value, False
 
-        length, shift = _solve_within(work, size, radius)
+        length, shift = solve_within(work, size, radius, not (fresh or confined))
         slope = 0.0
         for j in range(size):
             slope += work.step[j] * work.kept_gradient[j]
@@ -72,6 +73,10 @@ def climb(
             return value, False
         # Where the surface curves upwards, a small slope is no sign of a top.
         enough = min(tolerance, 1e-10) if confined else tolerance
+        closing_in = not (exact or confined) and promised < 0.03 * before
+        if closing_in and iteration:
+            # What the next step promises is added to the value, and is right to within a tenth.
+            enough *= 10
         finishing = 2 * promised < max(enough, min(noise / 10, 1e-7)) and (
             radius > 1e-3 or not confined
         )
@@ -83,7 +88,7 @@ def climb(
                 estimate[j] = work.trial[j]
             return value + promised, True
         # Once the steps shrink fast, the information barely changes, and costs most of a step.
-        fresh = exact or confined or promised > 0.02 or promised > 0.03 * before
+        fresh = not closing_in or promised > 0.2
     return value, False
 
 
@@ -113,14 +118,17 @@ def _keep(work: Workspace, estimate: Floats, size: int, fresh: bool) -> None:
 
 
 @routine
-def _solve_within(work: Workspace, size: int, radius: float) -> tuple[float, float]:
+def solve_within(
+    work: Workspace, size: int, radius: float, factorised: bool
+) -> tuple[float, float]:
     """Set ``work.step`` to the best step of about ``radius`` or less.
 
     Returns its length, and how much had to be added to the information's diagonal.
+    ``factorised`` says that ``work.factor`` already belongs to the kept information.
     """
     shift, length = 0.0, math.nan
     for _ in range(100):
-        lacking = _factorise(work, size, shift)
+        lacking = 0.0 if factorised and shift == 0 else _factorise(work, size, shift)
         if lacking > 0:
             shift = 2 * (shift + lacking)
             continue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from .lanes import PADDING
 
 BINARY, CENSORED, COUNT, TRUNCATED, INFLATED = range(5)
@@ -67,6 +67,8 @@ class Workspace(NamedTuple):
     factor: Floats
     step: Floats
     spare: Floats
+    primed: Flags
+    """One flag. If set, the next climb begins with ``kept_information`` and its ``factor``."""
 
 
 def make_rows(
@@ -115,9 +117,9 @@ def make_workspace(size: int) -> Workspace:
     size += 1
     trial, gradient, kept_gradient, step, spare = np.zeros((5, size))
     information, kept, factor = padded(3 * size, size).reshape(3, size, -1)
-    scratch = padded(SCRATCH_ROWS, BLOCK + PADDING)
+    scratch, primed = padded(SCRATCH_ROWS, BLOCK + PADDING), np.zeros(1, dtype=bool)
     return Workspace(
-        scratch, trial, gradient, information, kept_gradient, kept, factor, step, spare
+        scratch, trial, gradient, information, kept_gradient, kept, factor, step, spare, primed
     )
 
 

@@ -1,0 +1,5 @@
+"""The search for the best count models.
+
+``space`` numbers the models, and ``screening`` gives their log-likelihoods in bulk. ``enumeration``
+and ``bounding`` each reduce a space to a shortlist, which ``ranking`` refits in full.
+"""

@@ -1,0 +1,154 @@
+"""Find the best models of a space by branch and bound.
+
+No model has a higher likelihood than one that contains it. The terms are decided one at a time,
+most important first. A branch holds the models that agree with its decisions so far. None of them
+beats the likelihood of the largest, or has fewer parameters than the terms already decided in, so
+a branch is dropped as soon as those two together miss the shortlist.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.errors import InputError
+from .enumeration import Guarantee, Outcome, enumerate_space
+from .screening import Scores, Walk
+from .shortlist import Shortlist
+
+MOST_BRANCHES = 4_000_000
+_PEAK_MARGIN = 0.5
+"""Added to a zero-inflated model's bound, in case a subset has a slightly better second peak."""
+_PROBES = 24
+_CERTAIN_SECONDS = 150.0
+"""What may be spent on one space to avoid trusting a doubtful bound, or a local search."""
+_TRIVIAL_SECONDS = 2.0
+
+
+@dataclass(eq=False)
+class Tree:
+    """The search of one space."""
+
+    shortlist: Shortlist
+    order: list[int] = field(default_factory=list)
+    """The bits, in the order in which they are decided."""
+    root: tuple[float, bool] = (np.inf, False)
+    seeded: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    fitted: int = 0
+    rugged: bool = False
+    """Whether some fit has diverged, or has beaten a model that contains it."""
+
+    def seed(self) -> Walk[None]:
+        """Order the terms, and fill the shortlist with good models, so that bounds bite at once."""
+        space = self.shortlist.space
+        whole, bits = (1 << space.bits) - 1, 1 << np.arange(space.bits)
+        loglik, sound = yield from self._visit(np.append(whole ^ bits, whole))
+        self.root = float(loglik[-1]), bool(sound[-1])
+        self.order = _margins_last(self, bits[np.argsort(loglik[:-1].round(4), kind="stable")])
+        values = self.shortlist.values(loglik, space.df(np.append(whole ^ bits, whole)))
+        worthwhile = (values[:, :-1] > values[:, -1:]) @ bits
+        yield from self._visit(np.unique(np.append(worthwhile, 0)))
+        yield from self.improve(max(3, self.shortlist.top // 3))
+
+    def improve(self, width: int) -> Walk[None]:
+        """Try every one-term change to the leading models, until the leaders stay the same."""
+        space = self.shortlist.space
+        while True:
+            near = np.unique(self.shortlist.leaders(width)[:, None] ^ (1 << np.arange(space.bits)))
+            near = near[space.allowed(near) & ~np.isin(near, self.seeded)]
+            if not len(near):
+                return
+            yield from self._visit(near)
+
+    def descend(self, *, trust_all: bool, probes: int | None = None) -> Walk[float]:
+        """Visit every branch that cannot be dropped, and return the number of fits.
+
+        With ``probes``, only so many branches are followed at each level, each standing for those
+        left out, which estimates that number (Knuth, 1975).
+        """
+        shortlist, space = self.shortlist, self.shortlist.space
+        margin = _PEAK_MARGIN if space.may_have_peaks else 0.0
+        masks, decided = np.array([(1 << space.bits) - 1]), 0
+        bounds = np.array([self.root[0] + margin if self.root[1] or trust_all else np.inf])
+        fits, weight, rng = 0.0, 1.0, np.random.default_rng(0)
+        for bit in self.order:
+            alive = np.flatnonzero(shortlist.in_reach(bounds, space.df(masks & decided)))
+            if probes and len(alive) > probes:
+                weight *= len(alive) / probes
+                alive = rng.choice(alive, probes, replace=False)
+            if len(alive) > MOST_BRANCHES:
+                raise InputError(
+                    f"the search has more than {MOST_BRANCHES:,} open branches. Name the certain "
+                    "terms in keep, leave some out, or rank by bic alone."
+                )
+            masks, bounds = masks[alive], bounds[alive]
+            droppable = space.allowed(masks ^ bit)
+            children, above = masks[droppable] ^ bit, bounds[droppable]
+            loglik, sound = yield children
+            shortlist.offer(children, loglik)
+            self.rugged |= not sound.all() or bool((loglik > above - margin + 1e-3).any())
+            fits += weight * len(children)
+            self.fitted += 0 if probes else int((~np.isin(children, self.seeded)).sum())
+            own = np.where(sound | trust_all, loglik + margin, np.maximum(above, loglik + margin))
+            masks, bounds = np.concatenate([masks, children]), np.concatenate([bounds, own])
+            decided |= bit
+        return fits
+
+    def project(self, *, trust_all: bool) -> Walk[float]:
+        """Estimate how many fits ``descend`` would take."""
+        return self.descend(trust_all=trust_all, probes=_PROBES)
+
+    def _visit(self, masks: Ints) -> Walk[Scores]:
+        loglik, sound = yield masks
+        self.shortlist.offer(masks, loglik)
+        self.rugged |= not sound.all()
+        self.seeded = np.union1d(self.seeded, masks)
+        return loglik, sound
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a space will be searched, and about how many fits that will take."""
+
+    guarantee: Guarantee
+    fits: float
+
+
+def plan(tree: Tree, each: float) -> Walk[Plan]:
+    """Seed a tree, and choose the strongest guarantee that is affordable at ``each`` s a fit."""
+    space = tree.shortlist.space
+    yield from tree.seed()
+    affordable, free = _CERTAIN_SECONDS / each, space.halves == 2
+    if space.size <= affordable:
+        return Plan("exact", len(tree.seeded))
+    fits = yield from tree.project(trust_all=False)
+    if fits <= affordable or not (tree.rugged or free):
+        return Plan("exact", fits)
+    if tree.rugged:
+        fits = yield from tree.project(trust_all=True)
+    return Plan("local", 0) if free and fits > affordable else Plan("doubtful bounds", fits)
+
+
+def bound_space(tree: Tree, plan: Plan, all_seconds: float) -> Walk[Outcome]:
+    """Carry a plan out. Enumeration would take ``all_seconds``."""
+    space = tree.shortlist.space
+    if plan.guarantee == "local":
+        yield from tree.improve(max(tree.shortlist.top, 10))
+    elif not (tree.rugged and all_seconds < _TRIVIAL_SECONDS):
+        yield from tree.descend(trust_all=plan.guarantee != "exact")
+    if tree.rugged and all_seconds < _TRIVIAL_SECONDS:
+        # Where fits have several peaks, even a bound that looks sound may not be.
+        yield from enumerate_space(tree.shortlist)
+        return Outcome(space.size)
+    return Outcome(tree.fitted + int(space.allowed(tree.seeded).sum()), plan.guarantee)
+
+
+def _margins_last(tree: Tree, bits: Ints) -> list[int]:
+    """Keep this order, but decide each interaction before its margins, so that both can go."""
+    space, waiting, order = tree.shortlist.space, bits.tolist(), []
+    left = sum(waiting)
+    while waiting:
+        bit = waiting.pop(int(space.allowed(left ^ np.array(waiting)).argmax()))
+        order.append(bit)
+        left ^= bit
+    return order

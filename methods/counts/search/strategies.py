@@ -1,0 +1,93 @@
+"""Run a strategy on all the spaces of a search, or refuse if it would not finish."""
+
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+from ...core.errors import InputError
+from ...core.parallel import worker_count
+from .bounding import MOST_BRANCHES, Tree, bound_space, plan
+from .enumeration import Outcome, enumerate_space
+from .screening import Screen, Walk
+from .shortlist import Shortlist
+from .space import Component, Group, Space
+
+MOST_TERMS = 40
+MOST_FREE_TERMS = 31
+"""Both parts' masks must fit one integer."""
+
+
+def fits_to_enumerate(spaces: Sequence[Space]) -> dict[Component, int]:
+    """Return how many fits enumeration takes, for each likelihood."""
+    return {component: space.size for space in spaces for component in space.components}
+
+
+def refuse_if_hopeless(
+    screen: Screen, groups: Sequence[Group], strategy: str, max_hours: float
+) -> None:
+    """Refuse, before any fit, a search that its size alone rules out."""
+    spaces = [space for group in groups for space in group.spaces]
+    terms = len(screen.candidates.order)
+    most = MOST_FREE_TERMS if any(space.halves == 2 for space in spaces) else MOST_TERMS
+    if terms > most:
+        size = sum(2.0 ** min(terms * (1 + (g.zero_part == "free")), 1000) for g in groups)
+        raise InputError(
+            f"{terms} candidate terms give up to {size:.2g} models, but a search can take {most} "
+            "terms. Name the certain ones in keep, or leave some out of the formula."
+        )
+    fits = fits_to_enumerate(spaces)
+    if strategy == "enumerate":
+        seconds = sum(count * screen.seconds(c, apart=False) for c, count in fits.items())
+        # Masks that lack a margin are skipped, but even that takes time.
+        seconds += sum(2.0**space.bits for space in spaces) * 3e-8
+        advice = 'Use strategy = "bound", name the certain terms in keep, or leave some out'
+    else:
+        seeding = min(2**terms, 20 * terms)
+        seconds = sum(seeding * screen.seconds(component, apart=True) for component in fits)
+        advice = "Use fewer rows, types or terms"
+    if seconds > _allowed(screen, max_hours):
+        _refuse(screen, groups, seconds, advice)
+
+
+def enumerate_all(screen: Screen, shortlists: Mapping[Space, Shortlist]) -> dict[Space, Outcome]:
+    """Fit every model."""
+    return screen.run({space: enumerate_space(each) for space, each in shortlists.items()})
+
+
+def bound_all(
+    screen: Screen, groups: Sequence[Group], shortlists: Mapping[Space, Shortlist], max_hours: float
+) -> dict[Space, Outcome]:
+    """Search by branch and bound, once a few probes have shown that it will finish."""
+
+    def each(space: Space, apart: bool) -> float:
+        return sum(screen.seconds(component, apart=apart) for component in space.components)
+
+    trees = {s: Tree(shortlists[s]) for s in shortlists if s.components[0] not in screen.in_full}
+    plans = screen.run({space: plan(tree, each(space, True)) for space, tree in trees.items()})
+    seconds = sum(chosen.fits * each(space, True) for space, chosen in plans.items())
+    too_many = any(chosen.fits > 2 * MOST_BRANCHES for chosen in plans.values())
+    if too_many or seconds > _allowed(screen, max_hours):
+        advice = "Name the certain terms in keep, leave some out, rank by bic alone, or lower top"
+        _refuse(screen, groups, seconds, advice, raisable=not too_many)
+    walks: dict[Space, Walk[Outcome]] = {
+        space: bound_space(trees[space], plans[space], space.size * each(space, False))
+        if space in trees
+        else enumerate_space(shortlist)
+        for space, shortlist in shortlists.items()
+    }
+    return screen.run(walks)
+
+
+def _allowed(screen: Screen, max_hours: float) -> float:
+    return 3600 * max_hours * worker_count(screen.jobs)
+
+
+def _refuse(
+    screen: Screen, groups: Sequence[Group], seconds: float, advice: str, *, raisable: bool = True
+) -> NoReturn:
+    hours = float(f"{seconds / worker_count(screen.jobs) / 3600:.2g}")
+    raise InputError(
+        f"the search of {sum(group.size for group in groups):,} models "
+        f"({len(screen.candidates.order)} candidate terms, {len(screen.data.y):,} rows) is too "
+        f"large: it would take about {hours:,.15g} hours. {advice}"
+        + ("; or raise max_hours." if raisable else ".")
+    )
