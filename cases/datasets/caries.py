@@ -1,8 +1,8 @@
 """Simulated children, shaped like the sample of Trottini et al. (2015), Caries Research 49:226.
 
-The response ``dmft`` counts decayed, missing and filled teeth, and is zero for about 63%. It follows
-a negative binomial hurdle model in which age and motivation matter most. The shares of the levels
-follow the paper's Table 1 for age, gender, education, fluoride and snacks; the others are made up.
+The response ``dmft`` counts decayed, missing and filled teeth, and is zero for about 63%. It
+follows a negative binomial hurdle model in which age and motivation matter most. The levels of age,
+gender, education, fluoride and snacks have the shares of the paper's Table 1; the rest are made up.
 """
 
 import numpy as np

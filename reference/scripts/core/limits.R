@@ -16,18 +16,20 @@ predictor <- function(x, offset, start, side, stays = 0) {
 }
 
 # `likelihood(x, offset, weights)` takes a list of matrices and a list of offsets, and returns the
-# `objective` and `gradient` of the coefficients followed by `extra`, such as log(theta).
-# The result is polish()'s for all of them, with `parts` for linear_predictor().
+# `objective` and `gradient` of the coefficients followed by `extra`, such as log(theta), and
+# perhaps `give_up` for polish(). The result is polish()'s, with `parts` for linear_predictor() and
+# `finite`, each part's coefficients before any row was held at a limit.
 fit_predictors <- function(parts, weights, likelihood, extra = numeric()) {
   for (k in seq_along(parts)) parts[[k]]$whiten <- design_basis(parts[[k]]$x)
   fit <- fit_free_rows(parts, weights, likelihood, extra)
-  at_start <- fit$at_start
-  while (!fit$converged || ncol(fit$flat)) {
+  first <- fit
+  while ((!fit$converged || ncol(fit$flat)) && !fit$gave_up) {
     limit <- next_limit(fit, likelihood)
     if (is.null(limit)) break
     fit <- limit
   }
-  fit$at_start <- at_start
+  fit$at_start <- first$at_start
+  fit$finite <- lapply(first$parts, `[[`, "coef")
   fit$separated <- any(vapply(fit$parts, function(part) any(part$pinned != 0), NA))
   fit
 }
@@ -50,7 +52,9 @@ fit_free_rows <- function(parts, weights, likelihood, extra) {
   own <- likelihood(x, offset, weights)
   # Differences of digamma functions are noisy, so `extra` takes longer steps.
   step <- rep(c(0.004, 0.03), c(length(start) - length(extra), length(extra)))
-  fit <- polish(start, own$objective, own$gradient, diag(length(start)), step)
+  give_up <- if (is.null(own$give_up)) function(x) FALSE else own$give_up
+  fit <- polish(start, own$objective, own$gradient, diag(length(start)), step, give_up = give_up)
+  fit$gave_up <- give_up(fit$estimate)
 
   back <- block_diagonal(c(bases, list(diag(length(extra)))))
   fit$estimate <- drop(back %*% fit$estimate)

@@ -53,7 +53,7 @@ curvature_along <- function(slope, x, basis, ...) {
 }
 
 # Climbs `objective`, a log-likelihood, from `start`. Without `gradient` it is differenced, which
-# is slower and costs about three digits. Returns
+# is slower and costs about three digits. The climb also ends where `give_up(x)` is true. Returns
 #
 # estimate, value  where the climb ended, and `at_start`, the value where it began
 # converged        the gradient vanishes there, and no direction curves upwards
@@ -61,17 +61,18 @@ curvature_along <- function(slope, x, basis, ...) {
 #                  run off to infinity along them, or are not identified
 # open             for each parameter, whether a flat direction moves it
 # covariance       the inverse of minus the Hessian, valid for the parameters that are not open
-polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004, maxit = 100) {
+polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004, maxit = 200,
+                   give_up = function(x) FALSE) {
   x <- start
   at_start <- value <- objective(x)
   if (is.null(basis)) basis <- probed_basis(x, objective, gradient)
   slope <- slope_along(objective, gradient, basis, step)
   radius <- 1
-  gain <- Inf
+  gain <- previous <- Inf
   bend <- NULL
   for (iteration in seq_len(if (is.finite(value) && ncol(basis)) maxit else 0)) {
     # Close to the top the curvature no longer changes.
-    if (gain > 1e-4 || any(is_flat(bend))) {
+    if (gain > min(1e-4, previous / 1e3) || any(is_flat(bend))) {
       bend <- curvature_along(slope, x, basis, step / 8, rough = TRUE)
     }
     uphill <- slope(x)
@@ -83,23 +84,33 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
     if (gain < 1e-21 || stalled) break
     # A long step can leap over the top onto a plateau, so length is earned by success.
     longest <- max(abs(move))
+    steep <- bend$values > 30 * min(abs(bend$values))
     for (share in min(1, radius / longest) / 2^(0:20)) {
       trial <- x + drop(basis %*% move) * share
-      reached <- objective(trial)
-      if (rose <- is.finite(reached) && reached >= value - 1e-12 * (1 + abs(value))) break
+      # A step along a curved ridge falls off its side, so climb back before judging it.
+      for (attempt in 1:3) {
+        reached <- objective(trial)
+        rose <- is.finite(reached) && reached >= value - 1e-12 * (1 + abs(value))
+        if (rose || !is.finite(reached) || !any(steep)) break
+        back <- newton_move(bend, slope(trial), steep)
+        if (!isTRUE(max(abs(back)) < share * longest)) break
+        trial <- trial + drop(basis %*% back)
+      }
+      if (rose) break
     }
     if (!rose) break
     radius <- max(1, 2 * share * longest)
     x <- trial
     value <- reached
+    if (give_up(x)) break
   }
   c(list(estimate = x, value = value, at_start = at_start), describe_top(slope, x, basis, step))
 }
 
 is_flat <- function(bend) abs(bend$values) < 1e-6 + 1e-12 * max(abs(bend$values))
 
-newton_move <- function(bend, uphill) {
-  drop(bend$vectors %*% (crossprod(bend$vectors, uphill) / pmax(abs(bend$values), 1e-10)))
+newton_move <- function(bend, uphill, used = TRUE) {
+  drop(bend$vectors %*% (used * crossprod(bend$vectors, uphill) / pmax(abs(bend$values), 1e-10)))
 }
 
 describe_top <- function(slope, x, basis, step) {

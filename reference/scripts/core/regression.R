@@ -28,11 +28,18 @@ with_aliased <- function(values, aliased) {
 
 # With weights of zero, the rows that BIC counts need not be the `n` that R reports.
 fit_quantities <- function(coef, se, loglik, df, n, fitted, bic_rows = n) {
-  p <- 2 * stats::pnorm(-abs(coef / se))
-  p[is.na(coef) | is.na(se)] <- NA
   loglik <- as.numeric(loglik)
-  list(n = n, coef = coef, se = se, p = p, loglik = loglik, df = df, aic = 2 * df - 2 * loglik,
-       bic = log(bic_rows) * df - 2 * loglik, fitted = as.vector(fitted))
+  list(n = n, coef = coef, se = se, p = wald_p(coef, se), loglik = loglik, df = df,
+       aic = 2 * df - 2 * loglik, bic = log(bic_rows) * df - 2 * loglik, fitted = as.vector(fitted))
+}
+
+wald_p <- function(coef, se) replace(2 * stats::pnorm(-abs(coef / se)), is.na(coef) | is.na(se), NA)
+
+# The fit quantities with other standard errors for the coefficients that are not aliased.
+with_errors <- function(values, se) {
+  values$se[!is.na(values$coef)] <- se
+  values$p <- wald_p(values$coef, values$se)
+  values
 }
 
 # The fit quantities as a fitted object gives them to its user.
@@ -97,17 +104,16 @@ coefficient_table <- function(fits, aliased) {
 
 # The cells that fits leave open. `lost` marks fitted values of which nothing is known, and `also`
 # names further quantities that have a cell or a row for each coefficient.
-open_cells <- function(fits, open, lost = FALSE, also = character()) {
+open_cells <- function(fits, open, lost = FALSE, also = character(), reason = NULL) {
   cells <- sapply(c("coef", "se", "p", also), function(name) open, simplify = FALSE)
   if (!all(vapply(fits, `[[`, NA, "converged"))) {
     reason <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
     cells[c("loglik", "aic", "bic", "fitted")] <- TRUE
   } else if (length(open)) {
-    reason <- if (any(vapply(fits, `[[`, NA, "separated"))) {
-      "Separation: R's likelihood goes on rising as some rows are fitted ever more exactly"
-    } else {
-      "R's likelihood is flat in some direction"
+    if (is.null(reason) && any(vapply(fits, `[[`, NA, "separated"))) {
+      reason <- "Separation: R's likelihood goes on rising as some rows are fitted ever more exactly"
     }
+    if (is.null(reason)) reason <- "R's likelihood is flat in some direction"
     reason <- paste0(reason, ", so the data do not fix ", toString(open, width = 200), ".")
     if (any(lost)) cells$fitted <- lost
   } else {

@@ -1,0 +1,46 @@
+# Negative binomial regression by MASS::glm.nb.
+
+include("counts/models")
+
+# Two further options serve to explain other libraries' figures: `information = "observed"` gives
+# the errors of the joint Hessian, and `theta` holds theta fixed.
+run_negbin <- function(data, formula, weights = NULL, start = NULL, information = "expected",
+                       theta = NULL) {
+  if (!is.null(theta)) {
+    family <- as.call(list(quote(MASS::negative.binomial), theta))
+    result <- glm_answer(data, formula, family, weights)
+    result$values$theta <- theta
+    return(result)
+  }
+  problem <- count_problem(data, "negbin", formula, weights)
+  fit <- converge_count(problem, data, start)
+  joint <- fit$fits[[1]]
+  theta <- joint$theta
+  if (information == "expected") {
+    # glm.nb holds theta fixed for the coefficients' errors, and the coefficients fixed for theta's.
+    family <- if (is.finite(theta)) MASS::negative.binomial(theta) else stats::poisson()
+    fixed <- with_expected_information(joint, family)
+    fit$fits[[1]] <- fixed
+    se_theta <- theta_information(problem$y, fixed$mu, theta, fixed$weights)^-0.5
+  } else {
+    se_theta <- theta * sqrt(utils::tail(diag(joint$covariance), 1))
+  }
+  thetas <- list(list(theta = theta, se_theta = if (theta_is_open(joint)) NA_real_ else se_theta))
+  model <- fit$model
+  default <- if (!is.null(model)) {
+    c(default_quantities(model), theta = model$theta, se_theta = model$SE.theta)
+  }
+  result <- count_answer(fit, thetas, default, model)
+  if (length(result$undetermined)) return(result)
+  again <- problem$call
+  again$start <- replace(result$values$coef, is.na(result$values$coef), 0)
+  again$init.theta <- theta
+  result$model <- tryCatch(suppressWarnings(eval(again, list(data = data))), error = function(e) model)
+  result
+}
+
+theta_information <- function(y, mu, theta, weights) {
+  each <- trigamma(theta) - trigamma(theta + y) - 1 / theta + 2 / (mu + theta) -
+    (y + theta) / (mu + theta)^2
+  sum((weights * each)[weights > 0])
+}
