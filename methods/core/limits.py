@@ -24,6 +24,15 @@ FACTOR_WORK = 20_000_000_000
 PARALLEL_ANALYSIS_WORK = 2_000_000_000_000
 """Columns cubed times iterations in `retention`, counting at least 200 columns."""
 
+CFA_VARIABLES = 1_000
+"""The observed variables and factors of a confirmatory factor model."""
+CFA_PARAMETERS = 4_000
+"""The rows of its parameter table, over all groups."""
+CFA_FIML_VARIABLES = 100
+"""Its observed variables with missing = "fiml", where memory grows as their fourth power."""
+COX_EXACT_STEPS = 3_000_000_000
+"""With ties = "exact": the sum over event times of rows at risk x events x columns squared."""
+
 
 def check_limit(size: int, limit: int, what: str, advice: str) -> None:
     """Refuse a size past its limit. ``what`` has ``{}`` where the size belongs."""
@@ -31,3 +40,11 @@ def check_limit(size: int, limit: int, what: str, advice: str) -> None:
         # The last pair of braces, since a user's name earlier in the text may hold another.
         before, _, after = what.rpartition("{}")
         raise InputError(f"{before}{size:,}{after}, but the limit is {limit:,}. {advice}")
+SHIFT_PAIRS = 50_000_000
+"""The pairs of values behind the interval of a Wilcoxon test."""
+HELD_OUT_WORK = 200_000_000_000
+"""Rows squared, times columns, times models, in leave-one-out validation."""
+NESTED_CELLS = 5_000_000_000
+"""Rows squared, times candidates, when selection is repeated without each row."""
+RANKED_SUBSETS = 1_100_000
+"""The subsets that ``select_by_roc`` ranks."""

@@ -1,0 +1,183 @@
+"""K-means, the stability of its clusters, and indices of a partition."""
+
+from collections.abc import Mapping
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.core.columns import numeric_columns
+from .alignment import cluster_alignment
+from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from .scales import CLOSED_FORM, EXACT, N, one
+
+_ENOUGH_ITERATIONS = 1000
+
+
+def _data_sd(value: Any, r: Values) -> float:
+    """For centres: the root mean variance of the columns."""
+    return float(np.sqrt(r["totss"] / r["n"] / np.shape(value)[1])) if "totss" in r else 0.0
+
+
+def _share_of_total(value: Any, r: Values) -> float:
+    """For a sum of squares that may be zero but for rounding."""
+    return float(r["totss"] / r["n"]) if "totss" in r else 0.0
+
+
+def _algorithm(name: str, context: Context) -> Mapping[str, Any] | None:
+    same = context.options["algorithm"] == name
+    return None if same else {"algorithm": name, "iter_max": _ENOUGH_ITERATIONS}
+
+
+def _from_pythons_centres(algorithm: str, context: Context) -> Mapping[str, Any] | None:
+    """Start R where Python ended. It stays there only if that is a local optimum."""
+    centres, labels = context.python.get("centers"), context.python.get("cluster")
+    frame = numeric_columns(context.data, context.options["columns"])
+    if centres is None and isinstance(labels, pd.Series) and len(labels) == len(frame):
+        centres = frame.groupby(labels.to_numpy()).mean()
+    if np.shape(centres) != context.r["centers"].shape:
+        return None
+    start = np.asarray(centres, dtype=float)
+    usable = np.isfinite(start).all() and len(np.unique(start, axis=0)) == len(start)
+    return {"centers": start.tolist(), "algorithm": algorithm} if usable else None
+
+
+def _standardised(context: Context, ddof: int) -> pd.DataFrame | None:
+    if not isinstance(context.options["centers"], Integral):
+        return None
+    frame = numeric_columns(context.data, context.options["columns"])
+    return (frame - frame.mean()) / frame.std(ddof=ddof) if frame.std().all() else None
+
+
+def _with_quadratic_radii(context: Context) -> Values:
+    cluster, columns = context.options["cluster"], context.options["columns"]
+    named = isinstance(cluster, str)
+    labels = np.asarray(context.data[cluster] if named else cluster)
+    data = context.data.drop(columns=cluster) if named and columns is None else context.data
+    groups = numeric_columns(data, columns).groupby(labels)
+    radii, centres = np.sqrt(groups.var(ddof=0).sum(axis=1).to_numpy()), groups.mean().to_numpy()
+    worst = [
+        np.max(
+            np.delete(radii + radius, j) / np.linalg.norm(np.delete(centres - centre, j, 0), axis=1)
+        )
+        for j, (radius, centre) in enumerate(zip(radii, centres, strict=True))
+    ]
+    return {"davies_bouldin": float(np.mean(worst))}
+
+
+_SQUARES = Rule(Kind.CLOSED_FORM, _share_of_total)
+_PARTITION = (
+    N,
+    Quantity("cluster", EXACT, row_level=True),
+    Quantity("centers", Rule(Kind.CLOSED_FORM, _data_sd)),
+    Quantity("size", EXACT),
+    Quantity("totss", CLOSED_FORM, bookkeeping=True),
+)
+_SAME_START = "Give both sides the same starting centres, or raise nstart and n_init."
+
+METHODS = (
+    Method(
+        "kmeans",
+        "clusters",
+        "K-means clusters by Hartigan-Wong, Lloyd or MacQueen",
+        "stats::kmeans",
+        (
+            *_PARTITION,
+            Quantity("withinss", _SQUARES),
+            Quantity("tot_withinss", _SQUARES),
+            Quantity("betweenss", _SQUARES),
+            Quantity("iter", EXACT, bookkeeping=True),
+            Quantity("ifault", EXACT, bookkeeping=True),
+        ),
+        align=cluster_alignment("cluster", ("centers", "size", "withinss")),
+        conventions=(
+            *(
+                Convention(
+                    "default-option",
+                    f'with algorithm = "{name}"; from one start, algorithms can end in different '
+                    "clusters",
+                    f'Use rparity.methods.kmeans, or pass algorithm="{name}" to R as well.',
+                    options=partial(_algorithm, name),
+                )
+                for name in ("Lloyd", "MacQueen", "Hartigan-Wong")
+            ),
+            Convention(
+                "r-stopped-early",
+                f"with iter.max = {_ENOUGH_ITERATIONS}; it had not converged",
+                "Raise iter_max.",
+                options=lambda context: (
+                    {"iter_max": _ENOUGH_ITERATIONS} if context.r.get("ifault") == 2 else None
+                ),
+            ),
+            *(
+                Convention(
+                    "default-option",
+                    f"on columns standardised with ddof={ddof}; kmeans does not scale them",
+                    "Give both sides the same columns, scaled or not.",
+                    data=partial(_standardised, ddof=ddof),
+                )
+                for ddof in (0, 1)
+            ),
+            Convention(
+                "other-optimum",
+                "when it starts from Python's centres: they are another local optimum",
+                _SAME_START,
+                options=partial(_from_pythons_centres, "Hartigan-Wong"),
+            ),
+            Convention(
+                "other-optimum",
+                "when Lloyd's algorithm starts from Python's centres: they are one of its optima",
+                _SAME_START,
+                options=partial(_from_pythons_centres, "Lloyd"),
+            ),
+        ),
+    ),
+    Method(
+        "cluster_stability",
+        "clusters",
+        "Jaccard stability of k-means clusters under the bootstrap",
+        "fpc::clusterboot",
+        (
+            *_PARTITION,
+            Quantity("jaccard", Rule(Kind.CLOSED_FORM, one)),
+            Quantity("replicates", Rule(Kind.CLOSED_FORM, one)),
+            Quantity("dissolved", EXACT),
+            Quantity("recovered", EXACT),
+        ),
+        align=cluster_alignment(
+            "cluster", ("centers", "size", "jaccard", "replicates", "dissolved", "recovered")
+        ),
+        conventions=(
+            Convention(
+                "default-option",
+                "with multipleboot = TRUE; by default a row that is drawn twice counts once",
+                "Drop the repeated rows of each resample, keeping the order of first appearance.",
+                options=lambda context: (
+                    None if context.options["multipleboot"] else {"multipleboot": True}
+                ),
+            ),
+        ),
+    ),
+    Method(
+        "cluster_indices",
+        "clusters",
+        "Calinski-Harabasz and Davies-Bouldin indices of a partition",
+        "clusterCrit::intCriteria",
+        (
+            N,
+            Quantity("k", EXACT, bookkeeping=True),
+            Quantity("calinski_harabasz", Rule(Kind.CLOSED_FORM, one)),
+            Quantity("davies_bouldin", CLOSED_FORM),
+        ),
+        conventions=(
+            Convention(
+                "parameterisation",
+                "with each cluster's radius as the root mean square distance from its centre",
+                "Use the mean distance from the centre.",
+                transform=_with_quadratic_radii,
+            ),
+        ),
+    ),
+)

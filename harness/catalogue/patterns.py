@@ -1,0 +1,82 @@
+"""The dietary-patterns workflow. Its patterns have fixed letters and signs, so nothing is aligned."""
+
+from typing import Any
+
+from .declaration import Convention, Kind, Method, Quantity, Rule, Values
+from .factors import EIGENVALUES
+from .scales import (
+    CLOSED_FORM,
+    ESTIMATE,
+    EXACT,
+    OPTIMISED,
+    OPTIMISED_P,
+    N,
+    exponential,
+    interval,
+    one,
+    quantity,
+    spread,
+)
+
+
+def _per_cent(value: Any, r: Values) -> float:
+    """For a relative deviation in per cent: an error in either value moves it by 100 parts."""
+    return 100.0
+
+
+# With extraction = "efa" the loadings are optimised, and so is all that follows from them.
+_STANDARDISED = Rule(Kind.OPTIMISED, one)
+_LOADING_DEVIATION = Rule(Kind.OPTIMISED, _per_cent)
+_MEAN_DEVIATION = Rule(Kind.CLOSED_FORM, _per_cent)
+
+METHODS = (
+    Method(
+        "retain_patterns",
+        "patterns",
+        "How many dietary patterns to retain: split-half components and clusters, and Cox models",
+        "psych, lavaan, fpc, clusterCrit and survival",
+        (
+            N,
+            Quantity("derivation", EXACT, row_level=True, bookkeeping=True),
+            Quantity("values", EIGENVALUES),
+            Quantity("simulated", EIGENVALUES),
+            Quantity("retained", Rule(Kind.EXACT, conclusion="best"), separable=True),
+            Quantity("loadings", _STANDARDISED),
+            Quantity("cfa_loadings", _STANDARDISED),
+            Quantity("confirmation", EXACT, {"deviation": _LOADING_DEVIATION}, separable=True),
+            Quantity("mean_deviation", _LOADING_DEVIATION),
+            Quantity("congruence", _STANDARDISED, separable=True),
+            Quantity("scores", _STANDARDISED, row_level=True),
+            Quantity("cluster_means", Rule(Kind.CLOSED_FORM, spread)),
+            Quantity("cluster_size", EXACT),
+            Quantity("jaccard", Rule(Kind.CLOSED_FORM, one)),
+            Quantity("cluster_deviation", _MEAN_DEVIATION, separable=True),
+            Quantity("mean_cluster_deviation", _MEAN_DEVIATION),
+            Quantity("calinski_harabasz", CLOSED_FORM),
+            Quantity("davies_bouldin", CLOSED_FORM),
+            Quantity("cluster", EXACT, row_level=True),
+            Quantity("n_followed", EXACT, bookkeeping=True),
+            Quantity("n_events", EXACT, bookkeeping=True),
+            Quantity("coef", ESTIMATE),
+            Quantity("se", OPTIMISED),
+            Quantity("p", OPTIMISED_P),
+            Quantity(
+                "hazard_ratio",
+                Rule(Kind.OPTIMISED, exponential(quantity("se")), conclusion="ratio"),
+                intervals=("hazard_ratio_ci",),
+            ),
+            Quantity(
+                "hazard_ratio_ci",
+                Rule(Kind.OPTIMISED, exponential(interval("coef", "se")), conclusion="ratio"),
+            ),
+        ),
+        conventions=(
+            Convention(
+                "default-option",
+                "without top-coding",
+                "Clip each food group at its mean plus or minus top_code SDs before clustering.",
+                options={"top_code": float("inf")},
+            ),
+        ),
+    ),
+)

@@ -1,0 +1,47 @@
+# What the scripts for principal components and common factors share.
+include("core/columns_matrix")
+
+ZERO_EIGENVALUE <- 1e-6
+
+# The variables, and the numbers of the rows that are used.
+factor_sample <- function(data, columns, use) {
+  x <- columns_matrix(data, columns)
+  rows <- if (use == "complete") which(complete.cases(x)) else seq_len(nrow(x))
+  list(x = x[rows, , drop = FALSE], rows = rows)
+}
+
+# GPArotation stops near 5 digits. varimax and promax are defined by where they stop.
+is_iterated <- function(rotate) rotate %in% c("oblimin", "quartimax", "Varimax")
+
+plain_matrix <- function(x) matrix(x, nrow(x), dimnames = dimnames(x))
+
+# The quantities of a fit by psych, or of a list with the same fields.
+loading_quantities <- function(fit) {
+  loadings <- plain_matrix(fit$loadings)
+  phi <- if (!is.null(fit$Phi)) plain_matrix(fit$Phi)
+  structure <- if (is.null(phi)) loadings else loadings %*% phi
+  by_factor <- function(x) {
+    if (is.null(x)) return(NULL)
+    x <- plain_matrix(x)
+    colnames(x) <- colnames(loadings)
+    replace(x, is.na(x), NA)
+  }
+  list(loadings = loadings, communality = fit$communality, uniquenesses = fit$uniquenesses,
+       ss_loadings = colSums(loadings * structure), phi = phi,
+       structure = if (!is.null(phi)) by_factor(structure),
+       weights = by_factor(fit$weights), scores = by_factor(fit$scores))
+}
+
+# Regression scores. They use the pseudo-inverse, which is the inverse unless r is singular.
+with_regression_scores <- function(fit, x, r) {
+  spectrum <- eigen(r, symmetric = TRUE)
+  kept <- abs(spectrum$values) >= ZERO_EIGENVALUE
+  vectors <- spectrum$vectors[, kept, drop = FALSE]
+  structure <- if (is.null(fit$Phi)) fit$loadings else fit$loadings %*% fit$Phi
+  fit$weights <- vectors %*% (crossprod(vectors, structure) / spectrum$values[kept])
+  rownames(fit$weights) <- colnames(x)
+  fit$scores <- scale(x) %*% fit$weights
+  fit
+}
+
+SINGULAR_REASON <- "The correlation matrix is singular, so many weights give the same scores."

@@ -1,0 +1,68 @@
+include("factors/pca")
+include("factors/efa")
+include("factors/cfa")
+include("patterns/matching")
+
+component_solution <- function(k, samples, extract, include, confirm) {
+  fits <- lapply(samples, function(sample) extract(sample, k)$values)
+  loadings <- fits$derivation$loadings
+  colnames(loadings) <- pattern_names(k)
+  matches <- lapply(fits[c("replication", "whole")], function(fit) {
+    congruence <- psych::factor.congruence(loadings, fit$loadings, digits = 20)
+    order <- best_pairing(-abs(congruence))
+    list(order = order, congruence = setNames(congruence[cbind(1:k, order)], pattern_names(k)))
+  })
+  scores <- fits$whole$scores[, matches$whole$order] %*% diag(sign(matches$whole$congruence))
+  colnames(scores) <- pattern_names(k)
+
+  salient <- abs(loadings) >= include
+  confirmed <- confirm_patterns(loadings, salient, samples$replication)
+  if_tested <- function(x) ifelse(colSums(!is.na(confirmed$loadings)) > 0, x, NA_real_)
+  list(
+    loadings = loadings, cfa_loadings = confirmed$loadings, failed = confirmed$failed,
+    confirmation = cbind(
+      not_confirmed = if_tested(colSums(abs(confirmed$loadings) < confirm, na.rm = TRUE)),
+      included = colSums(salient),
+      deviation = if_tested(100 * colMeans(abs((loadings - confirmed$loadings) / loadings),
+                                           na.rm = TRUE))
+    ),
+    congruence = sapply(matches, function(match) abs(match$congruence)), scores = scores
+  )
+}
+
+# Standardised loadings from a CFA of the patterns that have two or more salient food groups.
+confirm_patterns <- function(loadings, salient, sample) {
+  confirmed <- replace(loadings, TRUE, NA)
+  tested <- which(colSums(salient) >= 2)
+  if (!length(tested)) return(list(loadings = confirmed, failed = FALSE))
+  plain <- setNames(as.data.frame(scale(sample)), paste0("x", seq_along(sample)))
+  members <- lapply(tested, function(j) names(plain)[salient[, j]])
+  model <- paste0("f", tested, " =~ ", sapply(members, paste, collapse = " + "), collapse = "\n")
+  labels <- Map(function(j, own) paste0("f", j, "=~", own), tested, members)
+  smallest <- min(eigen(cor(plain[unique(unlist(members))]), only.values = TRUE)$values)
+  fit <- if (smallest > ZERO_EIGENVALUE) run_cfa(plain, model = model, std_lv = TRUE, extras = FALSE)
+  estimates <- fit$values$std_all[unlist(labels)]
+  if (is.null(estimates) || anyNA(estimates) || any(open_cells(fit, "std_all")[unlist(labels)])) {
+    return(list(loadings = confirmed, failed = TRUE))
+  }
+  for (place in seq_along(tested)) {
+    cells <- cbind(which(salient[, tested[place]]), tested[place])
+    own <- estimates[labels[[place]]]
+    confirmed[cells] <- own * sign(sum(own * loadings[cells]))
+  }
+  list(loadings = confirmed, failed = FALSE)
+}
+
+# The cells that depend on a CFA which lavaan cannot determine.
+unconfirmable <- function(components, values) {
+  failed <- vapply(components, `[[`, NA, "failed")
+  if (!any(failed)) return(NULL)
+  by_pattern <- rep(failed, as.integer(names(failed)))
+  undetermined(
+    sprintf("The CFA of %s patterns is singular, is not identified, or has no optimum.",
+            toString(names(failed)[failed])),
+    cfa_loadings = matrix(by_pattern, nrow(values$loadings), length(by_pattern), byrow = TRUE),
+    confirmation = outer(by_pattern, colnames(values$confirmation) != "included", `&`),
+    mean_deviation = unname(failed), retained = "confirmation"
+  )
+}
