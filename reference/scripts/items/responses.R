@@ -64,13 +64,18 @@ item_loadings <- function(y) {
   correlations <- suppressWarnings(cor(y, use = "pairwise.complete.obs"))
   correlations[is.na(correlations)] <- 0
   loadings <- eigen(correlations, symmetric = TRUE)$vectors[, 1]
-  balance <- c(sum(sign(loadings)), sum(loadings), loadings[1])
-  loadings * sign(balance[abs(balance) > 1e-8][1])
+  loadings * item_orientation(loadings)
+}
+
+# The sign that points the trait the way that most items do.
+item_orientation <- function(slopes) {
+  votes <- c(sum(sign(slopes)), sum(slopes), slopes[1], 1)
+  sign(votes[abs(votes) > 1e-8][1])
 }
 
 # The categories of the items that vary, and the design, on the rows that can be used.
 item_one_occasion <- function(data, items, formula, merge) {
-  if (is.null(items)) items <- setdiff(names(data), if (!is.null(formula)) all.vars(str2lang(formula)))
+  if (is.null(items)) items <- setdiff(names(data), all.vars(as.formula(formula)))
   rows <- item_rows(data, items, formula)
   y <- sapply(data[rows, items], function(column) item_categories(item_answers(column, merge)))
   design <- item_design(formula, data[rows, setdiff(names(data), items), drop = FALSE])

@@ -1,0 +1,178 @@
+"""Graded response models."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.core.formula import formula_columns, model_frame
+from . import scales
+from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+
+_ON_THE_TRAIT = ("discrimination", "thresholds", "coef", "scores")
+_NORMAL_OGIVE = (1.702, 1.7)
+
+
+def _align_trait(python: Values, r: Values) -> tuple[Values, list[str]]:
+    """Turning the trait round changes the sign of everything on its scale, and nothing else."""
+    ours, theirs = python.get("discrimination"), r.get("discrimination")
+    if not (isinstance(ours, pd.Series) and isinstance(theirs, pd.Series)):
+        return python, []
+    if not pd.api.types.is_numeric_dtype(ours) or not (np.sign(ours * theirs)).sum() < 0:
+        return python, []
+    turned = {name: -python[name] for name in _ON_THE_TRAIT if name in python}
+    return {**python, **turned}, ["The direction of the trait was reversed."]
+
+
+def _item_columns(context: Context) -> list[str]:
+    items, formula = context.options["items"], context.options.get("formula")
+    if items is None:
+        covariates = formula_columns(formula, context.data) if formula else []
+        return [name for name in context.data.columns if name not in covariates]
+    return [*items, *context.options.get("followup", ())]
+
+
+def _complete_answers(context: Context) -> pd.DataFrame | None:
+    complete = context.data.dropna(subset=_item_columns(context))
+    return complete if 0 < len(complete) < len(context.data) else None
+
+
+def _missing_as_lowest(context: Context) -> pd.DataFrame | None:
+    items = context.data[_item_columns(context)].select_dtypes("number")
+    return context.data.fillna(items.min()) if items.isna().any(axis=None) else None
+
+
+def _intercepts_as_thresholds(sign: int) -> Callable[[Context], Values]:
+    def transform(context: Context) -> Values:
+        intercepts = context.r["intercepts"]
+        return {"thresholds": sign * intercepts.set_axis(context.r["thresholds"].columns, axis=1)}
+
+    return transform
+
+
+def _slopes_over(constant: float) -> Callable[[Context], Values]:
+    names = ("discrimination", "se_discrimination")
+    return lambda context: {name: context.r[name] / constant for name in names}
+
+
+def _explained(context: Context) -> Any:
+    """Return what the covariates add to each person's trait, by R's coefficients."""
+    coef, rows = context.r["coef"], context.data.dropna(how="all", subset=_item_columns(context))
+    design = model_frame(context.options["formula"], rows, force_intercept=True).design
+    return design.matrix[:, 1:] @ coef.fillna(0).to_numpy()
+
+
+def _centred(context: Context) -> Values:
+    r, origin = context.r, _explained(context).mean()
+    thresholds = r["thresholds"] - origin
+    intercepts = r["intercepts"].add(r["discrimination"] * origin, axis=0)
+    return {"thresholds": thresholds, "intercepts": intercepts, "scores": r["scores"] - origin}
+
+
+def _residual_scores(context: Context) -> Values:
+    return {"scores": context.r["scores"] - _explained(context)}
+
+
+_MISSING_ANSWERS = (
+    Convention(
+        "rows-used",
+        "on the people who answered every item",
+        "keep people with missing answers, and leave only those answers out of the likelihood",
+        data=_complete_answers,
+    ),
+    Convention(
+        "coding",
+        "with a missing answer counted as the lowest",
+        "leave a missing answer out of the likelihood instead of filling it in",
+        data=_missing_as_lowest,
+    ),
+)
+
+_GRM = Method(
+    "grm",
+    "items",
+    "Graded response model by marginal maximum likelihood, with covariates on the trait",
+    "mirt::mirt",
+    (
+        scales.N,
+        Quantity(
+            "discrimination",
+            Rule(Kind.OPTIMISED, scales.quantity("se_discrimination"), conclusion="sign"),
+        ),
+        Quantity("se_discrimination", scales.OPTIMISED),
+        Quantity("thresholds", Rule(Kind.OPTIMISED, scales.quantity("se_thresholds"))),
+        Quantity("se_thresholds", scales.OPTIMISED),
+        Quantity("intercepts", Rule(Kind.OPTIMISED, scales.one)),
+        *(each for each in scales.FIT_QUANTITIES if each.name not in ("n", "fitted")),
+        Quantity("scores", Rule(Kind.OPTIMISED, scales.spread), row_level=True),
+        Quantity("se_scores", scales.OPTIMISED, row_level=True),
+    ),
+    align=_align_trait,
+    restarts=True,
+    conventions=(
+        Convention(
+            "parameterisation",
+            "as intercepts d = -a * b, which mirt prints, in place of thresholds b",
+            "return -d / a as thresholds, or return d as intercepts",
+            transform=_intercepts_as_thresholds(1),
+        ),
+        Convention(
+            "parameterisation",
+            "as cut points a * b in place of thresholds b",
+            "divide each item's cut points by its discrimination",
+            transform=_intercepts_as_thresholds(-1),
+        ),
+        Convention(
+            "parameterisation",
+            "as thresholds b in place of intercepts d = -a * b",
+            "return them as thresholds, or multiply them by minus the discrimination",
+            transform=lambda c: {
+                "intercepts": c.r["thresholds"].set_axis(c.r["intercepts"].columns, axis=1)
+            },
+        ),
+        *(
+            Convention(
+                "parameterisation",
+                f"on the normal-ogive scale, with discriminations divided by {constant}",
+                f"multiply the discriminations by {constant}",
+                transform=_slopes_over(constant),
+            )
+            for constant in _NORMAL_OGIVE
+        ),
+        Convention(
+            "parameterisation",
+            "with the trait's zero at the sample's mean, as when covariates are centred",
+            "add the mean of the linear predictor to thresholds and scores",
+            transform=_centred,
+        ),
+        Convention(
+            "parameterisation",
+            "with scores that leave out what the covariates explain",
+            "add each person's linear predictor to their score",
+            transform=_residual_scores,
+        ),
+        *_MISSING_ANSWERS,
+    ),
+)
+
+_POSTERIOR = (scales.N, Quantity("posterior", Rule(Kind.MONTE_CARLO)))
+
+
+def _bayesian(name: str, summary: str) -> Method:
+    return Method(
+        name,
+        "items",
+        summary,
+        "rjags::jags.model",
+        _POSTERIOR,
+        conventions=_MISSING_ANSWERS,
+    )
+
+
+METHODS = (
+    _GRM,
+    _bayesian("grm_bayes", "Explanatory graded response model by MCMC"),
+    _bayesian("grm_invariance", "Drift of item parameters between two occasions, by MCMC"),
+    _bayesian("grm_change", "Longitudinal explanatory graded response models, by MCMC"),
+)
