@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.likelihood.lanes import routine
+from ..core.likelihood.lanes import compact, routine
 from ..core.likelihood.limits import Likelihood, log_zero_probability
 from ..core.likelihood.newton import ROUGH, SKETCH, climb, flat_start
 from ..core.likelihood.problem import (
@@ -49,6 +49,7 @@ _MANY_ROWS = 5000
 @routine
 def sketch(rows: Rows, model: Model, work: Workspace, sketches: Floats, which: int) -> float:
     """Fit a simpler model roughly into one row of the sketches, and return its log-likelihood."""
+    compact()
     nothing = model.second[:0]
     if which == GATE:
         simpler = Model(BINARY, LOGIT, POISSON, model.second, nothing)
@@ -62,6 +63,7 @@ def sketch(rows: Rows, model: Model, work: Workspace, sketches: Floats, which: i
 @routine
 def follow(rows: Rows, model: Model, sketches: Floats, recipe: int, start: Floats) -> None:
     """Put a start together from the sketches."""
+    compact()
     count, tilt, shift = RECIPES[recipe]
     half, slope = _FROM_LOGIT[model.link]
     split, level = len(model.first), 0.0
@@ -83,6 +85,7 @@ def follow(rows: Rows, model: Model, sketches: Floats, recipe: int, start: Float
 @routine
 def steepness(model: Model, estimate: Floats) -> float:
     """Return the size of the zero part's predictor. It is huge once that has become a step."""
+    compact()
     square = 0.0
     for j in range(len(model.first), len(model.first) + len(model.second)):
         square += estimate[j] * estimate[j]

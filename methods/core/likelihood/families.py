@@ -9,7 +9,19 @@ from typing import NamedTuple
 
 from ..arrays import Floats
 from .elementary import exp, log, stirling_remainder
-from .lanes import WIDTH, Lanes, at_least, at_most, inlined, load, routine, splat, total, where
+from .lanes import (
+    WIDTH,
+    Lanes,
+    at_least,
+    at_most,
+    compact,
+    inlined,
+    load,
+    routine,
+    splat,
+    total,
+    where,
+)
 from .links import Gate, logistic
 from .problem import POISSON
 
@@ -150,6 +162,7 @@ def dispersion_terms(levels: Floats, theta: float) -> tuple[float, float, float]
 
     Returns the sum, its slope in log theta, and minus its second derivative.
     """
+    compact()
     value, score, information = splat(0.0), splat(0.0), splat(0.0)
     for i in range(0, levels.shape[1], WIDTH):
         y, weight = load(levels, 0, i), load(levels, 1, i)

@@ -103,6 +103,23 @@ type_callable(operator.neg)(lambda context: lambda x: _LANES if x == _LANES else
 lower_builtin(operator.neg, _LANES)(_lowering(lambda b, x: b.fneg(x)))
 
 
+def compact() -> None:
+    """Keep LLVM from unrolling or inlining the function that calls this.
+
+    Neither speeds up code that is already in lanes, and they double the time to compile it.
+    """
+
+
+type_callable(compact)(lambda context: lambda: types.none)
+
+
+@lower_builtin(compact)
+def _lower_compact(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.function.attributes.add("optsize")
+    builder.function.attributes.add("noinline")
+    return context.get_dummy_value()
+
+
 @intrinsic
 def splat(typing: Any, number: Any) -> Any:
     """Return a number in every lane."""

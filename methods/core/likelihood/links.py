@@ -8,7 +8,7 @@ from scipy import special
 
 from ..arrays import Floats
 from .elementary import exp, log
-from .lanes import Lanes, at_least, at_most, inlined, load, routine, where
+from .lanes import Lanes, at_least, at_most, compact, inlined, load, routine, where
 from .problem import CAUCHIT, CLOGLOG, LOGIT, PROBIT
 
 Link = Literal["logit", "probit", "cloglog", "cauchit", "log"]
@@ -75,6 +75,7 @@ def logistic(eta: Lanes) -> Gate:
 @routine
 def tabulate(link: int, scratch: Floats, predictor: int, table: int, length: int) -> None:
     """Write the terms of a link that has no form for lanes into six rows of ``scratch``."""
+    compact()
     for i in range(length):
         eta = min(max(scratch[predictor, i], -_FAR), _FAR)
         if link in (PROBIT, CAUCHIT):
@@ -97,6 +98,7 @@ def tabulate(link: int, scratch: Floats, predictor: int, table: int, length: int
 
 @routine
 def _probit(eta: float) -> tuple[float, float, float]:
+    compact()
     if eta < -30:
         # The normal tail underflows; its hazard less |eta| is a continued fraction.
         rest = 0.0

@@ -3,7 +3,7 @@
 import math
 
 from ..arrays import Floats
-from .lanes import WIDTH, inlined, kernel, load, routine, store
+from .lanes import WIDTH, compact, inlined, kernel, load, routine, store
 from .problem import CENSORED, INFLATED, LOG, NEGBIN, TRUNCATED, Model, Rows, Workspace
 from .sums import evaluate, parameter_count
 
@@ -30,6 +30,7 @@ def climb(
     Returns the log-likelihood, and whether it settled. Where the supremum is at infinity the
     likelihood settles too, at large finite estimates.
     """
+    compact()
     size, exact = parameter_count(model), tolerance <= EXACT
     for j in range(size):
         work.trial[j] = estimate[j]
@@ -95,6 +96,7 @@ def climb(
 @kernel
 def flat_start(rows: Rows, model: Model, estimate: Floats) -> None:
     """Set ``estimate`` to predictors that are the same in every row, and theta to 1."""
+    compact()
     gate = -1 - rows.highest_zero_offset if model.link == LOG else -rows.usual_zero_offset
     level = gate if model.family <= CENSORED else rows.log_rate
     if model.family in (TRUNCATED, INFLATED):
@@ -126,6 +128,7 @@ def solve_within(
     Returns its length, and how much had to be added to the information's diagonal.
     ``factorised`` says that ``work.factor`` already belongs to the kept information.
     """
+    compact()
     shift, length = 0.0, math.nan
     for _ in range(100):
         lacking = 0.0 if factorised and shift == 0 else _factorise(work, size, shift)
@@ -152,6 +155,7 @@ def _factorise(work: Workspace, size: int, shift: float) -> float:
 
     Returns 0, or else a curvature of the wrong sign that stopped it.
     """
+    compact()
     matrix, factor = work.kept_information, work.factor
     for j in range(size):
         first = j - j % WIDTH
@@ -175,6 +179,7 @@ def _factorise(work: Workspace, size: int, shift: float) -> float:
 @routine
 def _solve_lower(factor: Floats, vector: Floats, size: int) -> float:
     """Divide a vector by U' in place, and return its squared length."""
+    compact()
     square = 0.0
     for j in range(size):
         rest = vector[j]
@@ -188,6 +193,7 @@ def _solve_lower(factor: Floats, vector: Floats, size: int) -> float:
 @routine
 def _solve_upper(factor: Floats, vector: Floats, size: int) -> float:
     """Divide a vector by U in place, and return its squared length."""
+    compact()
     square = 0.0
     for j in range(size - 1, -1, -1):
         rest = vector[j]

@@ -11,7 +11,19 @@ from .families import (
     inflate,
     zero_and_positive,
 )
-from .lanes import WIDTH, any_lane, at_most, inlined, load, routine, splat, store, total, where
+from .lanes import (
+    WIDTH,
+    any_lane,
+    at_most,
+    compact,
+    inlined,
+    load,
+    routine,
+    splat,
+    store,
+    total,
+    where,
+)
 from .links import gate, tabulate
 from .problem import (
     BINARY,
@@ -47,6 +59,7 @@ def parameter_count(model: Model) -> int:
 @routine
 def evaluate(rows: Rows, model: Model, work: Workspace, with_information: bool) -> float:
     """Return the log-likelihood at ``work.trial``, and leave its derivatives in ``work``."""
+    compact()
     size, split = parameter_count(model), len(model.first)
     last, theta = size - 1, 1.0
     columns, scratch, information = rows.columns, work.scratch, work.information
@@ -103,6 +116,7 @@ def _row_terms(
     rows: Rows, model: Model, theta: float, start: int, length: int, scratch: Floats
 ) -> tuple[float, float, float]:
     """Store a block's weighted derivatives. Return its value and the two sums for theta."""
+    compact()
     family, fields = model.family, rows.fields
     gated = _SECOND if family == INFLATED else _PREDICTOR
     if model.link != LOGIT and family in (BINARY, INFLATED):
@@ -150,6 +164,7 @@ def _predict(
     target: int,
 ) -> None:
     """Store a block's linear predictor, adding three columns in each pass."""
+    compact()
     for i in range(0, length, WIDTH):
         store(scratch, target, i, load(rows.fields, offset, start + i))
     count, columns = len(chosen), rows.columns
@@ -169,6 +184,7 @@ def _add_totals(
     columns: Floats, chosen: Ints, start: int, length: int, scratch: Floats, row: int, out: Floats
 ) -> None:
     """Add X'v to ``out``, where v is a row of the scratch space."""
+    compact()
     for j in range(0, len(chosen), 3):
         a, b, c = _three(chosen, j)
         sum_a = sum_b = sum_c = splat(0.0)
@@ -193,6 +209,7 @@ def _add_products(
     side: int,
 ) -> None:
     """Add X'WZ to the information from cell (top, side), in tiles that fit the registers."""
+    compact()
     symmetric = len(left) == len(right)
     for j in range(len(left) if symmetric else 0):
         symmetric = symmetric and left[j] == right[j]

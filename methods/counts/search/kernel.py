@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from ...core.arrays import Flags, Floats, Ints
-from ...core.likelihood.lanes import inlined, kernel, routine
+from ...core.likelihood.lanes import compact, inlined, kernel, routine
 from ...core.likelihood.newton import climb, flat_start, solve_within
 from ...core.likelihood.problem import INFLATED, LOGIT, Model, Rows, Workspace, make_workspace
 from ...core.likelihood.sums import parameter_count
@@ -60,6 +60,7 @@ def _fit_subsets(
     loglik: Floats,
     sound: Flags,
 ) -> None:
+    compact()
     minor, current = (1 << MINOR_BITS) - 1, (-1, -1)
     anchor = _model(bits, family, dist, 0, 0, chosen[:2])
     value, trusted, regular = 0.0, False, False
@@ -86,6 +87,7 @@ def _fit_subsets(
 
 @routine
 def _model(bits: Ints, family: int, dist: int, mask: int, zero_mask: int, chosen: Ints) -> Model:
+    compact()
     first = second = 0
     for column in range(len(bits)):
         if bits[column] & mask == bits[column]:
@@ -103,6 +105,7 @@ def _from_scratch(
     rows: Rows, model: Model, work: Workspace, estimates: Floats, into: int, tolerance: float
 ) -> tuple[float, bool, bool]:
     """Return the log-likelihood, whether it can be a bound, and whether it had no rival peak."""
+    compact()
     estimate = estimates[into]
     if model.family != INFLATED:
         flat_start(rows, model, estimate)
@@ -144,6 +147,7 @@ def _inherit(
     anchor: Model, model: Model, estimates: Floats, information: Floats, kept: Ints, work: Workspace
 ) -> None:
     """Start at the top of the anchor's quadratic approximation, with the missing columns at 0."""
+    compact()
     size, whole = parameter_count(model), parameter_count(anchor)
     split, anchor_split = len(model.first), len(anchor.first)
     _positions(model.first, anchor.first, 0, kept)
