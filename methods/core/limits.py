@@ -40,6 +40,8 @@ def check_limit(size: int, limit: int, what: str, advice: str) -> None:
         # The last pair of braces, since a user's name earlier in the text may hold another.
         before, _, after = what.rpartition("{}")
         raise InputError(f"{before}{size:,}{after}, but the limit is {limit:,}. {advice}")
+
+
 SHIFT_PAIRS = 50_000_000
 """The pairs of values behind the interval of a Wilcoxon test."""
 HELD_OUT_WORK = 200_000_000_000

@@ -1,0 +1,1 @@
+"""The parts of confirmatory factor analysis: syntax, likelihood, inference and fit."""

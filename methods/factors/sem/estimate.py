@@ -1,0 +1,163 @@
+"""Maximum likelihood for a factor model in one or more groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ...core.arrays import Flags, Floats
+from ...core.na import NA
+from ...core.optimise import Derivatives, Optimum, ascent_step, maximise
+from .samples import CompleteSample
+from .start import starting_values
+from .structure import Group, Implied
+
+# An eigenvalue of the information, scaled to unit diagonal, below which a direction is flat.
+_FLAT = 1e-10
+_ATTEMPTS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Inverse:
+    """A generalised inverse of an information matrix."""
+
+    matrix: Floats
+    flat: Floats
+    """The directions, as columns, about which there is no information."""
+    scale: Floats
+
+    @classmethod
+    def of(cls, information: Floats, flat: int | None = None) -> "Inverse":
+        """Invert, leaving out the flat directions, whose number may be known."""
+        scale = np.sqrt(np.abs(np.diag(information)))
+        scale[scale == 0] = 1
+        values, vectors = np.linalg.eigh(information / np.outer(scale, scale))
+        vectors = vectors / scale[:, None]
+        flat = int(np.sum(values < _FLAT)) if flat is None else flat
+        kept = vectors[:, flat:]
+        return cls(kept / values[flat:] @ kept.T, vectors[:, :flat], scale)
+
+    def undetermined(self, jacobian: Floats) -> Flags:
+        """Mark the functions of the estimates, one for each row, that a flat direction changes."""
+        size = np.linalg.norm(jacobian / self.scale, axis=1)
+        return np.asarray(np.linalg.norm(jacobian @ self.flat, axis=1) > 1e-6 * size)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Where the likelihood is greatest. If it did not converge, the values mean nothing."""
+
+    groups: Sequence[Group]
+    estimate: Floats
+    implied: list[Implied]
+    loglik: float
+    converged: bool
+    expected: Inverse
+    """That of the expected information."""
+
+    def observed(self) -> Inverse:
+        """Return the inverse of the observed information."""
+        information = derivatives(self.groups, self.estimate, observed=True)[2]
+        return Inverse.of(information, self.expected.flat.shape[1])
+
+
+def derivatives(groups: Sequence[Group], estimate: Floats, *, observed: bool) -> Derivatives:
+    """Return the log-likelihood, its gradient, and the observed or the expected information."""
+    size = len(estimate)
+    loglik, gradient, information = 0.0, np.zeros(size), np.zeros((size, size))
+    for group in groups:
+        implied = group.implied(estimate)
+        if not np.isfinite(implied.moments.log_determinant):
+            return -np.inf, gradient, information
+        try:
+            slopes = group.sample.slopes(implied.moments)
+        except np.linalg.LinAlgError:
+            return -np.inf, gradient, information
+        directions = implied.directions(group.free_cells)
+        block = group.sample.information(implied.moments, directions, observed=observed)
+        if observed:
+            block -= implied.curvature(group.free_cells, slopes)
+        loglik += slopes.loglik
+        gradient += np.bincount(group.free, slopes.along(directions), size)
+        group.add_block(information, block)
+    return loglik, gradient, information
+
+
+def estimate_model(groups: Sequence[Group]) -> Solution:
+    """Climb from the principal axes, and from scattered starts if that leads to no maximum."""
+    # Complete data with the same moments lead close to the full-information estimates, cheaply.
+    complete = [
+        Group(group.parameters, group.variables, CompleteSample.like(group.sample))
+        for group in groups
+    ]
+    rng = np.random.default_rng(0)
+    with np.errstate(all="ignore"):
+        first, reached = _solve(groups, complete, starting_values(complete), iterations=300)
+        for _ in range(0 if first.converged else _ATTEMPTS - 1):
+            other, _ = _solve(groups, complete, starting_values(complete, rng), iterations=80)
+            # A maximum below the point that was reached on the way to infinity is only local.
+            if other.converged and other.loglik > reached - 1e-6:
+                return other
+    return first
+
+
+def _solve(
+    groups: Sequence[Group], complete: Sequence[Group], start: Floats, iterations: int
+) -> tuple[Solution, float]:
+    """Return the solution, and the log-likelihood that was reached even if it is no maximum."""
+    n = sum(group.sample.n for group in groups)
+    rough = _climb(complete, start, observed=False, tolerance=0.05 * np.sqrt(n), iterations=25)
+    top = _climb(complete, rough.estimate, observed=True, tolerance=1e-6, iterations=iterations)
+    if not isinstance(groups[0].sample, CompleteSample):
+        near = top if top.converged else rough
+        top = _climb(groups, near.estimate, observed=True, tolerance=1e-6, iterations=iterations)
+    # From within 1e-6 standard errors, one more step reaches full precision.
+    last_step = ascent_step(top.gradient, top.information) if top.converged else 0.0
+    estimate = top.estimate + last_step
+    loglik, _, information = derivatives(groups, estimate, observed=False)
+    expected = Inverse.of(information)
+    flat = expected.flat.shape[1]
+    converged = top.converged and np.isfinite(loglik) and _curves_down(top.information)
+    if converged and flat:
+        # A direction that is flat here but not elsewhere is one along which estimates run off.
+        elsewhere = _generic_information(complete, start)
+        converged = flat <= Inverse.of(elsewhere).flat.shape[1]
+    implied = [group.implied(estimate) for group in groups]
+    return Solution(
+        groups, estimate, implied, loglik if converged else NA, bool(converged), expected
+    ), top.value
+
+
+def _generic_information(groups: Sequence[Group], start: Floats) -> Floats:
+    """Return the expected information at a point near the start that has no special structure."""
+    information = derivatives(groups, start, observed=False)[2]
+    error = np.diag(information).clip(min=0) ** -0.5
+    jitter = np.random.default_rng(0).uniform(-1, 1, len(start)) * np.nan_to_num(error, posinf=0.1)
+    return derivatives(groups, start + jitter, observed=False)[2]
+
+
+def _climb(
+    groups: Sequence[Group], start: Floats, *, observed: bool, tolerance: float, iterations: int
+) -> Optimum:
+    return maximise(
+        partial(_damped, groups, observed=observed),
+        start,
+        tolerance=tolerance,
+        max_iterations=iterations,
+    )
+
+
+def _damped(groups: Sequence[Group], estimate: Floats, *, observed: bool) -> Derivatives:
+    """Add a trace of curvature, so that rounding error does not steer an unidentified model."""
+    loglik, gradient, information = derivatives(groups, estimate, observed=observed)
+    information[np.diag_indices_from(information)] *= 1 + _FLAT
+    return loglik, gradient, information
+
+
+def _curves_down(information: Floats) -> bool:
+    try:
+        np.linalg.cholesky(information + np.diag(1e-6 * np.abs(np.diag(information)) + 1e-300))
+    except np.linalg.LinAlgError:
+        return False
+    return True

@@ -1,0 +1,45 @@
+"""Modification indices: the score test for each parameter that the model fixes or leaves out."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from .estimate import Solution
+from .structure import Cells, Group
+from .table import Key, Parameter
+
+# With less than this share of its information left, a parameter would not be identified.
+_IDENTIFIED = 1e-7
+_AT_ONCE = 800
+
+
+def modification_indices(solution: Solution) -> pd.DataFrame:
+    """Return ``mi``, the expected fall in chi-square, and ``epc``, the parameter's change."""
+    rows = {}
+    for number, (group, implied) in enumerate(zip(solution.groups, solution.implied, strict=True)):
+        keys, free = _candidates(group) if solution.converged else [], len(group.free)
+        inverse = solution.expected.matrix[np.ix_(group.free, group.free)]
+        for first in range(0, len(keys), _AT_ONCE):
+            some = keys[first : first + _AT_ONCE]
+            added = implied.directions(Cells.of(some, group.variables))
+            both = implied.directions(group.free_cells).beside(added)
+            information = group.sample.information(implied.moments, both, observed=False)
+            own, crossed = np.diag(information)[free:], information[free:, :free]
+            left = own - np.einsum("ij,ij->i", crossed @ inverse, crossed)
+            score = group.sample.slopes(implied.moments).along(added)
+            for i in np.flatnonzero(left > _IDENTIFIED * own):
+                rows[Parameter(some[i], number).name] = score[i] ** 2 / left[i], score[i] / left[i]
+    return pd.DataFrame(list(rows.values()), index=list(rows), columns=["mi", "epc"], dtype=float)
+
+
+def _candidates(group: Group) -> list[Key]:
+    variables = group.variables
+    measured = {name for names in variables.indicators.values() for name in names}
+    indicators = [name for name in variables.observed if name in measured]
+    keys: list[Key] = [each.key for each in group.parameters]
+    keys += [(factor, "=~", name) for factor, name in product(variables.latent, indicators)]
+    for names in variables.observed, variables.latent:
+        keys += [(one, "~~", other) for one, other in combinations(names, 2)]
+    free = {each.key for each in group.parameters if each.free >= 0}
+    return [key for key in dict.fromkeys(keys) if key not in free]
