@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from .calls import RCall, run
+from .environment.pins import PACKAGE_NAME
 from .errors import DatasetError, MissingPackage
-from .source import PACKAGE_NAME
 
 _NAME = re.compile(rf"({PACKAGE_NAME})::([A-Za-z0-9._]+)")
 

@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from .environment.pins import BASE_PACKAGES
+from .environment.pins import BASE_PACKAGES, PACKAGE_NAME
 from .errors import RFailure
 
 SCRIPTS = Path(__file__).with_name("scripts")
-PACKAGE_NAME = r"[A-Za-z][A-Za-z0-9.]*"
 
 _INCLUDE = re.compile(r"""^include\(["']([^"'\n]+)["']\)[ \t]*(?:#.*)?$""", re.MULTILINE)
 # Comments and strings are matched too, so that nothing inside them is taken for a package.

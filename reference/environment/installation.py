@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from ..errors import RFailure
@@ -16,7 +17,10 @@ def run_installer(action: Literal["install", "repair"], names: Sequence[str]) ->
     """Install R and the named conda packages. It is safe to interrupt, and to run twice at once."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.installer", str(os.getpid()), action, *names],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env={
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
+        },
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         text=True,
@@ -30,7 +34,9 @@ def run_installer(action: Literal["install", "repair"], names: Sequence[str]) ->
             process.kill()
             process.wait()
             _running.discard(process)
-    if process.returncode != 0:
+    if process.returncode < 0:
+        raise RFailure("Installing R's packages was interrupted. It resumes when R is next needed.")
+    if process.returncode > 0:
         raise RFailure(_explain(" ".join(complaint.split()), names))
 
 
@@ -42,15 +48,14 @@ def stop_installers() -> None:
 
 def _explain(complaint: str, names: Sequence[str]) -> str:
     what = ", ".join(names) or "R"
-    if not complaint:
-        return f"Installing {what} was interrupted. It will continue when R is next needed."
     if complaint.startswith("SolverError"):
         return (
             f"conda-forge has no {what} that fits this R and platform. Check the spelling, or "
             "install it in your own R and set RPARITY_R=system."
         )
+    reason = complaint[:600] or "the installer's own error is above"
     return (
-        f"Could not install {what} into {locations.prefix()} ({complaint[:600]}). Check the network "
+        f"Could not install {what} into {locations.prefix()} ({reason}). Check the network "
         "and the free space. RPARITY_MIRROR chooses a mirror of conda-forge, RPARITY_CACHE another "
         "folder, and RPARITY_R=system your own R."
     )

@@ -1,7 +1,7 @@
 """The program that installs packages into the pinned environment.
 
 It has a process of its own, so that it can be stopped at any moment, and so that rattler's threads
-and event loop stay out of the user's. Progress goes to stderr, and the reason for failing to stdout.
+and event loop stay out of the user's. Progress goes to stderr, and any complaint to stdout.
 """
 
 import asyncio

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 import tempfile
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -26,14 +26,17 @@ def cache_folder() -> Path:
     )
 
 
-@cache
-def _pins_digest() -> str:
-    return hashlib.sha256(PINS_FILE.read_bytes()).hexdigest()[:10]
-
-
 def prefix() -> Path:
-    """The environment's folder. Each set of pins has its own, so releases can share a cache."""
-    return cache_folder() / f"r-{_pins_digest()}"
+    """The environment's folder."""
+    return _prefix_in(cache_folder())
+
+
+@cache
+def _prefix_in(folder: Path) -> Path:
+    # Releases with other pins can share a cache. An environment has its path built into it, so a
+    # cache that has been moved gets a new one, from the packages already downloaded.
+    identity = hashlib.sha256(PINS_FILE.read_bytes() + os.fsencode(folder))
+    return folder / f"r-{identity.hexdigest()[:10]}"
 
 
 def marker() -> Path:
@@ -44,9 +47,12 @@ def marker() -> Path:
 def installed() -> dict[str, Pin]:
     """The packages that are completely installed, by conda name."""
     try:
-        return json.loads(marker().read_bytes())
+        return _parse(marker().read_bytes())
     except (OSError, ValueError):
         return {}
+
+
+_parse = lru_cache(maxsize=1)(json.loads)
 
 
 def plain_path(folder: Path) -> Path:
@@ -75,4 +81,7 @@ def temporary_folder() -> Path:
     """A new private folder, with a path that R can cope with."""
     parent = tempfile.gettempdir()
     usable = parent if _PLAIN_PATH.fullmatch(parent) else "/tmp"
-    return Path(tempfile.mkdtemp(prefix="rparity-r-", dir=usable))
+    try:
+        return Path(tempfile.mkdtemp(prefix="rparity-r-", dir=usable))
+    except OSError as error:
+        raise RFailure(f"R needs a temporary folder ({error}). Set TMPDIR to one.") from None

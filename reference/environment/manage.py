@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import RFailure
-from ..source import PACKAGE_NAME
 from ..worker.pool import stop_workers
 from . import locations
 from .installation import run_installer
-from .pins import BASE_PACKAGES, METHOD_PACKAGES, conda_name, pins
+from .pins import BASE_PACKAGES, METHOD_PACKAGES, PACKAGE_NAME, conda_name, pins
 from .runtime import Kind, PinnedR, SystemR, kind, runtime
 
 _ROW = textwrap.TextWrapper(88, " " * 11, " " * 11, break_long_words=False, break_on_hyphens=False)
@@ -35,9 +34,9 @@ class Status:
         if self.kind == "none":
             return "R is turned off (RPARITY_R=none)."
         ours = [name for name in METHOD_PACKAGES if name in self.installed]
-        listed = [f"{name} {self.installed[name]}" for name in ours]
+        listed = [f"{name}={self.installed[name]}" for name in ours]
         if others := len(self.installed) - len(ours):
-            listed.append(f"{others} more")
+            listed.append(f"and {others} more")
         state = "ready" if self.ready else "not installed yet; it installs on first use"
         rows = {
             "R": f"{self.r_version or '4.5'} ({self.kind}, {state})",

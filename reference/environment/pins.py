@@ -10,6 +10,8 @@ from typing import TypedDict
 
 PINS_FILE = Path(__file__).with_name("linux-64.json")
 
+PACKAGE_NAME = r"[A-Za-z][A-Za-z0-9.]*"
+
 CORE = {"python": "3.12.*", "r-base": "4.5.*", "rpy2": "3.6.*"}
 
 METHOD_PACKAGES = (

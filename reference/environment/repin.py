@@ -1,4 +1,4 @@
-"""Move the pins to conda-forge's newest builds: ``python -m rparity.reference.environment.repin``."""
+"""Move the pins to the newest builds: ``python -m rparity.reference.environment.repin``."""
 
 import asyncio
 import json

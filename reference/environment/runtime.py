@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from typing import ClassVar, Literal
 from ..errors import RFailure
 from . import locations
 from .installation import run_installer
-from .pins import BASE_PACKAGES, conda_name, pins
+from .pins import BASE_PACKAGES, PACKAGE_NAME, conda_name, pins
 
 Kind = Literal["pinned", "system", "none"]
 
@@ -37,21 +38,24 @@ class PinnedR:
         return {"R_HOME": f"{prefix}/lib/R", "PATH": f"{prefix}/bin{os.pathsep}{os.defpath}"}
 
     def is_ready(self) -> bool:
-        return locations.marker().exists()
+        return bool(locations.installed())
 
     def preloadable(self, packages: Iterable[str]) -> frozenset[str]:
         installed = locations.installed()
         return frozenset(name for name in packages if conda_name(name) in installed)
 
     def provide(self, packages: Iterable[str]) -> None:
-        """Install R and the pinned packages, or fail; and any other packages if that is possible."""
+        """Install R and the pinned packages, or fail; and other packages where possible."""
         installed = locations.installed()
-        missing = {conda_name(name) for name in packages if name not in BASE_PACKAGES}
-        missing -= installed.keys()
-        if not installed or missing & pins().keys():
-            run_installer("install", sorted(missing & pins().keys()))
+        names = {name for name in packages if re.fullmatch(PACKAGE_NAME, name)} - BASE_PACKAGES
+        missing = {name for name in map(conda_name, names) if name not in installed}
+        if installed and not missing:
+            return
+        pinned = missing & pins().keys()
+        if pinned or not installed:
+            run_installer("install", sorted(pinned))
         # The code may get by without these, so only R's own complaint makes it a failure.
-        for name in sorted(missing - pins().keys() - _unavailable.keys()):
+        for name in sorted(missing - pinned - _unavailable.keys()):
             try:
                 run_installer("install", [name])
             except RFailure as failure:

@@ -22,7 +22,7 @@ def column_vector(column: pd.Series, where: str) -> Vector:
     if isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary"):
         return column_vector(column.array.__arrow_array__().to_pandas(), where)
     if isinstance(dtype, pd.CategoricalDtype):
-        return _factor(column, where)
+        return _factor(column.array, where)
     kind = _kind(column)
     if kind in ("floating", "mixed-integer-float"):
         return _doubles(column, where)
@@ -62,7 +62,9 @@ def labels(values: Iterable[Any], where: str) -> Vector:
 def _label(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
-    if isinstance(value, float | np.floating) and np.isfinite(value):
+    if isinstance(value, float | np.floating):
+        if np.isinf(value):
+            return "Inf" if value > 0 else "-Inf"
         rounded = float(f"{value:.15g}") + 0.0
         fixed = np.format_float_positional(rounded, trim="-")
         return min(fixed, np.format_float_scientific(rounded, trim="-"), key=len)
@@ -75,10 +77,10 @@ def _kind(column: pd.Series) -> str:
         kind = types.infer_dtype(present)
         # pandas says "date" of a mixture of dates and times too.
         return "mixed" if kind == "date" and len(set(map(type, present))) > 1 else kind
-    if str(column.dtype).startswith("date32") or str(column.dtype).startswith("date64"):
-        return "date"
-    if str(column.dtype) == "null[pyarrow]":
-        return "empty"
+    if isinstance(column.dtype, pd.ArrowDtype):
+        name = str(column.dtype.pyarrow_dtype)
+        if name == "null" or name.startswith("date"):
+            return "empty" if name == "null" else "date"
     if column.dtype.type is str:
         return "string"
     kinds = {"f": "floating", "i": "integer", "u": "integer", "b": "boolean"}
@@ -102,13 +104,18 @@ def _doubles(column: pd.Series, where: str) -> Vector:
         column = column.where(column.notna(), np.nan)
     elif column.dtype.itemsize > 8:
         raise TransferError(f"{where} has more precision than R's numbers. Convert it to float64.")
-    values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return doubles(column.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def doubles(values: np.ndarray) -> Vector:
+    """Make a numeric vector, in which NaN is NA."""
     missing = np.isnan(values)
     return Vector(Type.DOUBLE, np.where(missing, NA_REAL, values) if missing.any() else values)
 
 
 def _integers(column: pd.Series, where: str) -> Vector:
-    present = column.dropna()
+    plain = isinstance(column.dtype, np.dtype) and column.dtype.kind != "O"
+    present = (column if plain else column.dropna()).to_numpy()
     largest = max(int(present.max()), -int(present.min())) if len(present) else 0
     if largest > 2**53:
         raise TransferError(
@@ -116,15 +123,15 @@ def _integers(column: pd.Series, where: str) -> Vector:
             "2^53. Convert it to text if it identifies rows, or to float if rounding is harmless."
         )
     kind = Type.INTEGER if largest < 2**31 else Type.DOUBLE
-    return _filled(kind, column, present.to_numpy(dtype=np.int64))
+    return _filled(kind, column, present.astype(np.int64, copy=False))
 
 
-def _factor(column: pd.Series, where: str) -> Vector:
-    levels = labels(column.cat.categories, where)
+def _factor(categorical: pd.Categorical, where: str) -> Vector:
+    levels = labels(categorical.categories.tolist(), where)
     if len(set(levels.items)) < len(levels.items):
         raise TransferError(f"{where} has categories that are spelled alike in R. Rename them.")
-    codes = column.cat.codes.to_numpy(dtype=np.int32)
-    classes = texts(["ordered", "factor"] if column.cat.ordered else ["factor"])
+    codes = categorical.codes.astype(np.int32)
+    classes = texts(["ordered", "factor"] if categorical.ordered else ["factor"])
     numbers = np.where(codes < 0, NA_INTEGER, codes + 1)
     return Vector(Type.INTEGER, numbers, {"levels": levels, "class": classes})
 

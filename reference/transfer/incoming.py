@@ -82,7 +82,11 @@ def _times(numbers: np.ndarray, zone: str) -> pd.Series:
     times = pd.Series(ticks.view(dtype)).where(finite)
     if zone in ("span", "date", "", "UTC", "GMT"):
         return times
-    return times.dt.tz_localize("UTC").dt.tz_convert(zone)
+    instants = times.dt.tz_localize("UTC")
+    try:
+        return instants.dt.tz_convert(zone)
+    except (KeyError, ValueError):
+        return instants  # R accepts any text as a zone, and takes an unknown one for UTC.
 
 
 def _typed_cells(vector: Vector) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import TransferError
-from .columns import checked_texts, column_vector, labels
+from .columns import checked_texts, column_vector, doubles, labels
 from .wire import NA_INTEGER, Type, Vector, texts, write
 
 _SCALAR_KINDS = (
@@ -87,9 +87,14 @@ def _scalar_kind(value: Any) -> tuple[type, ...] | None:
 def _scalars(values: list[Any], where: str) -> Vector:
     if isinstance(values[0], str):
         return checked_texts(values, where)
-    # A list of nothing but NaN is still numeric.
-    floats = all(isinstance(value, float | np.floating) for value in values)
-    return column_vector(pd.Series(values, dtype=float if floats else object), where)
+    kinds = set(map(type, values))
+    if kinds == {bool}:
+        return Vector(Type.LOGICAL, values)
+    if kinds == {int} and max(map(abs, values)) < 2**31:
+        return Vector(Type.INTEGER, values)
+    if all(issubclass(kind, float | np.floating) for kind in kinds):
+        return doubles(np.array(values, dtype=np.float64))
+    return column_vector(pd.Series(values, dtype=object), where)
 
 
 def _table(frame: pd.DataFrame, where: str) -> Vector:
@@ -101,7 +106,7 @@ def _table(frame: pd.DataFrame, where: str) -> Vector:
     table = _frame(frame, f" of {where}")
     if table.items and all(dtype.kind in "fiu" for dtype in frame.dtypes):
         cells = frame.to_numpy(dtype=np.float64, na_value=np.nan).ravel(order="F")
-        matrix = column_vector(pd.Series(cells), where)
+        matrix = doubles(cells)
         matrix.attributes["dim"] = Vector(Type.INTEGER, frame.shape)
         if rows or columns:
             matrix.attributes["dimnames"] = Vector(Type.LIST, [rows, columns])

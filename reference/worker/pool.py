@@ -17,7 +17,7 @@ from .process import Worker
 
 _MOST_IDLE = max(12, os.cpu_count() or 1)
 
-_lock = threading.Lock()
+_lock = threading.RLock()
 _idle: list[Worker] = []  # The one used longest ago is first.
 _busy: set[Worker] = set()
 
@@ -33,7 +33,7 @@ def borrow(r: Runtime, packages: frozenset[str]) -> Iterator[Worker]:
 
 
 def prewarm(packages: Iterable[str] = ()) -> None:
-    """Start a worker without waiting for it, if R is installed. Faults are left to the first call."""
+    """Start a worker without waiting, if R is installed. Faults are left to the first call."""
     with suppress(RFailure):
         r = runtime()
         if r.is_ready():
@@ -85,7 +85,7 @@ def _give_back(worker: Worker) -> None:
 def _forget_workers() -> None:
     """In a forked copy of the host, leave the workers to the original."""
     global _lock
-    _lock = threading.Lock()
+    _lock = threading.RLock()
     for worker in (*_idle, *_busy):
         worker.disown()
     _idle.clear()

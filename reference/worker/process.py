@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -116,11 +117,12 @@ class Worker:
             while not line.endswith(b"\n"):
                 if selector.select(1):
                     if not (chunk := self._outcomes.read(1 << 16)):
+                        _kill_group(line.partition(b" ")[0])
                         raise EOFError
                     line += chunk
                 elif time.monotonic() > deadline:
                     raise TimeoutError("it does not respond")
-        return json.loads(line)
+        return json.loads(line.lstrip(b"0123456789"))
 
     def _why_lost(self, error: Exception) -> str:
         if self._stopped:
@@ -130,6 +132,12 @@ class Worker:
         log = self._folder / "log"
         said = _last_words(log.read_text(errors="replace")) if log.exists() else ""
         return f"R's process ended unexpectedly.{said} {self.r.advice}"
+
+
+def _kill_group(leader: bytes) -> None:
+    if leader:
+        with suppress(OSError):
+            os.killpg(int(leader), signal.SIGKILL)
 
 
 def _variables(folder: Path) -> dict[str, str]:
@@ -149,6 +157,7 @@ def _variables(folder: Path) -> dict[str, str]:
         # Collecting garbage in a fork copies the whole heap, so leave small calls room to avoid it.
         "R_NSIZE": "3000000",
         "R_VSIZE": "128M",
+        "R_ENABLE_JIT": "0",
     }
 
 

@@ -11,15 +11,19 @@ import select
 import shutil
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 _OUTPUT_BYTES = 100_000
 _PR_SET_PDEATHSIG = 1
+_LANGSXP = 6
+_LIBC = ctypes.CDLL(None)
+_terminated = threading.Event()
 
 
 def main(host: int, packages: list[str]) -> None:
@@ -27,96 +31,147 @@ def main(host: int, packages: list[str]) -> None:
     orders, outcomes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    session = start_r()
-    session("prepare", "", *packages)
-    scratch = [Path("work").absolute(), Path(session("temporary_folder")[0])]
+    session = Session()
+    scratch = [Path("work").absolute(), *Path.cwd().glob("Rtmp*")]
+
+    def prepare(key: str, packages: list[str]) -> bool:
+        # Python's handlers wait until R returns, which can take seconds.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        changed = session.prepare(key, packages)
+        signal.signal(signal.SIGTERM, terminate)
+        return changed
 
     def answer(key: str) -> None:
         orders.close()
         outcomes.close()
-        session("answer", key)
+        session.answer(key)
 
+    prepare("", packages)
+    order = None
     while True:
         for folder in scratch:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(exist_ok=True)
-        while not select.select([orders], [], [], 5 * _POLL_SECONDS)[0]:
-            if os.getppid() != host:
-                return
-        if not (line := orders.readline()):
-            return
-        order = json.loads(line)
-        session("prepare", order["key"], *order["packages"])
-        with Fork(answer, order["key"]) as fork:
-            outcome = fork.watch(order["timeout"], host)
+        # Forking before the order comes keeps that cost out of the caller's wait.
+        with closing(Fork(answer)) as fork:
+            if order is None:
+                while not select.select([orders], [], [], _POLL_SECONDS)[0]:
+                    exit_if_unwanted(host)
+                order = json.loads(orders.readline() or sys.exit())
+                if prepare(order["key"], order["packages"]):
+                    continue
+            # Should the worker be killed now, the host ends the fork's group in its place.
+            outcomes.write(b"%d " % fork.pid)
+            outcomes.flush()
+            outcome = fork.run(order["key"], order["timeout"], host)
             outcomes.write(json.dumps(outcome).encode() + b"\n")
             outcomes.flush()
+            order = None
 
 
-def start_r() -> Callable[..., Any]:
-    """Start R, and give a way to call the functions of session.R with texts as arguments."""
-    import rpy2.situation
+def terminate(*_: object) -> NoReturn:
+    # Python ignores an exception that lands in one of its fork hooks, so remember the signal too.
+    _terminated.set()
+    sys.exit()
 
-    # rpy2 would start two more Rs, to learn variables that the host has already set.
-    rpy2.situation.r_ld_library_path_from_subprocess = lambda home: ""
-    from rpy2 import rinterface
-    from rpy2.rinterface_lib import embedded
 
-    rinterface._setrenvvars = lambda actions: None
-    embedded.set_initoptions(("rparity", "--vanilla", "--no-echo"))
-    rinterface.initr(interactive=False, _want_setcallbacks=False, _c_stack_limit=0)
-    # The session's functions see only base R, whatever a call defines or attaches.
-    functions = rinterface.baseenv["new.env"](parent=rinterface.baseenv)
-    for name in ("values.R", "session.R"):
-        rinterface.baseenv["sys.source"](str(Path(__file__).with_name(name)), envir=functions)
-    return lambda name, *arguments: functions[name](*arguments)
+def exit_if_unwanted(host: int) -> None:
+    """Exit if told to, or if the host has died; a fork of it may still hold its pipe open."""
+    if _terminated.is_set() or os.getppid() != host:
+        sys.exit()
+
+
+class Session:
+    """An embedded R with the functions of session.R.
+
+    It uses only rpy2's binding of R's C interface. The layers above that start two more Rs to look
+    at their settings, and in recent releases fail to load on R before 4.5.
+    """
+
+    def __init__(self) -> None:
+        import rpy2.situation
+
+        # The binding would start another R for a search path that the host has already set.
+        rpy2.situation.r_ld_library_path_from_subprocess = lambda home: ""
+        from rpy2.rinterface_lib.openrlib import ffi, rlib
+
+        self.ffi, self.r = ffi, rlib
+        self.arguments = [ffi.new("char[]", word) for word in (b"R", b"--vanilla", b"--no-echo")]
+        rlib.R_SignalHandlers = 0
+        rlib.Rf_initialize_R(len(self.arguments), self.arguments)
+        rlib.R_Interactive = False
+        rlib.setup_Rmainloop()
+        # The session's functions see only base R, whatever a call defines or attaches.
+        self.scope = rlib.R_BaseEnv
+        self.scope = rlib.Rf_protect(self._call("new.env"))
+        for name in ("values.R", "session.R"):
+            self._call("sys.source", str(Path(__file__).with_name(name)), self.scope)
+
+    def prepare(self, key: str, packages: list[str]) -> bool:
+        """Get ready for a call, and say whether that changed anything."""
+        return self._call("prepare", key, *packages) != self.r.R_NilValue
+
+    def answer(self, key: str) -> None:
+        """Run the request in the worker's folder, and write the reply there."""
+        self._call("answer", key)
+
+    def _call(self, function: str, *arguments: Any) -> Any:
+        r = self.r
+        call = cell = r.Rf_protect(r.Rf_allocVector(_LANGSXP, 1 + len(arguments)))
+        r.SETCAR(call, r.Rf_install(function.encode()))
+        for value in arguments:
+            cell = r.CDR(cell)
+            r.SETCAR(cell, r.Rf_mkString(os.fsencode(value)) if isinstance(value, str) else value)
+        failed = self.ffi.new("int *")
+        result = r.R_tryEval(call, self.scope, failed)
+        r.Rf_unprotect(1)
+        if failed[0]:
+            raise RuntimeError(f"R failed in {function}().")
+        return result
 
 
 class Fork:
-    """One call, in a process group of its own that ends with it."""
+    """A copy of the worker that waits to run one call, in a process group that ends with it."""
 
-    def __init__(self, task: Callable[[str], None], argument: str) -> None:
+    def __init__(self, task: Callable[[str], None]) -> None:
+        waiting, self.start = os.pipe()
         self.output, printing = os.pipe()
         self.finished, finishing = os.pipe()
         self.printed = bytearray()
         self.status: int | None = None
-        self.terminated = False
-        signal.signal(signal.SIGTERM, self._on_terminate)
         self.pid = os.fork()
         if self.pid == 0:
-            self._run(task, argument, printing, finishing)
-        # Both sides set the group, so that it exists whichever runs first.
-        with suppress(OSError):
-            os.setpgid(self.pid, self.pid)
-        os.close(printing)
-        os.close(finishing)
+            self._live(task, waiting, printing, finishing)
+        os.setpgid(self.pid, self.pid)
+        for descriptor in (waiting, printing, finishing):
+            os.close(descriptor)
 
-    def _on_terminate(self, *_: object) -> None:
-        self.terminated = True
-
-    @staticmethod
-    def _run(task: Callable[[str], None], argument: str, printing: int, finishing: int) -> NoReturn:
+    def _live(
+        self, task: Callable[[str], None], waiting: int, printing: int, finishing: int
+    ) -> NoReturn:
         try:
-            os.setpgid(0, 0)
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             if sys.platform == "linux":
-                ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+                _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            os.close(self.start)
             os.dup2(printing, 1)
             os.dup2(printing, 2)
-            task(argument)
-            ctypes.CDLL(None).fflush(None)
-            os.write(finishing, b"!")
+            if line := os.read(waiting, 1024):
+                task(line.decode().strip())
+                _LIBC.fflush(None)
+                os.write(finishing, b"!")
         finally:
             os._exit(1)
 
-    def watch(self, timeout: float, host: int) -> dict[str, Any]:
-        """Collect the output until the call answers, ends or runs out of time."""
+    def run(self, argument: str, timeout: float, host: int) -> dict[str, Any]:
+        """Start the call, and collect its output until it answers, ends or runs out of time."""
+        with suppress(BrokenPipeError):
+            os.write(self.start, f"{argument}\n".encode())
         deadline = time.monotonic() + timeout
         pipes = [self.output, self.finished]
         end = None
         while end is None:
-            if self.terminated or os.getppid() != host:
-                sys.exit()
+            exit_if_unwanted(host)
             ended = self._has_ended()
             wait = _POLL_SECONDS if self.finished in pipes else 0.002
             ready = select.select(pipes, [], [], 0 if ended else wait)[0]
@@ -130,10 +185,17 @@ class Fork:
                 end = "ended"
             elif time.monotonic() > deadline:
                 end = "timeout"
-        self._kill()
         if select.select([self.output], [], [], 0)[0]:
             self._collect()
+        self._kill()
         return {"end": end, "status": self.status, "output": self.printed.decode(errors="replace")}
+
+    def close(self) -> None:
+        self._kill()
+        if self.status is None:
+            os.waitpid(self.pid, 0)
+        for descriptor in (self.start, self.output, self.finished):
+            os.close(descriptor)
 
     def _collect(self) -> bool:
         chunk = os.read(self.output, 1 << 20)
@@ -152,26 +214,11 @@ class Fork:
         with suppress(OSError):
             os.killpg(self.pid, signal.SIGKILL)
 
-    def __enter__(self) -> "Fork":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._kill()
-        if self.status is None:
-            os.waitpid(self.pid, 0)
-        os.close(self.output)
-        os.close(self.finished)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if self.terminated:
-            sys.exit()
-
 
 if __name__ == "__main__":
     private = Path.cwd()
-    try:
-        main(int(sys.argv[1]), sys.argv[2:])
-    except (SystemExit, BrokenPipeError):
-        pass
     # After any other error the folder stays, for the host to read the log in it.
+    with suppress(SystemExit, BrokenPipeError):
+        main(int(sys.argv[1]), sys.argv[2:])
     shutil.rmtree(private, ignore_errors=True)
     os._exit(0)

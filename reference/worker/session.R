@@ -5,9 +5,10 @@ scripts <- new.env()
 uses <- new.env()
 versions <- new.env()
 
+# Only a call's own code is compiled as it runs. A fork would compile these functions every time.
+jit <- compiler::enableJIT
+jit(0)
 options(device = function(...) grDevices::pdf(NULL), keep.source = FALSE)
-
-temporary_folder <- function() tempdir()
 
 read_code <- function() {
   lines <- readLines(file.path(folder, "code"), encoding = "UTF-8", warn = FALSE)
@@ -30,31 +31,34 @@ read_functions <- function(package) {
   }
 }
 
-# Loads packages and compiles code for the forks to inherit; the code itself never runs here. Work
-# that pays only over many calls waits for the third. A fault is left for the fork to meet again.
+# Loads packages and compiles code for the forks to inherit, and is NULL if there was nothing to do.
+# The code itself never runs here, and a fault is left for the fork to meet again. Work that pays
+# only over several calls waits until there have been several.
 prepare <- function(key, ...) {
-  changed <- FALSE
+  changed <- NULL
   attempt <- function(work) {
     changed <<- TRUE
     try(suppressWarnings(suppressMessages(work)), silent = TRUE)
   }
-  for (package in c("base", "stats", ...)) {
+  for (package in c("base", "compiler", "stats", ...)) {
     used <- count_use(package)
     if (used == 1) attempt({
       loadNamespace(package)
       versions[[package]] <- version_of(package)
     })
-    if (used == 4) attempt(read_functions(package))
+    if (used == 10) attempt(read_functions(package))
   }
   if (nzchar(key) && count_use(key) == 3) {
     attempt(scripts[[key]] <- compiler::compile(read_code(), options = list(suppressAll = TRUE)))
   }
-  invisible()
+  changed
 }
 
 call_function <- function(request, data, key) {
   setwd(if (is.null(request$directory)) file.path(folder, "work") else request$directory)
   set.seed(request$seed, "Mersenne-Twister", "Inversion", "Rejection")
+  jit(3)
+  on.exit(jit(0))
   code <- if (nzchar(key)) scripts[[key]]
   last <- eval(if (is.null(code)) read_code() else code, globalenv())
   options <- as.list(request$options)
@@ -74,7 +78,8 @@ call_function <- function(request, data, key) {
 }
 
 describe <- function(condition) {
-  text <- trimws(gsub("\\s+", " ", paste(conditionMessage(condition), collapse = " "), useBytes = TRUE))
+  text <- iconv(enc2utf8(conditionMessage(condition)), "UTF-8", "UTF-8", sub = "byte")
+  text <- trimws(gsub("\\s+", " ", paste(text, collapse = " ")))
   if (inherits(condition, "refusal")) return(text)
   call <- conditionCall(condition)
   name <- if (is.call(call)) deparse(call[[1]], nlines = 1)
@@ -114,3 +119,8 @@ answer <- function(key) {
   serialize(reply, connection, xdr = FALSE, version = 2)
   close(connection)
 }
+
+# Every fork needs these, so read them from disk once.
+invisible(list(set.seed, tryInvokeRestart, make.unique, list2env, Sys.time, as.POSIXct, file.path,
+               is.data.frame, is.factor, inherits, sapply, unlist, formals, serialize, unserialize,
+               close.connection, readLines, parse, get0, withCallingHandlers, do.call, unname))

@@ -1,5 +1,5 @@
 # Reduces a result to vectors and lists with the few attributes that transfer/incoming.py reads:
-# names, dim, dimnames, levels, ordered, time (the zone, "date" or "span"), and size and rows (frames).
+# names, dim, dimnames, levels, ordered, time (a zone, "date" or "span"); size and rows for frames.
 
 refuse <- function(...) stop(errorCondition(paste0(...), class = "refusal"))
 
@@ -82,7 +82,8 @@ plain_columns <- function(x, where) {
     if (is.matrix(column)) column <- as.data.frame(unclass(column))
     if (is.data.frame(column)) {
       inner <- plain_columns(column, place)
-      names(inner) <- if (length(inner) == 1) labels[j] else sprintf("%s.%s", labels[j], names(inner))
+      joined <- sprintf("%s.%s", labels[j], names(inner))
+      names(inner) <- if (length(inner) == 1) labels[j] else joined
       return(inner)
     }
     column <- plain(column, place)
