@@ -15,6 +15,8 @@ class Reading:
     call: str = ""
     """The code that gave the result, where it is known. For a library run by name, it is a whole
     script without rparity: given ``data``, it leaves what is worth printing in ``result``."""
+    library: str = ""
+    """The name under which pip installs the library, so that reports can give its version."""
     conversions: tuple[str, ...] = ()
     """A sentence for each change of notation, such as alpha to theta."""
     converged: bool | None = None

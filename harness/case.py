@@ -1,6 +1,6 @@
 """One analysis to run on both sides, and what is expected of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
@@ -101,6 +101,15 @@ class Case:
     def plain_options(self) -> dict[str, Any]:
         """Return the options with each fitted model replaced by its method and options."""
         return {name: _plain(value) for name, value in self.options.items()}
+
+    def option_texts(self) -> list[str]:
+        """Return each option as ``name=value``. A long list may be row-level data, so is cut."""
+        return [
+            f"{name}=<{len(value)} values>"
+            if not isinstance(value, str) and isinstance(value, Sized) and len(value) > 100
+            else f"{name}={value!r}"
+            for name, value in self.plain_options().items()
+        ]
 
 
 def _plain(value: Any) -> Any:

@@ -31,7 +31,7 @@ def load_case(path: str | Path) -> Case:
         raise InputError(f"{path}: a case file must be UTF-8 text. Save it as UTF-8.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not valid TOML. {error}.") from None
 
 

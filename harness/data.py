@@ -14,6 +14,8 @@ from .. import cases, reference
 from ..methods.core.columns import as_factor
 from ..methods.core.errors import InputError, suggestion
 from ..methods.core.frame import as_frame
+from .reading import read_table
+from .reading.table import ColumnSummary, Table, describe_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +26,12 @@ class DataSummary:
     source: str
     """A file's name, ``builtin:NAME``, ``r:package::name``, or "" for a frame from Python."""
     notes: tuple[str, ...] = ()
-    table: Any = None
+    table: Table | None = None
     """What the reader returned, for data from a file."""
 
     @cached_property
-    def columns(self) -> Any:
+    def columns(self) -> tuple[ColumnSummary, ...]:
         """How each column was read."""
-        from .reading import describe_columns
-
         return self.table.columns if self.table else describe_columns(self.frame)
 
     @cached_property
@@ -40,6 +40,10 @@ class DataSummary:
         digest = hashlib.sha256(repr(list(self.frame.columns)).encode())
         digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
         return digest.hexdigest()
+
+    def locate(self, text: str) -> str:
+        """Number the rows that a text names as their file does."""
+        return self.table.locate(text) if self.table else text
 
 
 def load_data(source: Any, **settings: Any) -> pd.DataFrame:
@@ -60,8 +64,6 @@ def load_source(
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
     is_file = bool(name) and not name.startswith(("builtin:", "r:"))
     if is_file:
-        from .reading import read_table
-
         table = read_table(folder / name, settings)
         return DataSummary(table.frame, name, table.notes, table)
     if settings:

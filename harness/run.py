@@ -4,6 +4,8 @@ import time
 import warnings
 from dataclasses import replace
 
+import numpy as np
+
 from .. import reference
 from ..methods.core.errors import InputError, suggestion
 from .case import Case, Mode
@@ -19,7 +21,7 @@ from .recording.drift import drift
 from .recording.recorder import Recorder
 from .report.model import Report, RProvenance
 from .sides.failure import SideFailure
-from .sides.python import run_python, side_name
+from .sides.python import PythonRun, run_python, side_name
 from .sides.r import RSide, method_source
 
 
@@ -83,16 +85,18 @@ def _compare(
         report,
         verdict="differ" if misprinted else comparison.verdict,
         quantities=comparison.quantities,
-        causes=explanation.causes,
+        causes=tuple(replace(each, text=data.locate(each.text)) for each in explanation.causes),
         alignments=(*python.reading.conversions, *comparison.alignments),
         unchecked=comparison.unchecked,
-        notes=_notes(case, method, comparison, python.result.notes if python.result else ()),
+        notes=tuple(map(data.locate, _notes(case, method, comparison, python))),
+        rows_dropped=_rows_dropped(data, comparison),
         warnings=(
             *(f"Python: {text}" for text in python.warnings),
             *(f"R: {text}" for text in dict.fromkeys(reply.warnings)),
         ),
         drift=drift(judge, r, first),
         published=published,
+        library=python.reading.library,
         python_call=python.reading.call,
         r=RProvenance(first.call, reply.r_version, reply.packages, recorder.mode != "replay"),
         result=python.result,
@@ -117,15 +121,24 @@ def _require_substance(case: Case, comparison: Comparison) -> None:
 
 
 def _notes(
-    case: Case, method: Method | None, comparison: Comparison, from_python: tuple[str, ...]
+    case: Case, method: Method | None, comparison: Comparison, python: PythonRun
 ) -> tuple[str, ...]:
-    notes = [*from_python, *comparison.answer.notes]
+    notes = [*(python.result.notes if python.result else ()), *comparison.answer.notes]
     if method and case.r is None and not method.r_is_package:
         notes.append(
             f"No R package here computes {method.name}. R's side is the published formula, "
             "written in R independently of the Python code."
         )
     return tuple(dict.fromkeys(notes))
+
+
+def _rows_dropped(data: DataSummary, comparison: Comparison) -> tuple[int, ...]:
+    used = comparison.answer.rows
+    if used is None or len(used) == len(data.frame):
+        return ()
+    unused = np.ones(len(data.frame), dtype=bool)
+    unused[used - 1] = False
+    return tuple((data.table.lines[unused] if data.table else np.flatnonzero(unused) + 1).tolist())
 
 
 def _refuse_bad_input(case: Case, method: Method, data: DataSummary) -> None:
@@ -144,4 +157,7 @@ def _in_source(error: InputError, data: DataSummary) -> InputError:
     text = str(error)
     if not data.source or text.startswith(("[", "python = ", "r = ")):
         return error
-    return InputError(f"{data.source}{', ' if text.startswith('row ') else ': '}{text}")
+    located = data.locate(text)
+    if text.startswith("row "):
+        return InputError(located if data.table else f"{data.source}, {located}")
+    return InputError(f"{data.source}: {located}")

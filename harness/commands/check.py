@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -34,12 +35,14 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--html", type=_FILE, help="Write a self-contained HTML report.")
 @click.option("--markdown", type=_FILE, help="Write a Markdown report.")
 @click.option("--junit", type=_FILE, help="Write a JUnit XML report.")
+@click.option("--row-level", is_flag=True, help="Let reports show values of single rows.")
 def check(
     targets: tuple[str, ...],
     mode: Mode,
     jobs: int | None,
     scheduler: str | None,
     verbose: bool,
+    row_level: bool,
     **files: Path | None,
 ) -> None:
     """Check case files against R. With no target, check those below this folder.
@@ -76,9 +79,11 @@ def check(
     reports = [outcome.report for outcome in outcomes]
     if len(reports) > 1:
         click.echo(f"\n{render_summary(reports)}")
+    command = shlex.join(["rparity", "check", *targets, *["--mode", mode] * (mode == "replay")])
     for format, path in files.items():
         if path:
-            write_report(reports, path, format)
+            write_report(reports, path, format, row_level=row_level, command=command)
+            click.echo(f"Wrote {path}.", err=True)
     if any(outcome.bad_input for outcome in outcomes):
         sys.exit(Status.BAD_INPUT)
     if any(report.verdict == "error" for report in reports):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import pickle
+import shlex
 from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -60,7 +61,9 @@ class Summary:
         ]
         for path in paths:
             try:
-                write_report(reports, self.config.invocation_params.dir / path)
+                invocation = self.config.invocation_params
+                command = shlex.join(["pytest", *invocation.args])
+                write_report(reports, invocation.dir / path, command=command)
                 self.messages.append(f"Wrote {path}.")
             except InputError as error:
                 self.messages.append(f"Error: {error}")

@@ -44,7 +44,7 @@ def quantity_cells(judged: QuantityReport) -> pd.DataFrame:
         verdicts[at] = np.where(severity[at] < 0, "inconclusive", passed)
         verdicts[at[judged.failing.ravel()]] = "differ"
     sides = {"python": python, "r": r, "r_default": default}
-    columns = {name: side.reindex(labels).to_numpy() for name, side in sides.items()}
+    columns = {name: _under(labels, side) for name, side in sides.items()}
     return pd.DataFrame({"label": labels, **columns, "verdict": verdicts, "severity": severity})
 
 
@@ -57,3 +57,11 @@ def _flat(value: Value) -> pd.Series:
         return value
     labels = [f"{row}, {column}" for row in value.index for column in value.columns]
     return pd.Series(value.to_numpy().ravel(), pd.Index(labels, dtype=object))
+
+
+def _under(labels: pd.Index, side: pd.Series) -> pd.Series:
+    """Return a side's cells under the labels, with None, not NaN, where it has no such cell."""
+    at = side.index.get_indexer(labels)
+    if (at >= 0).all():
+        return pd.Series(side.to_numpy()[at], dtype=side.dtype)
+    return pd.Series(np.append(side.to_numpy(dtype=object), None)[at], dtype=object)

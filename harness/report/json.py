@@ -3,13 +3,15 @@
 import platform
 from collections.abc import Sequence
 from dataclasses import asdict
-from importlib.metadata import version
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
 
 from ..jsontext import json_number, json_text
 from ..values import Value, axes
+from .formats import Presentation
 from .model import QuantityReport, Report
 
 FORMAT = 1
@@ -17,8 +19,8 @@ MOST_CELLS = 10_000
 _WORST_CELLS = 100
 
 
-def render_json(reports: Sequence[Report]) -> str:
-    """Return the report on some cases."""
+def render_json(reports: Sequence[Report], presentation: Presentation) -> str:
+    """Return the report on some cases. It is for programs, so it holds every quantity."""
     cases = [case_entry(report) for report in reports]
     return json_text({"format": FORMAT, "environment": environment(reports), "cases": cases}) + "\n"
 
@@ -30,12 +32,22 @@ def environment(reports: Sequence[Report]) -> dict[str, Any]:
         for name, each in report.r.packages.items():
             packages.setdefault(name, set()).add(each)
     r_versions = {report.r.version for report in reports if report.r.version}
+    libraries = ["numpy", "scipy", "pandas", *sorted({each.library for each in reports} - {""})]
     return {
         "python": platform.python_version(),
-        "rparity": version("rparity"),
+        "rparity": _version("rparity"),
+        "python_packages": {name: _version(name) for name in libraries if _version(name)},
         "r": ", ".join(sorted(r_versions)) or None,
         "packages": {name: ", ".join(sorted(each)) for name, each in sorted(packages.items())},
     }
+
+
+@cache
+def _version(distribution: str) -> str:
+    try:
+        return version(distribution)
+    except PackageNotFoundError:
+        return ""
 
 
 def case_entry(report: Report) -> dict[str, Any]:
@@ -72,6 +84,7 @@ def case_entry(report: Report) -> dict[str, Any]:
         and {
             "source": data.source or None,
             "rows": len(data.frame),
+            "rows_dropped": list(report.rows_dropped),
             "sha256": data.digest,
             "notes": list(data.notes),
             "columns": [asdict(column) for column in data.columns],

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from .formats import Presentation
 from .model import Report
 from .terminal import printable, render_case
 
 
-def render_junit(reports: Sequence[Report]) -> str:
-    """Return a test suite with a test for each case. It holds no row-level data."""
+def render_junit(reports: Sequence[Report], presentation: Presentation) -> str:
+    """Return a test suite with a test for each case."""
     counts = Counter(map(_outcome, reports))
     totals = {
         "name": "rparity",
@@ -28,7 +29,7 @@ def render_junit(reports: Sequence[Report]) -> str:
             classname=f"rparity.{report.method or 'functions'}",
             time=f"{report.seconds:.3f}",
         )
-        text = render_case(report, rows=False)
+        text = render_case(report, rows=presentation.row_level)
         detail = ElementTree.SubElement(test, _outcome(report))
         detail.text = text
         if not report.ok:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from ...methods.core.arrays import Flags, Floats
     from ...methods.core.result import Result
     from ..case import Case
@@ -99,11 +101,15 @@ class Report:
     unchecked: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    rows_dropped: tuple[int, ...] = ()
+    """The rows that R left out, numbered from 1, or as their file numbers them."""
     drift: tuple[str, ...] = ()
     """Where live R no longer gives what was recorded."""
     published: tuple[PublishedFigure, ...] = ()
     python_name: str = ""
     python_call: str = ""
+    library: str = ""
+    """The distribution whose result an adapter read."""
     r: RProvenance = RProvenance()
     data: DataSummary | None = None
     result: Result | None = None
@@ -159,6 +165,24 @@ class Report:
         from .json import case_entry
 
         return case_entry(self)
+
+    def save(self, path: str | Path, *, row_level: bool = False) -> None:
+        """Write the report in the format that the suffix names: .html, .md, .json or .xml."""
+        from .formats import write_report
+
+        write_report([self], path, row_level=row_level)
+
+    @property
+    def methods_sentence(self) -> str:
+        """A sentence on this check for a paper's methods section."""
+        from .sentence import methods_sentence
+
+        return methods_sentence([self])
+
+    def _repr_html_(self) -> str:
+        from .html import render_fragment
+
+        return render_fragment(self)
 
     def __repr__(self) -> str:
         from .terminal import render_case

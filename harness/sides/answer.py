@@ -52,6 +52,8 @@ class Answer:
     notes: tuple[str, ...] = ()
     objective: Objective | None = None
     call: str = ""
+    rows: pd.Index | None = None
+    """The numbers of the rows that R used."""
     reply: RReply | None = None
 
     @classmethod
@@ -79,6 +81,7 @@ class Answer:
             if objective
             else None,
             "\n".join(np.atleast_1d(raw.get("call", ""))),
+            row_numbers,
         )
 
     def changed(self, values: Values) -> Answer:

@@ -171,7 +171,7 @@ def _describe(error: BaseException) -> str:
 
 
 def _call_text(case: Case) -> str:
-    options = [f"{name}={value!r}" for name, value in case.plain_options().items()]
+    options = case.option_texts()
     if case.python_is("native"):
         return f"rparity.methods.{case.method}({', '.join(['data=data', *options])})"
     if isinstance(case.python, str) or callable(case.python):

@@ -61,7 +61,7 @@ def test_finding_no_cases_is_bad_usage(tmp_path, rparity):
         ('"poisson"', '"poison"', "unknown method 'poison'. Did you mean 'poisson'?"),
         ("formula", "formla", "unknown option 'formla' for poisson. Did you mean 'formula'?"),
         ("y ~ x + g", "y ~ xx + g", "'xx'"),
-        ("y ~ x + g", "x ~ g", "counts.csv, row 1"),
+        ("y ~ x + g", "x ~ g", "counts.csv, row 5"),
         ('"counts.csv"', '"count.csv"', "count.csv"),
         ('"counts.csv"', '"builtin:carries"', "Did you mean 'caries'?"),
         ('"counts.csv"', '"r:pscl::noSuchData"', "noSuchData"),

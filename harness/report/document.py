@@ -1,0 +1,222 @@
+"""What the HTML and Markdown reports say, apart from how they look."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...methods.core.options import option_defaults
+from ..catalogue import find_method
+from ..catalogue.declaration import Kind
+from . import tables
+from .blocks import Block, Code, Heading, Picture, Remark, Table
+from .formats import Presentation
+from .json import environment
+from .model import Report, Verdict
+from .numbers import show_rows
+from .sentence import methods_sentence
+from .terminal import render_summary
+
+_HEADLINES: dict[Verdict, str] = {
+    "error": "Some checks could not be run",
+    "differ": "Some results differ",
+    "inconclusive": "The data leave some results undetermined",
+    "agree": "Python and R agree",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """One case."""
+
+    report: Report
+    name: str
+    """The case's name, with its folder where another case has the same."""
+    subtitle: str
+    qualifier: str
+    """Whether the verdict was the expected one, where that is not plain."""
+    digits: float | None
+    default_digits: float | None
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A whole report."""
+
+    verdict: Verdict
+    headline: str
+    tally: str
+    sentence: str
+    sections: Sequence[Section]
+    closing: Sequence[Block]
+
+
+def document(reports: Sequence[Report], presentation: Presentation, *, pictures: bool) -> Document:
+    """Lay out the report on some cases."""
+    verdicts = {report.verdict for report in reports}
+    verdict = next((each for each in _HEADLINES if each in verdicts), "error")
+    headline = _HEADLINES[verdict] if reports else "No cases were checked"
+    if verdict != "agree" and reports and all(reports):
+        headline += ", as expected"
+    elif verdict == "agree" and not all(reports):
+        headline += ", where a case expected otherwise"
+    names = Counter(report.name for report in reports)
+    grouped = len({report.case.folder for report in reports}) > 1
+    sections = [
+        section(
+            report, presentation, pictures=pictures, qualified=grouped or names[report.name] > 1
+        )
+        for report in reports
+    ]
+    closing = list(_closing(sections, presentation))
+    return Document(
+        verdict, headline, render_summary(reports), methods_sentence(reports), sections, closing
+    )
+
+
+def section(
+    report: Report, presentation: Presentation, *, pictures: bool, qualified: bool = False
+) -> Section:
+    """Lay out one case."""
+    case, judged = report.case, report.quantities.values()
+    blocks: list[Block] = [*_findings(report, presentation), *_calls(report)]
+    if report.published:
+        blocks.append(tables.published_table(report))
+    if report.quantities:
+        blocks.append(tables.quantity_table(report))
+        blocks.append(tables.value_table(report, row_level=presentation.row_level))
+    blocks += _small_print(report)
+    results: list[Block] = [*tables.result_tables(report)]
+    if pictures and report.result:
+        results += [Picture(title, figure) for title, figure in report.result.figures().items()]
+    blocks += [Heading("Python's results"), *results] if results else []
+
+    reference = (
+        "your function" if case.r or not case.method else find_method(case.method).r_reference
+    )
+    source = "live" if report.r.live else "replayed from a recording"
+    ran = f", {source}" if report.quantities else ""
+    expected = " by ".join(filter(None, (case.expect.verdict, case.expect.cause)))
+    qualifier = "as expected" if report.ok else f"expected {expected}"
+    defaults = [each.default_digits for each in judged if each.default_digits is not None]
+    folder = case.folder.name
+    return Section(
+        report,
+        f"{folder}/{report.name}" if qualified and folder else report.name,
+        f"Python: {report.python_name}. R: {reference}{ran}.",
+        qualifier if expected != "agree" else "",
+        report.digits,
+        min(defaults, default=None),
+        blocks,
+    )
+
+
+def _findings(report: Report, presentation: Presentation) -> Iterator[Remark]:
+    if report.error:
+        yield Remark("Error", report.error, "alarm")
+    if report.conclusions:
+        yield Remark("Changes a conclusion", "; ".join(report.conclusions) + ".", "alarm")
+    for each in report.quantities.values():
+        if each.problem and (presentation.row_level or not each.quantity.row_level):
+            text = f"{each.problem.rstrip('.')}."
+            yield Remark(each.name, text, "alarm" if each.verdict == "differ" else "plain")
+    for cause in report.causes:
+        about_python = report.verdict == "differ" and not cause.code.startswith(("r-", "boundary"))
+        text = f"{cause.text} Fix: {cause.fix}" if cause.fix else cause.text
+        yield Remark(f"Cause: {cause.code}", text, "alarm" if about_python else "notice")
+    for figure in report.published:
+        if figure.status == "only default R":
+            text = (
+                f"{figure.label} = {figure.printed} matches only R's default call, not converged R."
+            )
+            yield Remark("Printed figure", text, "notice")
+    for each in report.quantities.values():
+        if each.overridden:
+            text = f"{each.name}: {each.tolerance}. Reason: {each.tolerance.reason}"
+            yield Remark("Tolerance set by the case", text, "notice")
+    yield from (Remark("Drift", text, "notice") for text in report.drift)
+
+
+def _calls(report: Report) -> Iterator[Code]:
+    if report.python_call:
+        yield Code("Python", report.python_call)
+    if report.r.call:
+        yield Code("R", report.r.call)
+
+
+def _small_print(report: Report) -> Iterator[Block]:
+    if report.unchecked:
+        yield Remark("Not checked", ", ".join(report.unchecked) + ".", "notice")
+    yield from (Remark("Aligned", text) for text in report.alignments)
+    yield from (Remark("Note", text) for text in report.notes)
+    yield from (Remark("Warning", text) for text in report.warnings[:20])
+    if data := report.data:
+        rows, columns = data.frame.shape
+        size = f"{data.source or 'A data frame'}: {rows:,} rows, {columns:,} columns."
+        yield Remark("Data", " ".join([size, *data.notes]))
+        if report.rows_dropped:
+            yield Remark("Rows dropped", show_rows(report.rows_dropped, 100) + ".")
+        yield tables.column_table(report)
+
+
+def _closing(sections: Sequence[Section], presentation: Presentation) -> Iterator[Block]:
+    reports = [each.report for each in sections]
+    versions = environment(reports)
+    software = {
+        "rparity": versions["rparity"],
+        "Python": versions["python"],
+        **versions["python_packages"],
+    }
+    in_r = {"R": versions["r"], **versions["packages"]} if versions["r"] else {}
+    for label, packages in (("Python side", software), ("R side", in_r)):
+        if packages:
+            yield Remark(
+                label, ", ".join(f"{name} {each}" for name, each in packages.items()) + "."
+            )
+    rows = [
+        [each.name, data.source or "data frame", _seed(each.report), data.digest]
+        for each in sections
+        if (data := each.report.data)
+    ]
+    header = ["Case", "Data", "Seed", "SHA-256 of the values as read"]
+    yield Table("Data and seeds", header, rows, [False, False, True, False])
+    kinds = {
+        (each.quantity.rule.kind, each.tolerance.reason): str(each.tolerance)
+        for report in reports
+        for each in report.quantities.values()
+        if not each.overridden
+    }
+    ordered = sorted(kinds.items(), key=lambda item: list(Kind).index(item[0][0]))
+    rows = [[kind.value, tolerance, reason] for (kind, reason), tolerance in ordered]
+    footnote = (
+        "Digits are minus log10 of the worst cell's error, relative to the larger of R's value and "
+        "the quantity's scale, such as an estimate's standard error. 15 is the most."
+    )
+    yield Table(
+        "Default tolerances", ["Kind", "Tolerance", "Reason"], rows, [False] * 3, footnote=footnote
+    )
+    yield Code("To reproduce", presentation.command or "\n".join(map(_command, reports)))
+
+
+def _seed(report: Report) -> str:
+    defaults = (
+        option_defaults(find_method(report.method).native_function()) if report.method else {}
+    )
+    seed = {**defaults, **report.case.options}.get("seed")
+    return "" if seed is None else str(seed)
+
+
+def _command(report: Report) -> str:
+    case = report.case
+    if case.origin:
+        return shlex.join(["rparity", "check", case.origin])
+    arguments = [repr(case.method), repr(case.data) if isinstance(case.data, str) else "data"]
+    if not case.python_is("native"):
+        arguments.append(
+            f"python={case.python!r}"
+            if isinstance(case.python, str)
+            else f"python={report.python_name}"
+        )
+    arguments += [f"r={case.r!r}"] if case.r else []
+    return f"rparity.harness.check({', '.join([*arguments, *case.option_texts()])})"
