@@ -11,6 +11,7 @@ from ...methods.core.arrays import Ints
 from ...methods.core.columns import as_factor
 from ...methods.core.errors import InputError
 from ...methods.core.spelling import number_label
+from ...methods.core.vectors import to_factor, to_vector
 from .raw import cleaned, listed
 from .settings import ColumnType, advice
 
@@ -74,8 +75,7 @@ def converted(
     factor = as_factor(series)
     text = factor.astype(object)
     if kind == "number":
-        by_level = [_number(level) for level in factor.cat.categories]
-        return complete(pd.Series(np.array([*by_level, np.nan])[factor.cat.codes]), "numbers")
+        return complete(pd.Series(to_factor(to_vector(series)).numbers()), "numbers")
     if kind in ("factor", "ordered"):
         return factor.cat.as_ordered() if kind == "ordered" else factor.cat.as_unordered()
     if kind == "text":
@@ -93,13 +93,6 @@ def converted(
 
 def _flags(truths: pd.Series) -> pd.Series:
     return truths.astype("boolean" if truths.isna().any() else bool)
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return np.nan
 
 
 def _text(value: Any) -> str:

@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from functools import cache
 
 RESERVED = frozenset(
     {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
@@ -62,40 +61,50 @@ def quote_name(name: str) -> str:
     return quote_text(name, "`")
 
 
-def collation_key(text: str) -> tuple[list[int], list[int], list[int], str]:
+def collation_key(text: str) -> str:
     """Sort by letters, then by accents, then with lower case first, whatever the locale."""
-    weights = [weight for character in text for weight in _weights(character)]
-    letters = [letter for letter, _, _ in weights if letter]
-    return letters, [accent for _, accent, _ in weights], [case for _, _, case in weights], text
+    return "\0".join([*map(text.translate, _LEVELS), text])
 
 
-@cache
-def _weights(character: str) -> tuple[tuple[int, int, int], ...]:
+class _Level(dict[int, str]):
+    """Each character's weights at one level of the comparison, as text that sorts like them."""
+
+    def __init__(self, level: int) -> None:
+        self.level = level
+
+    def __missing__(self, code: int) -> str:
+        self[code] = "".join(weights[self.level] for weights in _weights(chr(code)))
+        return self[code]
+
+
+_LEVELS = [_Level(level) for level in range(3)]
+
+
+def _weights(character: str) -> list[tuple[str, str, str]]:
     lower = character.lower()
-    case = 2 * (lower != character)
     if character in _PUNCTUATION:
-        return ((1 + _PUNCTUATION.index(character), 0, 0),)
-    if lower in _AFTER:
-        return ((_letter_weight(_AFTER[lower]) + 1, 0, case),)
+        return [(_letter_weight(character), "\1", "a")]
     if unicodedata.category(character) in ("Cc", "Cf"):
-        return ()
-    variant = unicodedata.decomposition(character).startswith("<")
-    pieces = unicodedata.normalize("NFKD", character).lower()
-    return tuple(
-        (0, _ACCENTS.find(piece) + 1 or ord(piece), 0)
+        return []
+    is_variant = unicodedata.decomposition(character).startswith("<")
+    case = "abcd"[2 * (lower != character) + is_variant]
+    if lower in _AFTER:
+        return [(_letter_weight(_AFTER[lower]) + "\xff", "\1", case)]
+    return [
+        ("", chr(2 + _ACCENTS.index(piece)) if piece in _ACCENTS else piece, "a")
         if unicodedata.combining(piece)
-        else (_letter_weight(piece), 0, case + variant)
-        for each in pieces
+        else (_letter_weight(piece), "\1", case)
+        for each in unicodedata.normalize("NFKD", character).lower()
         for piece in _EXPANSIONS.get(each, each)
-    )
+    ]
 
 
-def _letter_weight(character: str) -> int:
+def _letter_weight(character: str) -> str:
+    """Punctuation comes before symbols, currencies, digits and letters, in that order."""
     if character in _PUNCTUATION:
-        return 1 + _PUNCTUATION.index(character)
+        return "1" + chr(1 + _PUNCTUATION.index(character))
     if character in _CURRENCIES:
-        return (3 << 24) + _CURRENCIES.index(character)
+        return f"4{_CURRENCIES.index(character)}"
     if character.isdecimal():
-        return (4 << 24) + int(character)
-    group = {"P": 1, "S": 2}.get(unicodedata.category(character)[0], 5)
-    return (group << 24) + 2 * ord(character)
+        return f"5{int(character)}"
+    return {"P": "2", "S": "3"}.get(unicodedata.category(character)[0], "6") + character

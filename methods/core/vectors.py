@@ -14,7 +14,7 @@ from .arrays import Flags, Floats, Ints
 from .errors import InputError
 from .spelling import collation_key, number_label
 
-_LARGEST_INTEGER = 2**31 - 1
+LARGEST_INTEGER = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -66,9 +66,20 @@ class Factor:
         recoded = np.array([*(place.get(level, -1) for level in self.levels), -1])
         return Factor(recoded[self.codes], tuple(levels), self.kind)
 
+    def extending(self, levels: Sequence[str]) -> "Factor":
+        """Put these levels first, and keep any others after them."""
+        if tuple(levels) == self.levels:
+            return self
+        return self.with_levels(list(dict.fromkeys([*levels, *self.levels])))
+
     def relabelled(self, labels: Sequence[str]) -> "Factor":
         """Rename the levels, merging those that get the same name."""
-        return replace(self, levels=tuple(labels)).with_levels(list(dict.fromkeys(labels)))
+        renamed, distinct = replace(self, levels=tuple(labels)), list(dict.fromkeys(labels))
+        return renamed if len(distinct) == len(labels) else renamed.with_levels(distinct)
+
+    def numbers(self) -> Floats:
+        """Read the labels as numbers, with NaN for any that is not one."""
+        return np.array([*map(_number, self.levels), np.nan])[self.codes]
 
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
@@ -92,8 +103,7 @@ def to_vector(series: pd.Series) -> Vector:
     if isinstance(dtype, pd.CategoricalDtype):
         labels = _labels(dtype.categories)
         codes = np.asarray(series.array.codes, dtype=np.int64)
-        factor = Factor(codes, labels, "ordered" if dtype.ordered else "factor")
-        return factor if len(set(labels)) == len(labels) else factor.relabelled(labels)
+        return Factor(codes, labels, "ordered" if dtype.ordered else "factor").relabelled(labels)
     if dtype.kind in "fiub":
         return _numbers(series, dtype.kind)
     if dtype.kind not in "OU":
@@ -142,7 +152,7 @@ def _numbers(series: pd.Series, kind: str) -> Numbers:
         values = series.to_numpy(dtype=np.float64, na_value=np.nan)
     if kind == "b":
         return Numbers(values, "logical")
-    whole = kind in "iu" and not (np.abs(values) > _LARGEST_INTEGER).any()
+    whole = kind in "iu" and not (np.abs(values) > LARGEST_INTEGER).any()
     return Numbers(values, "integer" if whole else "double")
 
 
@@ -157,6 +167,13 @@ def _objects(series: pd.Series, distinct: list[Any]) -> Vector:
                 "numbers nor text. Convert it first; dates and times can become a number of days."
             )
     return text_factor(series.array.factorize()[0], [_label(each) for each in distinct])
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text) if text.isascii() and "_" not in text else np.nan
+    except ValueError:
+        return np.nan
 
 
 def _labels(categories: pd.Index) -> tuple[str, ...]:

@@ -112,19 +112,22 @@ def refuse_infinite(node: Node, value: Value, rows: Ints) -> None:
         )
 
 
+def check_matrix_size(rows: int, columns: int) -> None:
+    if columns > limits.MATRIX_COLUMNS or rows * columns > limits.MATRIX_CELLS:
+        advice = "Use fewer terms, or factors with fewer levels."
+        limits.check_limit(
+            columns, limits.MATRIX_COLUMNS, "the model would have {} columns", advice
+        )
+        what = f"the model matrix ({rows:,} rows by {columns:,} columns) would have {{}} cells"
+        limits.check_limit(rows * columns, limits.MATRIX_CELLS, what, advice)
+
+
 def _matrix(
     codings: Sequence[Sequence[Coding]], values: Mapping[str, Value], intercept: bool, rows: int
 ) -> Floats:
     widths = [width(term) for term in codings]
     columns = intercept + sum(widths)
-    advice = "Use fewer terms, or factors with fewer levels."
-    limits.check_limit(columns, limits.MATRIX_COLUMNS, "the model would have {} columns", advice)
-    limits.check_limit(
-        rows * columns,
-        limits.MATRIX_CELLS,
-        f"the model matrix ({rows:,} rows by {columns:,} columns) would have {{}} cells",
-        advice,
-    )
+    check_matrix_size(rows, columns)
     transposed = np.empty((columns, rows))
     done = int(intercept)
     transposed[:done] = 1

@@ -16,7 +16,7 @@ from .survival_functions import SPECIALS, SURV
 from .syntax import Node
 from .values import Arguments, Value, as_vector, scalar
 
-_FUNCTIONS = {**numeric_functions.FUNCTIONS, **factor_functions.FUNCTIONS, "Surv": SURV}
+FUNCTIONS = {**numeric_functions.FUNCTIONS, **factor_functions.FUNCTIONS, "Surv": SURV}
 _QUALIFIED = ("survival::Surv", "stats::poly", "stats::relevel")
 _CONSTANTS = {"TRUE": 1.0, "T": 1.0, "FALSE": 0.0, "F": 0.0, "NA": np.nan}
 _NUMBERS = {"pi": np.pi, "Inf": np.inf, "NaN": np.nan}
@@ -62,7 +62,7 @@ class Evaluator:
 
     def evaluate(self, node: Node) -> Value:
         if node.kind == "number":
-            whole = node.value.endswith("L") and float(node.label).is_integer()
+            whole = node.value.endswith("L") and node.label.isdigit()
             number = scalar(float(node.value.rstrip("L")))
             return Numbers(number.values, "integer") if whole else number
         if node.kind == "text":
@@ -89,8 +89,8 @@ class Evaluator:
         name = node.value.partition("::")[2] if node.value in _QUALIFIED else node.value
         if name in self.specials:
             parameters, body = SPECIALS.get(name, SPECIALS["cluster"])
-        elif name in _FUNCTIONS:
-            parameters, body = _FUNCTIONS[name]
+        elif name in FUNCTIONS:
+            parameters, body = FUNCTIONS[name]
         else:
             raise node.error(self.unknown_function(node))
         any_text = name in _TAKE_ANY_TEXT or name in self.specials
@@ -106,7 +106,7 @@ class Evaluator:
             if isinstance(name, str) and name.startswith(written):
                 return f"a column name with brackets goes in backticks: {quote_name(name)}."
         bare = node.value.removeprefix("np.").rpartition("::")[2]
-        hint = suggestion(_FROM_PYTHON.get(bare, bare), [*_FUNCTIONS, *self.specials])
+        hint = suggestion(_FROM_PYTHON.get(bare, bare), [*FUNCTIONS, *self.specials])
         hint = hint if hint.startswith("Did") else "Compute it as a column of the data instead."
         return f"the function {node.value}() is not supported. {hint}"
 
@@ -148,8 +148,7 @@ def _constant(node: Node) -> Numbers:
 def _conformed(node: Node, vector: Vector, fitted: Vector) -> Vector:
     """Give a column of new data the type and the levels that it had in the fitted data."""
     if isinstance(fitted, Factor):
-        factor = to_factor(vector)
-        factor = factor.with_levels(list(dict.fromkeys([*fitted.levels, *factor.levels])))
+        factor = to_factor(vector).extending(fitted.levels)
         return Factor(factor.codes, factor.levels, fitted.kind)
     if isinstance(vector, Factor):
         if vector.levels:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import suggestion
-from ..vectors import Factor, Numbers, Vector, to_factor
+from ..vectors import LARGEST_INTEGER, Factor, Numbers, Vector, to_factor
 from .values import Arguments, Function, as_text, common_length, logical
 
 _MOST_INTERVALS = 10_000
@@ -34,8 +34,7 @@ def combine(factors: Sequence[Factor], join: Callable[[list[str]], str]) -> Fact
 
 def _known_levels(call: Arguments, factor: Factor) -> Factor:
     """Keep the fitted data's levels in their places, so that codes mean the same in new data."""
-    known = call.remember(lambda: factor.levels)
-    return factor.with_levels(list(dict.fromkeys([*known, *factor.levels])))
+    return factor.extending(call.remember(lambda: factor.levels))
 
 
 def _factor(call: Arguments, *, ordered: bool = False) -> Factor:
@@ -46,8 +45,9 @@ def _factor(call: Arguments, *, ordered: bool = False) -> Factor:
             raise call["levels"].error("a level is listed twice.")
         factor = factor.with_levels(levels)
     else:
-        factor = _known_levels(call, factor.without_unused())
-        levels = list(call.remember(tuple))
+        used = factor.without_unused()
+        levels = list(call.remember(lambda: used.levels))
+        factor = used.extending(levels)
     if "labels" in call:
         labels = call.texts("labels")
         if len(labels) == 1 and len(levels) > 1:
@@ -115,8 +115,8 @@ def _cut(call: Arguments) -> Vector:
         raise call["labels"].error(
             f"there are {len(labels)} labels for {len(breaks) - 1} intervals."
         )
-    kind = "ordered" if call.flag("ordered_result") else "factor"
-    return Factor(codes, tuple(labels), kind).relabelled(labels)  # type: ignore[arg-type]
+    ordered = call.flag("ordered_result")
+    return Factor(codes, tuple(labels), "ordered" if ordered else "factor").relabelled(labels)
 
 
 def _intervals(call: Arguments, breaks: list[float], right: bool, closed: bool) -> list[str]:
@@ -148,12 +148,7 @@ def _as_numeric(call: Arguments) -> Numbers:
     if isinstance(vector, Numbers):
         return Numbers(vector.values)
     if vector.kind == "character":
-        by_level = pd.to_numeric(pd.Series(vector.levels, dtype=object), errors="coerce")
-        exact = [
-            np.nan if np.isnan(x) else float(s)
-            for s, x in zip(vector.levels, by_level, strict=True)
-        ]
-        return Numbers(np.array([*exact, np.nan])[vector.codes])
+        return Numbers(vector.numbers())
     if call["x"].calls("interaction"):
         raise call.node.error("the codes of interaction() are not supported. Use it as a factor.")
     return Numbers(np.where(vector.missing(), np.nan, vector.codes + 1))
@@ -161,7 +156,7 @@ def _as_numeric(call: Arguments) -> Numbers:
 
 def _as_integer(call: Arguments) -> Numbers:
     values = np.trunc(_as_numeric(call).values)
-    return Numbers(np.where(np.abs(values) < 2**31, values, np.nan), "integer")
+    return Numbers(np.where(np.abs(values) <= LARGEST_INTEGER, values, np.nan), "integer")
 
 
 def _as_logical(call: Arguments) -> Numbers:
@@ -189,8 +184,6 @@ def _widest(vectors: Sequence[Numbers]) -> Numbers:
 
 def _concatenate(call: Arguments) -> Vector:
     vectors = call.vectors()
-    if len(vectors) > 1 and max(map(len, vectors)) > _MOST_INTERVALS:
-        raise call.node.error("c() joins constants, not columns.")
     _refuse_factors(call, vectors)
     numbers = [vector for vector in vectors if isinstance(vector, Numbers)]
     if len(numbers) == len(vectors):

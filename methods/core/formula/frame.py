@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats, Ints
-from ..columns import numeric_columns, row_name
+from ..columns import numeric_columns, quote_name, row_name
 from ..errors import InputError
 from ..frame import as_frame
 from ..vectors import Factor
-from .design import Design, build_design, refuse_infinite
+from .design import Design, build_design, check_matrix_size, refuse_infinite
 from .evaluation import Evaluator
 from .syntax import Node
 from .terms import Formula, expand
@@ -99,7 +99,7 @@ def model_frame(
     expanded = expand(formula, columns, parts, tuple(specials))
     nodes, used = expanded.variables, _used_labels(expanded)
     evaluator = Evaluator(data, specials=specials)
-    values = {node.label: evaluator.variable(node, used=node.label in used) for node in nodes}
+    values = _evaluated(nodes, used, evaluator)
     missing = {_name(node): values[node.label].missing() for node in nodes}
     weight = None if weights is None else numeric_columns(data, [weights]).to_numpy()[:, 0]
     if weights is not None and weight is not None:
@@ -113,19 +113,32 @@ def model_frame(
             refuse_infinite(node, value, rows)
     if weight is not None:
         weight = _checked_weights(weight[rows], weights, rows)
-    designs = tuple(
-        build_design(
-            part,
-            values,
-            rows=len(rows),
-            intercept=part.intercept or force_intercept,
-            memory=evaluator.memory,
-            weights=weight,
-        )
-        for part in expanded.parts
-    )
+    if weights is not None and quote_name(weights) in used:
+        notes += (f"The weights {weights!r} are also a variable of the formula.",)
+    built: dict[object, Design] = {}
+    for part in expanded.parts:
+        if part.key not in built:
+            built[part.key] = build_design(
+                part,
+                values,
+                rows=len(rows),
+                intercept=part.intercept or force_intercept,
+                memory=evaluator.memory,
+                weights=weight,
+            )
+    designs = tuple(built[part.key] for part in expanded.parts)
     index = data.index[rows] if dropped else data.index
     return ModelFrame(rows, index, dropped, weight, designs, notes, expanded, values, specials)
+
+
+def _evaluated(nodes: Sequence[Node], used: set[str], evaluator: Evaluator) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    columns = len(nodes)
+    for node in nodes:
+        check_matrix_size(len(evaluator.data), columns)
+        value = values[node.label] = evaluator.variable(node, used=node.label in used)
+        columns += len(value.names) - 1 if isinstance(value, Matrix) else 0
+    return values
 
 
 def _name(node: Node) -> str:

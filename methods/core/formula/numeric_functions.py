@@ -131,6 +131,11 @@ def _scale(call: Arguments) -> Numbers:
     return Numbers((x - centre) / spread)
 
 
+def _check_cells(call: Arguments, rows: int, columns: int) -> None:
+    what = f"{call.node.value}() would have {{}} cells"
+    limits.check_limit(rows * columns, limits.MATRIX_CELLS, what, "Give it fewer columns.")
+
+
 def _poly(call: Arguments) -> Matrix:
     x = call.numbers("x")
     if "degree" in call and len(call.numbers("degree")) > 1:
@@ -139,9 +144,7 @@ def _poly(call: Arguments) -> Matrix:
     if degree not in range(1, _HIGHEST_DEGREE + 1):
         raise call["degree"].error(f"the degree is a whole number from 1 to {_HIGHEST_DEGREE}.")
     powers = np.arange(1, int(degree) + 1)
-    limits.check_limit(
-        len(x) * len(powers), limits.MATRIX_CELLS, "poly() would have {} cells", "Lower its degree."
-    )
+    _check_cells(call, len(x), len(powers))
 
     def fit() -> Polynomials:
         if not np.isfinite(x).all():
@@ -161,9 +164,7 @@ def _poly(call: Arguments) -> Matrix:
 def _cbind(call: Arguments) -> Matrix:
     columns = call.all_numbers()
     length = common_length(columns, call.node)
-    limits.check_limit(
-        length * len(columns), limits.MATRIX_CELLS, "cbind() would have {} cells", "Bind fewer."
-    )
+    _check_cells(call, length, len(columns))
     names = [tag or (child.value if child.kind == "name" else "") for tag, child in call.rest]
     values = np.column_stack([np.broadcast_to(each.values, length) for each in columns])
     return Matrix(values, tuple(names if any(names) else map(str, range(1, len(names) + 1))))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import suggestion
-from ..vectors import Factor, Numbers, Vector
+from ..vectors import LARGEST_INTEGER, Factor, Numbers, Vector
 from .syntax import Node
 from .values import as_numbers, as_text, common_length, logical
 
@@ -53,6 +53,11 @@ def binary(node: Node, step: int, left: Vector, right: Vector) -> Numbers:
         values = _ARITHMETIC[operator](a, b)
         if whole:
             values[np.isinf(values)] = np.nan
+        if whole and (np.abs(values) > LARGEST_INTEGER).any():
+            raise node.error(
+                "this overflows R's integers, and R would drop those rows. "
+                f"Write as.numeric({node.children[0].label})."
+            )
         return Numbers(values, "integer" if whole else "double")
     missing = left.missing() | right.missing()
     if operator in _COMPARISONS:

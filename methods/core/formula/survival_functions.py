@@ -35,9 +35,10 @@ def _status(call: Arguments, name: str) -> Floats:
     status = given.values - (np.nanmax(given.values, initial=0) == 2)
     wrong = np.flatnonzero((status != 0) & (status != 1) & ~np.isnan(status))
     if len(wrong):
+        value = given.values[wrong[0]]
         raise node.error(
             f"the event must be coded 0 and 1, or 1 and 2, but {row_name(wrong[0])} has "
-            f"{given.values[wrong[0]]:g}{' and others have 2' * (given.values[wrong[0]] == 0)}. "
+            f"{value:g}{' and others have 2' if value == 0 else ''}. "
             f"Name the event of interest, as in {node.label} == 1."
         )
     return np.asarray(status)
@@ -50,7 +51,7 @@ def _strata(call: Arguments) -> Factor:
     plain = all(isinstance(each, Factor) for each in vectors) and not any(t for t, _ in call.rest)
     if not call.flag("shortlabel", plain):
         for place, (tag, node) in enumerate(call.rest):
-            name = tag or (node.value if node.kind == "name" else node.label)
+            name = tag or node.label
             labels = [f"{name}={level}" for level in factors[place].levels]
             width = max(map(len, labels), default=0) if place else 0
             factors[place] = factors[place].relabelled([label.ljust(width) for label in labels])

@@ -188,7 +188,9 @@ class _Parser:
             inner = self.expression(_PRECEDENCE["!" if token.text == "!" else "sign"], depth + 1)
             return self.node("unary", token.text, token.text + inner.label, token.start, (inner,))
         if token.kind == "number":
-            label = number_label(float(token.text.rstrip("L")))
+            number = float(token.text.rstrip("L"))
+            whole = token.text.endswith("L") and number.is_integer() and number < 2**31
+            label = str(int(number)) if whole else number_label(number)
             return self.node("number", token.text, label, token.start)
         if token.kind == "text":
             text = self.unquoted(token)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 from .. import limits
@@ -27,7 +27,12 @@ class Terms:
     offsets: tuple[Node, ...]
     specials: tuple[Node, ...]
 
-    @property
+    @cached_property
+    def key(self) -> object:
+        """Equal for parts that have the same design."""
+        return self.labels, self.intercept, tuple(node.label for node in self.offsets)
+
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(":".join(self.variables[each].label for each in term) for term in self.terms)
 
@@ -72,7 +77,27 @@ def expand(
         _Expansion(response, others, specials).finish(side, later=position > 0)
         for position, side in enumerate(sides if len(sides) > 1 else sides * (parts or 1))
     ]
+    if response and len(expanded) > 1:
+        _refuse_response_in_dot(response, sides[-1], on_left)
     return Formula(response, tuple(expanded))
+
+
+def _refuse_response_in_dot(response: Node, side: Node, on_left: set[str]) -> None:
+    """In its second part pscl reads a dot as every column, and then takes out just the response."""
+    dots = [node for node in side.walk() if node.kind == "name" and node.value == "."]
+    if not dots:
+        return
+    # One stand-in for the other columns shows whether the dot is crossed with anything.
+    trial = _Expansion(response, [*sorted(on_left), "\0"], ())
+    terms = trial.terms(side, True)
+    left = reduce(
+        or_, (1 << place for place, node in enumerate(trial.nodes) if node.value in on_left), 0
+    )
+    if any(term & left and term != 1 for term in terms):
+        raise dots[0].error(
+            "pscl would take this dot to include the response in the zero part. "
+            "Write out the zero part's terms after a |."
+        )
 
 
 class _Expansion:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Flags, Floats, Ints
 from ..errors import suggestion
 from ..vectors import Factor, Numbers, Vector, to_factor
@@ -148,7 +149,13 @@ class Arguments:
         """Return the values of ``...``."""
         if not self.rest:
             raise self.node.error(f"{self.node.value}() needs an argument.")
-        return [as_vector(self.evaluate(child), child) for _, child in self.rest]
+        vectors, cells = [], 0
+        for _, child in self.rest:
+            vectors.append(as_vector(self.evaluate(child), child))
+            cells += len(vectors[-1])
+            if cells > limits.MATRIX_CELLS // 4:
+                raise self.node.error(f"{self.node.value}() has too many arguments for these data.")
+        return vectors
 
     def all_numbers(self) -> list[Numbers]:
         pairs = zip(self.vectors(), self.rest, strict=True)
