@@ -1,7 +1,7 @@
 """Give a comparison its causes."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...adapters import Reading
 from ..compare.sides import Comparison, Judge
@@ -53,7 +53,8 @@ def explain(
     reasons = dict.fromkeys(each.reason for each in comparison.answer.undetermined)
     causes += [Cause("boundary", reason) for reason in reasons]
     comparison, about_r = with_r_default(judge, comparison)
-    return Explanation(comparison, (*causes, *about_r), tuple(evidence))
+    causes += [replace(cause, about_r=True) for cause in about_r]
+    return Explanation(comparison, tuple(causes), tuple(evidence))
 
 
 def _unexplained(left: Comparison, search: Search, score: str) -> Cause:

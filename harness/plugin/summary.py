@@ -26,10 +26,13 @@ def pack(report: Report, *, whole: bool) -> dict[str, Any]:
     from ..report.terminal import heading, printable
 
     remarks = [f"drift: {text}" for text in report.drift]
-    remarks += [f"{cause.code}: {cause.text}" for cause in report.causes if report.ok]
+    remarks += [
+        f"{each.code}: {each.text}" for each in report.causes if report.ok and not each.about_r
+    ]
     packed = {
         "verdict": report.verdict,
         "ok": report.ok,
+        "default_is_off": any(cause.about_r for cause in report.causes),
         "heading": heading(report),
         "remarks": list(map(printable, remarks)),
     }
@@ -77,9 +80,13 @@ class Summary:
         terminalreporter.section("rparity")
         verbose = self.config.get_verbosity() > 0
         for _, each in self.checks:
-            remarks = [text for text in each["remarks"] if verbose or not text.startswith("r-")]
+            remarks = each["remarks"]
             if verbose or remarks or each["verdict"] != "agree" or not each["ok"]:
                 terminalreporter.line("\n  ".join([each["heading"], *remarks]))
+        if off := sum(each["default_is_off"] for _, each in self.checks):
+            terminalreporter.line(
+                f"In {off}, R's default call gives other figures than converged R."
+            )
         verdicts = Counter(each["verdict"] for _, each in self.checks)
         unexpected = sum(not each["ok"] for _, each in self.checks)
         for line in (tally(verdicts, unexpected), *self.messages):

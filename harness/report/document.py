@@ -121,16 +121,19 @@ def _findings(report: Report, presentation: Presentation) -> Iterator[Remark]:
         if each.problem and (presentation.row_level or not each.quantity.row_level):
             text = f"{each.problem.rstrip('.')}."
             yield Remark(each.name, text, "alarm" if each.verdict == "differ" else "plain")
-    for cause in report.causes:
-        about_python = report.verdict == "differ" and not cause.code.startswith(("r-", "boundary"))
-        text = f"{cause.text} Fix: {cause.fix}" if cause.fix else cause.text
-        yield Remark(f"Cause: {cause.code}", text, "alarm" if about_python else "notice")
     for figure in report.published:
-        if figure.status == "only default R":
-            text = (
-                f"{figure.label} = {figure.printed} matches only R's default call, not converged R."
-            )
+        printed = f"{figure.label} = {figure.printed}"
+        if figure.status == "differs":
+            yield Remark("Printed figure", f"{printed} matches neither Python nor R.", "alarm")
+        elif figure.status == "only default R":
+            text = f"{printed} matches only R's default call, not converged R."
             yield Remark("Printed figure", text, "notice")
+    for cause in report.causes:
+        label = f"R's default: {cause.code}" if cause.about_r else f"Cause: {cause.code}"
+        text = f"{cause.text} Fix: {cause.fix}" if cause.fix else cause.text
+        yield Remark(
+            label, text, "notice" if cause.about_r or cause.code == "boundary" else "alarm"
+        )
     for each in report.quantities.values():
         if each.overridden:
             text = f"{each.name}: {each.tolerance}. Reason: {each.tolerance.reason}"

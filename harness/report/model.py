@@ -29,6 +29,8 @@ class Cause:
     code: CauseCode
     text: str
     fix: str = ""
+    about_r: bool = False
+    """It tells how R's default call differs from converged R, and has no part in the verdict."""
 
 
 @dataclass(frozen=True)

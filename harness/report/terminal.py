@@ -123,7 +123,7 @@ def _topics(report: Report, full: bool, rows: bool) -> Iterator[tuple[str, str]]
     if report.conclusions:
         yield "CHANGES A CONCLUSION", "; ".join(report.conclusions[:6]) + "."
     for cause in report.causes:
-        yield "cause", f"{cause.code}. {cause.text}"
+        yield "R default" if cause.about_r else "cause", f"{cause.code}. {cause.text}"
         if cause.fix:
             yield "fix", cause.fix
     for figure in report.published:
