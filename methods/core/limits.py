@@ -8,8 +8,9 @@ FORMULA_TERMS = 5_000
 FACTOR_LEVELS = 2_000
 MATRIX_COLUMNS = 5_000
 MATRIX_CELLS = 250_000_000
-FILE_BYTES = 1_000_000_000
-"""The size of a data file after decompression."""
+FILE_BYTES = 2_000_000_000
+UNPACKED_BYTES = 1_000_000_000
+"""The size of a compressed data file after decompression."""
 TABLE_COLUMNS = 50_000
 TABLE_CELLS = 200_000_000
 SHEET_CELLS = 50_000_000

@@ -1,0 +1,254 @@
+"""The prediction family's tests of one or two columns."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from ...methods.prediction.samples import Samples, read_samples
+from ..properties.kinds import (
+    common_rescaling,
+    relabelled_levels,
+    row_order,
+    weights_as_duplicates,
+)
+from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from .scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, largest, one, quantity
+
+DEVIATE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one, conclusion="sign"))
+CHI_SQUARE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one))
+P = Quantity("p", CLOSED_FORM_P)
+DF = Quantity("df", EXACT, bookkeeping=True)
+_OBSERVED = Quantity("observed", EXACT)
+_AGREEMENT = Rule(Kind.CLOSED_FORM, one)
+
+
+def _samples(context: Context) -> Samples:
+    options = context.options
+    return read_samples(context.data, *(options[name] for name in ("formula", "x", "y", "paired")))
+
+
+def _reversed_difference(context: Context) -> Values:
+    r = context.r
+    ends = r["conf_int"]
+    return {
+        "statistic": -r["statistic"],
+        "estimate": -r["estimate"],
+        "conf_int": -ends.iloc[::-1].set_axis(ends.index),
+    }
+
+
+OTHER_ORDER = Convention(
+    "reference-level",
+    "with the difference taken the other way round",
+    "subtract the second from the first: in a formula, groups are in the order of their levels.",
+    transform=_reversed_difference,
+)
+
+
+def _rank_total(context: Context) -> float:
+    """Return the sum of the statistic and its mirror image."""
+    samples = _samples(context)
+    if samples.independent:
+        return float(len(samples.values[0]) * len(samples.values[1]))
+    n = np.count_nonzero(~np.isclose(samples.differences(), context.options["mu"], 1e-12, 0))
+    return float(n * (n + 1) / 2)
+
+
+def _other_rank_sum(context: Context) -> Values:
+    return {"statistic": _rank_total(context) - context.r["statistic"]}
+
+
+def _deviate_ignoring_ties(context: Context) -> Values | None:
+    samples = _samples(context)
+    if not samples.independent:
+        return None
+    pairs = _rank_total(context)
+    z = (context.r["statistic"] - pairs / 2) / np.sqrt(pairs * (samples.n + 1) / 12)
+    return {"statistic": z, "p": 2 * ndtr(-abs(z))}
+
+
+def _rank_sum_itself(context: Context) -> Values | None:
+    samples = _samples(context)
+    m = len(samples.values[0])
+    return {"statistic": context.r["statistic"] + m * (m + 1) / 2} if samples.independent else None
+
+
+def _shift_scale(value: Any, r: Values) -> float:
+    """A shift of zero is a difference of values of about the interval's size."""
+    return largest(r.get("conf_int", 0.0), r)
+
+
+_NO_CORRECTION = Convention(
+    "default-option",
+    "with correct = FALSE; by default R corrects for continuity",
+    "turn on the continuity correction, or set correct to false in the case.",
+    options={"correct": False},
+)
+
+METHODS = (
+    Method(
+        "ttest",
+        "prediction",
+        "Welch's, Student's, paired and one-sample t tests",
+        "stats::t.test",
+        (
+            N,
+            DEVIATE,
+            Quantity("df", CLOSED_FORM, bookkeeping=True),
+            P,
+            Quantity(
+                "estimate",
+                Rule(Kind.CLOSED_FORM, quantity("se"), conclusion="sign"),
+                intervals=("conf_int",),
+            ),
+            Quantity("se", CLOSED_FORM),
+            Quantity("conf_int", Rule(Kind.CLOSED_FORM, quantity("se"), conclusion="sign")),
+            Quantity("means", Rule(Kind.CLOSED_FORM, quantity("se"))),
+        ),
+        conventions=(
+            Convention(
+                "default-option",
+                "with var.equal = TRUE; its default is Welch's test",
+                "do not pool the variances: pass equal_var=False to scipy, or usevar='unequal' to "
+                "statsmodels.",
+                options={"var_equal": True},
+            ),
+            OTHER_ORDER,
+        ),
+        properties=(row_order(), relabelled_levels("n", "df", "se")),
+    ),
+    Method(
+        "wilcox",
+        "prediction",
+        "Wilcoxon's rank sum (Mann-Whitney) and signed rank tests",
+        "stats::wilcox.test",
+        (
+            N,
+            Quantity("statistic", EXACT),
+            P,
+            Quantity(
+                "estimate",
+                Rule(Kind.CLOSED_FORM, _shift_scale, conclusion="sign"),
+                intervals=("conf_int",),
+            ),
+            Quantity("conf_int", Rule(Kind.CLOSED_FORM, _shift_scale)),
+        ),
+        conventions=(
+            Convention(
+                "ties",
+                "when rounding error is left to split tied values, as its own default does too",
+                "round the values or differences before ranking them, as in (x - y).round(7).",
+                options=lambda case: (
+                    {"digits_rank": np.inf} if case.options["digits_rank"] != np.inf else None
+                ),
+            ),
+            _NO_CORRECTION,
+            Convention(
+                "parameterisation",
+                "as the other rank sum: that of the second sample, or of the negative differences",
+                "report the first sample's U, or the sum of the positive ranks. scipy's wilcoxon "
+                "reports the smaller sum.",
+                transform=_other_rank_sum,
+            ),
+            Convention(
+                "ties",
+                "as a normal deviate that is corrected neither for ties nor for continuity",
+                "use scipy's mannwhitneyu instead of ranksums.",
+                transform=_deviate_ignoring_ties,
+            ),
+            Convention(
+                "parameterisation",
+                "as the first sample's rank sum, from which R subtracts its least possible value",
+                "subtract m (m + 1) / 2, where m is the first sample's size.",
+                transform=_rank_sum_itself,
+            ),
+            Convention(
+                "default-option",
+                "with exact = FALSE; by default R is exact below 50 values without ties",
+                "ask for the exact p-value: scipy takes method='exact'.",
+                options={"exact": False},
+            ),
+            Convention(
+                "default-option",
+                "with exact = FALSE and correct = FALSE",
+                "ask for the exact p-value below 50 values, and else correct for continuity.",
+                options={"exact": False, "correct": False},
+            ),
+            Convention(
+                "default-option",
+                "with exact = TRUE; by default R approximates from 50 values",
+                "ask for the normal approximation, or set exact to true in the case.",
+                options={"exact": True},
+            ),
+        ),
+        properties=(row_order(),),
+    ),
+    Method(
+        "shapiro",
+        "prediction",
+        "The Shapiro-Wilk test of normality",
+        "stats::shapiro.test",
+        (N, Quantity("statistic", CLOSED_FORM), P),
+        properties=(row_order(), common_rescaling("n", "statistic", "p")),
+    ),
+    Method(
+        "chisq",
+        "prediction",
+        "Pearson's chi-square tests of independence and of given probabilities",
+        "stats::chisq.test",
+        (
+            N,
+            CHI_SQUARE,
+            DF,
+            P,
+            _OBSERVED,
+            Quantity("expected", CLOSED_FORM),
+            Quantity("residuals", Rule(Kind.CLOSED_FORM, one)),
+        ),
+        conventions=(_NO_CORRECTION,),
+        properties=(row_order(), weights_as_duplicates("n", "statistic", "p", "expected")),
+    ),
+    Method(
+        "mcnemar",
+        "prediction",
+        "McNemar's and Bowker's tests of paired categories",
+        "stats::mcnemar.test",
+        (N, CHI_SQUARE, DF, P, _OBSERVED),
+        conventions=(
+            Convention(
+                "default-option",
+                "with the exact binomial test; its default is a corrected chi-square",
+                "pass exact=False to statsmodels' mcnemar, or set exact to true in the case.",
+                options={"exact": True},
+            ),
+            _NO_CORRECTION,
+        ),
+        properties=(row_order(), weights_as_duplicates("n", "statistic", "p")),
+    ),
+    Method(
+        "kappa",
+        "prediction",
+        "Cohen's kappa and weighted kappa",
+        "psych::cohen.kappa",
+        (
+            N,
+            Quantity("kappa", _AGREEMENT, intervals=("kappa_ci",)),
+            Quantity("se", CLOSED_FORM),
+            Quantity("kappa_ci", _AGREEMENT),
+            Quantity("weighted_kappa", _AGREEMENT, intervals=("weighted_kappa_ci",)),
+            Quantity("weighted_se", CLOSED_FORM),
+            Quantity("weighted_kappa_ci", _AGREEMENT),
+            _OBSERVED,
+        ),
+        conventions=(
+            Convention(
+                "default-option",
+                "with linear weights (w.exp = 1); psych's default is quadratic",
+                "use quadratic weights, or set w_exp to 1 in the case.",
+                options={"w_exp": 1},
+            ),
+        ),
+        properties=(row_order(), weights_as_duplicates("n", "kappa", "se", "weighted_kappa")),
+    ),
+)

@@ -1,0 +1,85 @@
+"""Add and drop one term at a time while the AIC falls."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..core.errors import InputError
+from .glm import Glm, GlmEstimate
+
+StepDirection = Literal["both", "backward", "forward"]
+
+_TIE = 1e-6
+"""Moves whose criteria are this close are equally good, and the first of them is made."""
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """A model on the path. Terms are counted from 0, in the order of its formula."""
+
+    change: str
+    terms: tuple[int, ...]
+    estimate: GlmEstimate
+    criterion: float
+
+
+def walk(
+    model: Glm,
+    initial: Sequence[int],
+    scope: Sequence[int],
+    direction: StepDirection,
+    k: float,
+    keep: Collection[int] = (),
+) -> list[Visit]:
+    """Return the path. An interaction is in a model only with its main effects, as in R."""
+    labels = model.frame.design.terms
+    variables = [frozenset(each) for each in model.frame.design.term_variables]
+
+    def visit(change: str, terms: Sequence[int]) -> Visit:
+        estimate = model.fit(terms)
+        _refuse_exact_fit(estimate)
+        ordered = tuple(sorted(terms, key=lambda term: len(variables[term])))
+        return Visit(change, ordered, estimate, k * estimate.df - 2 * estimate.loglik)
+
+    path = [visit("", initial)]
+    while True:
+        now = path[-1]
+        outside = [term for term in scope if term not in now.terms and direction != "backward"]
+        inside = [term for term in now.terms if term not in keep and direction != "forward"]
+        drops = [
+            visit(f"- {labels[term]}", [each for each in now.terms if each != term])
+            for term in inside
+            if not any(variables[term] < variables[other] for other in now.terms)
+        ]
+        # R first removes a term that adds nothing, the last of them, since it can mask others.
+        if idle := [each for each in drops if each.estimate.df == now.estimate.df]:
+            path.append(idle[-1])
+            continue
+        adds = [
+            visit(f"+ {labels[term]}", [*now.terms, term])
+            for term in outside
+            if not any(variables[other] < variables[term] for other in outside)
+        ]
+        moves = [now, *drops, *(each for each in adds if each.estimate.df > now.estimate.df)]
+        lowest = min(each.criterion for each in moves)
+        best = next(each for each in moves if each.criterion <= lowest + _TIE)
+        if best is now:
+            return path
+        path.append(best)
+
+
+def check_penalty(k: float) -> None:
+    """Refuse a penalty that is not a positive number."""
+    if not 0 < k < np.inf:
+        raise InputError(f"option 'k' is {k:g}, but must be positive: 2 for AIC, log(n) for BIC.")
+
+
+def _refuse_exact_fit(estimate: GlmEstimate) -> None:
+    model = estimate.model
+    if model.family == "gaussian" and estimate.deviance <= 1e-26 * (model.weights @ model.y**2):
+        raise InputError(
+            f"a model fits {model.frame.response_name!r} exactly, so its AIC is minus infinity and "
+            "cannot rank anything. Use fewer terms than rows, and none that restates the response."
+        )

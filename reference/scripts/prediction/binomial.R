@@ -1,0 +1,54 @@
+# Binomial fits that other scripts repeat many times.
+
+include("core/regression")
+
+model_offset <- function(model) if (is.null(model$offset)) numeric(length(model$y)) else model$offset
+
+family_call <- function(family, link = NULL) {
+  if (is.null(link) || link == "logit") as.name(family) else call(family, link)
+}
+
+# Columns of natural size that span what `x` does.
+spanning_columns <- function(x) {
+  x <- x[, !aliased_columns(x), drop = FALSE]
+  x %*% design_basis(x)
+}
+
+# A converged fit: `coef`, `eta`, `deviance`, and the `separated` rows. glm.fit's own is taken where
+# it is Newton's method and stops within a few steps, which it never does on the way to a limit.
+binomial_fit <- function(x, y, offset, family, start = numeric(ncol(x)), weights = rep(1, length(y))) {
+  deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights))
+  if (family$link == "logit" && ncol(x)) {
+    fit <- suppressWarnings(stats::glm.fit(x, y, weights, start, offset = offset, family = family,
+                                           control = list(epsilon = 1e-13, maxit = 12)))
+    rose <- fit$deviance > deviance_at(family$linkinv(drop(x %*% start) + offset)) + 1e-9
+    if (fit$converged && !rose && !anyNA(fit$coefficients)) {
+      return(list(coef = unname(fit$coefficients), eta = unname(fit$linear.predictors),
+                  deviance = fit$deviance, separated = logical(length(y)), converged = TRUE))
+    }
+  }
+  fit <- converge_glm(x, y, weights, offset, family, start)
+  list(coef = fit$parts[[1]]$coef, eta = linear_predictor(fit$parts[[1]]), deviance = -2 * fit$value,
+       separated = fit$parts[[1]]$pinned != 0, converged = fit$converged)
+}
+
+# Maximises the log-likelihood less half the squared coefficients times `ridge`: its first value
+# for the intercept, and its second for the slopes.
+penalised_fit <- function(model, ridge) {
+  x <- stats::model.matrix(model)[, !is.na(stats::coef(model)), drop = FALSE]
+  family <- model$family
+  eta <- function(coef) drop(x %*% coef) + model_offset(model)
+  deviance <- function(coef) {
+    sum(family$dev.resids(model$y, family$linkinv(eta(coef)), model$prior.weights))
+  }
+  penalty <- ifelse(colnames(x) == "(Intercept)", ridge[[1]], ridge[[2]])
+  fit <- polish(
+    if (any(penalty > 0)) numeric(ncol(x)) else model$converged_fit$estimate,
+    function(coef) -(deviance(coef) + sum(penalty * coef^2)) / 2,
+    function(coef) {
+      drop(crossprod(x, model$prior.weights * glm_score(family, model$y, eta(coef)))) - penalty * coef
+    },
+    design_basis(x)
+  )
+  c(fit, list(deviance = deviance(fit$estimate), eta = eta(fit$estimate)))
+}
