@@ -77,6 +77,18 @@ class CountFit(RegressionFit):
         """Return each row's log probability, not multiplied by its weight."""
         return pd.Series(self.distribution().log_prob(self.data.y), self.frame.index)
 
+    @property
+    def restart(self) -> dict[str, Any]:
+        """Return a finite point at the top, or on the way to its limit, for R to climb from."""
+        fits = self.estimate.fits
+        aliased = np.concatenate([design.aliased for design in self.frame.designs])
+        finite = np.concatenate([part.finite for fit in fits for part in fit.parts])
+        return {"coef": pd.Series(finite, self.coef.index[~aliased])} | {
+            name: float(np.exp(fit.parameters[-1]))
+            for name, fit in zip(("theta", "theta_zero"), fits, strict=False)
+            if fit.estimates_theta
+        }
+
     def distribution(self, new: object = None) -> CountDistribution:
         """Return the distribution of the count in each fitted row, or in each row of new data."""
         data = self.data if new is None else new_count_data(self.frame, new)
