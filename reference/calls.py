@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .environment.pins import conda_name, pins
 from .environment.runtime import Runtime, runtime
 from .errors import MissingPackage, RFailure
 from .source import packages_named
@@ -51,6 +52,7 @@ class RReply:
 
 def run(call: RCall) -> RReply:
     """Run a call in a fresh copy of a warm R, installing R and packages if they are missing."""
+    from .transfer.incoming import decode
     from .transfer.outgoing import encode
 
     if not call.timeout > 0:
@@ -70,15 +72,16 @@ def run(call: RCall) -> RReply:
     r.provide(named)
     tried = set(named)
     while True:
-        try:
-            return _exchange(r, call, named, request)
-        except MissingPackage as missing:
-            # A sourced file, or another package, can need one that the code does not name.
-            if missing.package in tried:
-                missing.args = (r.why_missing(missing.package),)
-                raise
-            tried.add(missing.package)
-            r.provide([missing.package])
+        with borrow(r, r.preloadable(named) if call.preload else frozenset()) as worker:
+            payload, output = worker.exchange(call.code, request, call.timeout, keep=call.preload)
+        reply = decode(payload, keep_types=call.keep_types)
+        # A sourced file, or another package, can ask for one that the code does not name.
+        wanted = {name for name in reply["optional"] if conda_name(name) in pins()}
+        if "missing" in reply:
+            wanted.add(reply["missing"])
+        if wanted <= tried or not r.provide(wanted):
+            return _checked(reply, output, r)
+        tried |= wanted
 
 
 def evaluate(code: str, data: pd.DataFrame | None = None, **options: Any) -> Any:
@@ -86,14 +89,9 @@ def evaluate(code: str, data: pd.DataFrame | None = None, **options: Any) -> Any
     return run(RCall(code, data=data, options=options, preload=True)).value
 
 
-def _exchange(r: Runtime, call: RCall, named: tuple[str, ...], request: list[Any]) -> RReply:
-    from .transfer.incoming import decode
-
-    with borrow(r, r.preloadable(named) if call.preload else frozenset()) as worker:
-        payload, output = worker.exchange(call.code, request, call.timeout, keep=call.preload)
-    reply = decode(payload, keep_types=call.keep_types)
+def _checked(reply: dict[str, Any], output: str, r: Runtime) -> RReply:
     if "missing" in reply:
-        missing = MissingPackage(reply["error"], reply["warnings"], output)
+        missing = MissingPackage(r.why_missing(reply["missing"]), reply["warnings"], output)
         missing.package = reply["missing"]
         raise missing
     if "error" in reply:

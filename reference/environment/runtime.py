@@ -44,22 +44,22 @@ class PinnedR:
         installed = locations.installed()
         return frozenset(name for name in packages if conda_name(name) in installed)
 
-    def provide(self, packages: Iterable[str]) -> None:
-        """Install R and the pinned packages, or fail; and other packages where possible."""
+    def provide(self, packages: Iterable[str]) -> bool:
+        """Install R and the packages, and say whether any of them is there now."""
         installed = locations.installed()
-        names = {name for name in packages if re.fullmatch(PACKAGE_NAME, name)} - BASE_PACKAGES
-        missing = {name for name in map(conda_name, names) if name not in installed}
-        if installed and not missing:
-            return
-        pinned = missing & pins().keys()
+        valid = {name for name in packages if re.fullmatch(PACKAGE_NAME, name)} - BASE_PACKAGES
+        names = set(map(conda_name, valid))
+        missing = {name for name in names if name not in installed}
+        pinned = {name for name in missing if name in pins()}
         if pinned or not installed:
             run_installer("install", sorted(pinned))
-        # The code may get by without these, so only R's own complaint makes it a failure.
+        # The code may get by without the others, so only R's own complaint makes it a failure.
         for name in sorted(missing - pinned - _unavailable.keys()):
             try:
                 run_installer("install", [name])
             except RFailure as failure:
                 _unavailable[name] = str(failure)
+        return bool(names - _unavailable.keys())
 
     def why_missing(self, package: str) -> str:
         reason = _unavailable.get(conda_name(package)) or (
@@ -97,8 +97,9 @@ class SystemR:
     def preloadable(self, packages: Iterable[str]) -> frozenset[str]:
         return frozenset(packages)
 
-    def provide(self, packages: Iterable[str]) -> None:
+    def provide(self, packages: Iterable[str]) -> bool:
         """Install nothing: the user's libraries are theirs."""
+        return False
 
     def why_missing(self, package: str) -> str:
         return (

@@ -11,7 +11,6 @@ import select
 import shutil
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -23,7 +22,8 @@ _OUTPUT_BYTES = 100_000
 _PR_SET_PDEATHSIG = 1
 _LANGSXP = 6
 _LIBC = ctypes.CDLL(None)
-_terminated = threading.Event()
+# SIGTERM only writes here. An exception could land anywhere, as between a fork and its clean-up.
+_TERMINATED, _TERMINATE = os.pipe()
 
 
 def main(host: int, packages: list[str]) -> None:
@@ -38,7 +38,7 @@ def main(host: int, packages: list[str]) -> None:
         # Python's handlers wait until R returns, which can take seconds.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         changed = session.prepare(key, packages)
-        signal.signal(signal.SIGTERM, terminate)
+        signal.signal(signal.SIGTERM, lambda *_: os.write(_TERMINATE, b"!"))
         return changed
 
     def answer(key: str) -> None:
@@ -55,8 +55,8 @@ def main(host: int, packages: list[str]) -> None:
         # Forking before the order comes keeps that cost out of the caller's wait.
         with closing(Fork(answer)) as fork:
             if order is None:
-                while not select.select([orders], [], [], _POLL_SECONDS)[0]:
-                    exit_if_unwanted(host)
+                while not wait_for([orders], _POLL_SECONDS, host):
+                    pass
                 order = json.loads(orders.readline() or sys.exit())
                 if prepare(order["key"], order["packages"]):
                     continue
@@ -69,16 +69,13 @@ def main(host: int, packages: list[str]) -> None:
             order = None
 
 
-def terminate(*_: object) -> NoReturn:
-    # Python ignores an exception that lands in one of its fork hooks, so remember the signal too.
-    _terminated.set()
-    sys.exit()
-
-
-def exit_if_unwanted(host: int) -> None:
-    """Exit if told to, or if the host has died; a fork of it may still hold its pipe open."""
-    if _terminated.is_set() or os.getppid() != host:
+def wait_for(pipes: list[Any], seconds: float, host: int) -> list[Any]:
+    """Give the pipes that can be read, or exit if the worker is told to or its host has died."""
+    ready = select.select([*pipes, _TERMINATED], [], [], seconds)[0]
+    # The end of the host's pipe is no sure sign: a fork of the host may still hold it open.
+    if _TERMINATED in ready or os.getppid() != host:
         sys.exit()
+    return ready
 
 
 class Session:
@@ -171,10 +168,9 @@ class Fork:
         pipes = [self.output, self.finished]
         end = None
         while end is None:
-            exit_if_unwanted(host)
             ended = self._has_ended()
             wait = _POLL_SECONDS if self.finished in pipes else 0.002
-            ready = select.select(pipes, [], [], 0 if ended else wait)[0]
+            ready = wait_for(pipes, 0 if ended else wait, host)
             if self.output in ready and not self._collect():
                 pipes.remove(self.output)
             if self.finished in ready:

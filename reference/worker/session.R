@@ -10,6 +10,18 @@ jit <- compiler::enableJIT
 jit(0)
 options(device = function(...) grDevices::pdf(NULL), keep.source = FALSE)
 
+# A package may fail, or take another route, when an optional one is absent. The host is told which
+# were asked for, so that an answer does not depend on what happens to be installed already.
+optional <- character()
+require_namespace <- base::requireNamespace
+unlockBinding("requireNamespace", baseenv())
+assign("requireNamespace", envir = baseenv(), function(package, ...) {
+  found <- require_namespace(package, ...)
+  if (!found) optional <<- union(optional, as.character(package)[[1]])
+  invisible(found)
+})
+lockBinding("requireNamespace", baseenv())
+
 read_code <- function() {
   lines <- readLines(file.path(folder, "code"), encoding = "UTF-8", warn = FALSE)
   as.call(c(as.name("{"), as.list(parse(text = lines, keep.source = FALSE, encoding = "UTF-8"))))
@@ -95,7 +107,7 @@ answer <- function(key) {
   request <- unserialize(connection)
   data <- unserialize(connection)
   close(connection)
-  warnings <- character()
+  optional <<- warnings <- character()
   keep_warning <- function(condition) {
     # Code that sets options(warn = 2) wants R to turn the warning into an error.
     if (isTRUE(getOption("warn") >= 2)) return()
@@ -114,6 +126,7 @@ answer <- function(key) {
     c(list(error = describe(condition)), if (absent) list(missing = condition$package[[1]]))
   })
   reply$warnings <- as.list(warnings)
+  reply$optional <- as.list(optional)
   connection <- file(file.path(folder, "reply"), "wb", raw = TRUE)
   # Version 2 writes every vector out in full, where version 3 has compact forms.
   serialize(reply, connection, xdr = FALSE, version = 2)

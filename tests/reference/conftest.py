@@ -64,7 +64,7 @@ def host():
 def use_new_cache(monkeypatch):
     """Switch to an empty cache that borrows the real one's downloads."""
     monkeypatch.setenv("RPARITY_R", "pinned")
-    install(["MASS", "numDeriv"])
+    install(["MASS", "nnet", "numDeriv"])
     downloads = cache_folder() / "packages"
 
     def use(folder):

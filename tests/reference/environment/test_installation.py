@@ -42,6 +42,10 @@ def test_two_first_runs_install_once_even_where_paths_have_spaces(
     assert "installing r-numderiv" in capfd.readouterr().err
     assert list(status().installed) == ["MASS", "numDeriv"]
 
+    # So is a pinned one that code would use if it were there, but no other.
+    probe = "c(requireNamespace('nnet', quietly = TRUE), requireNamespace('ape', quietly = TRUE))"
+    assert list(evaluate(probe)) == [True, False]
+
     # The link that hides the spaces is made again after a reboot has removed it.
     locations.plain_path(locations.prefix()).unlink()
     script = "system2(R.home('bin/Rscript'), c('-e', shQuote('cat(1 + 1)')), stdout = TRUE)"
