@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...core.arrays import Ints
+from ...core.arrays import Flags, Floats, Ints
 from ...core.errors import InputError
 from .enumeration import Guarantee, Outcome, enumerate_space
 from .screening import Scores, Walk
@@ -22,7 +22,9 @@ _PEAK_MARGIN = 0.5
 _PROBES = 24
 _CERTAIN_SECONDS = 150.0
 """What may be spent on one space to avoid trusting a doubtful bound, or a local search."""
-_TRIVIAL_SECONDS = 2.0
+_NEAR = 10.0
+_ENUMERATE_IF_RUGGED, _ENUMERATE_IF_CONTESTED = 1.0, 16.0
+"""In seconds, as guessed for ordinary fits. The second covers 18 terms at 500 rows."""
 
 
 @dataclass(eq=False)
@@ -35,8 +37,18 @@ class Tree:
     root: tuple[float, bool] = (np.inf, False)
     seeded: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     fitted: int = 0
-    rugged: bool = False
-    """Whether some fit has diverged, or has beaten a model that contains it."""
+    best_doubtful: Floats | float = np.inf
+    """By each criterion, the best of the fits that diverged or beat a model containing theirs."""
+
+    @property
+    def rugged(self) -> bool:
+        """Whether any fit has been doubtful."""
+        return bool(np.isfinite(self.best_doubtful).any())
+
+    @property
+    def contested(self) -> bool:
+        """Whether doubtful fits come near the shortlist, so that others may be on it unseen."""
+        return bool((self.best_doubtful < self.shortlist.cutoffs[:, 0] + _NEAR).any())
 
     def seed(self) -> Walk[None]:
         """Order the terms, and fill the shortlist with good models, so that bounds bite at once."""
@@ -85,8 +97,8 @@ class Tree:
             droppable = space.allowed(masks ^ bit)
             children, above = masks[droppable] ^ bit, bounds[droppable]
             loglik, sound = yield children
-            shortlist.offer(children, loglik)
-            self.rugged |= not sound.all() or bool((loglik > above - margin + 1e-3).any())
+            beats_parent = loglik > above - margin + 1e-3 + 1e-12 * np.abs(loglik)
+            self._record(children, loglik, ~sound | beats_parent)
             fits += weight * len(children)
             self.fitted += 0 if probes else int((~np.isin(children, self.seeded)).sum())
             own = np.where(sound | trust_all, loglik + margin, np.maximum(above, loglik + margin))
@@ -100,10 +112,16 @@ class Tree:
 
     def _visit(self, masks: Ints) -> Walk[Scores]:
         loglik, sound = yield masks
-        self.shortlist.offer(masks, loglik)
-        self.rugged |= not sound.all()
+        self._record(masks, loglik, ~sound)
         self.seeded = np.union1d(self.seeded, masks)
         return loglik, sound
+
+    def _record(self, masks: Ints, loglik: Floats, doubtful: Flags) -> None:
+        shortlist = self.shortlist
+        shortlist.offer(masks, loglik)
+        if doubtful.any():
+            values = shortlist.values(loglik[doubtful], shortlist.space.df(masks[doubtful]))
+            self.best_doubtful = np.minimum(self.best_doubtful, values.min(axis=1))
 
 
 @dataclass(frozen=True)
@@ -132,15 +150,23 @@ def plan(tree: Tree, each: float) -> Walk[Plan]:
 def bound_space(tree: Tree, plan: Plan, all_seconds: float) -> Walk[Outcome]:
     """Carry a plan out. Enumeration would take ``all_seconds``."""
     space = tree.shortlist.space
+
+    def should_enumerate() -> bool:
+        # Where likelihoods have several peaks, even a bound that looks sound may not be.
+        limit = _ENUMERATE_IF_CONTESTED if tree.contested else _ENUMERATE_IF_RUGGED
+        return tree.rugged and all_seconds < limit
+
     if plan.guarantee == "local":
         yield from tree.improve(max(tree.shortlist.top, 10))
-    elif not (tree.rugged and all_seconds < _TRIVIAL_SECONDS):
+    elif not should_enumerate():
         yield from tree.descend(trust_all=plan.guarantee != "exact")
-    if tree.rugged and all_seconds < _TRIVIAL_SECONDS:
-        # Where fits have several peaks, even a bound that looks sound may not be.
+    if should_enumerate():
         yield from enumerate_space(tree.shortlist)
         return Outcome(space.size)
-    return Outcome(tree.fitted + int(space.allowed(tree.seeded).sum()), plan.guarantee)
+    guarantee = (
+        "doubtful bounds" if tree.contested and plan.guarantee == "exact" else plan.guarantee
+    )
+    return Outcome(tree.fitted + int(space.allowed(tree.seeded).sum()), guarantee)
 
 
 def _margins_last(tree: Tree, bits: Ints) -> list[int]:

@@ -63,15 +63,14 @@ def _fit_subsets(
     compact()
     minor, current = (1 << MINOR_BITS) - 1, (-1, -1)
     anchor = _model(bits, family, dist, 0, 0, chosen[:2])
-    value, trusted, regular = 0.0, False, False
+    value, trusted, rivalled, regular = 0.0, False, False, False
     for k in range(len(masks)):
         wanted = masks[k] | minor, zero_masks[k] | minor
         if wanted != current:
             anchor, current = _model(bits, family, dist, wanted[0], wanted[1], chosen[:2]), wanted
-            value, trusted, regular = _from_scratch(
-                rows, anchor, work, estimates, _ANCHOR, tolerance
-            )
-            regular = regular and _keep_if_curved(work, parameter_count(anchor), information)
+            fit = _from_scratch(rows, anchor, work, estimates, _ANCHOR, tolerance, True)
+            value, trusted, rivalled = fit
+            regular = not rivalled and _keep_if_curved(work, parameter_count(anchor), information)
         model = _model(bits, family, dist, masks[k], zero_masks[k], chosen[2:])
         if parameter_count(model) == parameter_count(anchor):
             loglik[k], sound[k] = value, trusted
@@ -82,7 +81,9 @@ def _fit_subsets(
             loglik[k], sound[k] = climb(rows, model, work, estimates[_MEMBER], tolerance)
             if sound[k] and steepness(model, estimates[_MEMBER]) < STEEP:
                 continue
-        loglik[k], sound[k], _ = _from_scratch(rows, model, work, estimates, _MEMBER, tolerance)
+        wary = rivalled or regular
+        fit = _from_scratch(rows, model, work, estimates, _MEMBER, tolerance, wary)
+        loglik[k], sound[k] = fit[0], fit[1]
 
 
 @routine
@@ -102,33 +103,45 @@ def _model(bits: Ints, family: int, dist: int, mask: int, zero_mask: int, chosen
 
 @routine
 def _from_scratch(
-    rows: Rows, model: Model, work: Workspace, estimates: Floats, into: int, tolerance: float
+    rows: Rows,
+    model: Model,
+    work: Workspace,
+    estimates: Floats,
+    into: int,
+    tolerance: float,
+    wary: bool,
 ) -> tuple[float, bool, bool]:
-    """Return the log-likelihood, whether it can be a bound, and whether it had no rival peak."""
+    """Return the log-likelihood, whether it can be a bound, and whether another peak may rival it.
+
+    Only a ``wary`` fit looks for such a peak, and only if the evidence for inflation is weak.
+    """
     compact()
     estimate = estimates[into]
     if model.family != INFLATED:
         flat_start(rows, model, estimate)
         value, settled = climb(rows, model, work, estimate, tolerance)
-        return value, settled, settled
-    plain = sketch(rows, model, work, estimates, PLAIN) if len(model.second) > 1 else -math.inf
+        return value, settled, not settled
+    wary = wary and len(model.second) > 1
+    plain = sketch(rows, model, work, estimates, PLAIN) if wary else -math.inf
     sketch(rows, model, work, estimates, POSITIVE)
     sketch(rows, model, work, estimates, GATE)
     follow(rows, model, estimates, 0, estimate)
     value, settled = climb(rows, model, work, estimate, tolerance)
     settled = settled and steepness(model, estimate) < STEEP
     if not is_weak(model, value - plain, 2.0):
-        return value, settled, settled
+        return value, settled, not settled
     follow(rows, model, estimates, 1, estimates[_RIVAL])
     rival = climb(rows, model, work, estimates[_RIVAL], tolerance)[0]
     # Nearly any large zero part has a hyperplane that fits the noise. Ranking the few that a
     # start happens upon would be arbitrary, so one counts only if there is no ordinary peak.
-    if rival > value + 1e-5 and (not settled or steepness(model, estimates[_RIVAL]) < _HYPERPLANE):
+    ordinary = steepness(model, estimates[_RIVAL]) < _HYPERPLANE
+    if rival > value + 1e-5 and (ordinary or not settled):
         _copy(estimates, _RIVAL, into)
-        return rival, False, False
-    # Back at the first peak, for its information.
-    climb(rows, model, work, estimate, tolerance)
-    return value, settled, settled and (rival > value - 1e-5 or rival < value - 3)
+        return rival, False, True
+    if into == _ANCHOR:
+        # Back at the first peak, for its information.
+        climb(rows, model, work, estimate, tolerance)
+    return value, settled, not settled or (ordinary and value - 3 < rival < value - 1e-5)
 
 
 @inlined

@@ -83,7 +83,7 @@ class CountSearch(Result):
         return self.importance if self.models_considered <= SMALL else None
 
     @cached_property
-    def peaks(self) -> dict[str, dict[str, float]]:
+    def restart(self) -> dict[str, Any]:
         """Where each zero-inflated model in ``models`` peaks, for R to confirm."""
         candidates, peaks = self._screen.candidates, {}
         for label, spec in self._checked.items():
@@ -92,9 +92,10 @@ class CountSearch(Result):
                 names = [
                     ("count_", "zero_")[part] + candidates.design.names[j] for j, part in pairs
                 ]
-                point = self._screen.refits[spec].parameters.tolist()
-                peaks[label] = dict(zip([*names, "log_theta"], point, strict=False))
-        return peaks
+                fit = self._screen.refits[spec]
+                point = [fit.loglik, *fit.parameters.tolist()]
+                peaks[label] = dict(zip(["loglik", *names, "log_theta"], point, strict=False))
+        return {"peaks": peaks} if peaks else {}
 
     def heading(self) -> str:
         return (
