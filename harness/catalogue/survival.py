@@ -1,0 +1,180 @@
+"""Cox regression."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from .scales import (
+    CLOSED_FORM,
+    EXACT,
+    FIT_QUANTITIES,
+    LIKELIHOOD,
+    OPTIMISED,
+    exponential,
+    interval,
+    one,
+    p_value,
+    quantity,
+)
+
+
+def _of_hazard(value: Any, r: Values) -> Any:
+    """A hazard far from the covariates' means is the exponential of a large estimate."""
+    with np.errstate(all="ignore"):
+        return value * np.abs(np.log(value))
+
+
+def _tests(name: str) -> Quantity:
+    chisq, p = Rule(Kind.OPTIMISED, one), Rule(Kind.OPTIMISED, p_value, conclusion="p")
+    return Quantity(name, chisq, {"df": EXACT, "p": p}, separable=True)
+
+
+def _only_if_given(name: str, **options: Any) -> Any:
+    return lambda context: options if name in context.python else None
+
+
+def _other_centring(context: Context) -> dict[str, bool] | None:
+    if "baseline_hazard" not in context.python:
+        return None
+    return {"basehaz_centered": not context.options["basehaz_centered"]}
+
+
+def _other_errors(context: Context) -> dict[str, bool]:
+    return {"robust": "se_naive" not in context.r}
+
+
+def _moved_reference(context: Context) -> Values | None:
+    """Measure the linear predictor from its mean, as if indicators were centred too."""
+    centre, values = context.r["fitted"].mean(), {}
+    if "baseline_hazard" in context.python and context.options["basehaz_centered"]:
+        baseline = context.r["baseline_hazard"]
+        values["baseline_hazard"] = baseline.assign(hazard=baseline["hazard"] * np.exp(centre))
+    if "fitted" in context.python:
+        values["fitted"] = context.r["fitted"] - centre
+    return values or None
+
+
+def _bic_by_rows(context: Context) -> Values:
+    r = context.r
+    return {"bic": np.log(r["n"]) * r["df"] - 2 * r["loglik"]}
+
+
+def _opposite_concordance(context: Context) -> Values:
+    return {"concordance": 1 - context.r["concordance"]}
+
+
+def _ratios_as_coefficients(context: Context) -> Values:
+    return {"coef": pd.Series(context.r["hazard_ratio"])}
+
+
+_CONVENTIONS = (
+    Convention(
+        "ties",
+        'with ties = "breslow"; its default is Efron',
+        'use Efron\'s method, as with ties="efron" in PHReg.',
+        options={"ties": "breslow"},
+    ),
+    Convention(
+        "ties",
+        'with ties = "efron"',
+        "use the same method for ties on both sides.",
+        options={"ties": "efron"},
+    ),
+    Convention(
+        "information",
+        "with robust reversed; it gives robust errors with clusters or fractional weights",
+        "ask for the same kind of standard errors on both sides.",
+        options=_other_errors,
+    ),
+    Convention(
+        "parameterisation",
+        "with the baseline hazard at the other reference: the covariates' means, or zero",
+        "multiply the baseline hazard by exp(means @ coef), or divide it, to move it.",
+        options=_other_centring,
+    ),
+    Convention(
+        "parameterisation",
+        "with indicator columns centred too; R leaves columns of 0 and 1 at zero",
+        "centre only the columns that are not indicators.",
+        transform=_moved_reference,
+    ),
+    Convention(
+        "default-option",
+        "with the approximate test of proportional hazards that survival used before version 3",
+        "use the full score test, as rparity.methods.coxph does.",
+        options=_only_if_given("zph", approximate_zph=True),
+    ),
+    *(
+        Convention(
+            "default-option",
+            f'with transform = "{transform}" in cox.zph; its default is "km"',
+            "use the same scale of time on both sides.",
+            options=_only_if_given("zph", transform=transform),
+        )
+        for transform in ("rank", "identity", "log")
+    ),
+    Convention(
+        "ties",
+        "with timefix = FALSE; by default times that differ only by rounding error are tied",
+        "round the times before fitting.",
+        options={"timefix": False},
+    ),
+    Convention(
+        "divisor",
+        "with the number of rows in BIC; R counts events",
+        "use the number of events in BIC's penalty.",
+        transform=_bic_by_rows,
+    ),
+    Convention(
+        "parameterisation",
+        "with concordance reversed, as if a high score meant long survival",
+        "pass minus the linear predictor, or subtract the index from 1.",
+        transform=_opposite_concordance,
+    ),
+    Convention(
+        "parameterisation",
+        "with hazard ratios in place of coefficients",
+        "return the logarithms as coef, and the ratios as hazard_ratio.",
+        transform=_ratios_as_coefficients,
+    ),
+)
+
+METHODS = (
+    Method(
+        name="coxph",
+        family="survival",
+        summary="Cox regression, with concordance, baseline hazard and proportionality test",
+        r_reference="survival::coxph",
+        quantities=(
+            *FIT_QUANTITIES,
+            Quantity("n_events", EXACT, bookkeeping=True),
+            Quantity("loglik_null", LIKELIHOOD),
+            Quantity("se_naive", OPTIMISED),
+            Quantity(
+                "hazard_ratio",
+                Rule(Kind.OPTIMISED, exponential(quantity("se")), conclusion="ratio"),
+                intervals=("hazard_ratio_ci",),
+            ),
+            Quantity(
+                "hazard_ratio_ci",
+                Rule(Kind.OPTIMISED, exponential(interval("coef", "se")), conclusion="ratio"),
+            ),
+            Quantity("concordance", OPTIMISED),
+            Quantity("se_concordance", Rule(Kind.OPTIMISED, floor=1e-15)),
+            _tests("tests"),
+            _tests("zph"),
+            Quantity("residuals", Rule(Kind.OPTIMISED, one), row_level=True),
+            Quantity(
+                "baseline_hazard",
+                Rule(Kind.OPTIMISED, _of_hazard),
+                {"time": CLOSED_FORM, "strata": EXACT},
+                row_level=True,
+                separable=True,
+            ),
+        ),
+        conventions=_CONVENTIONS,
+        restarts=True,
+    ),
+)
