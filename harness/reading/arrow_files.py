@@ -8,14 +8,13 @@ import pyarrow as pa
 from ...methods.core.frame import arrow_column
 from .raw import RawTable
 from .settings import Format, Settings
-from .source import check_shape, check_size, reading_as
+from .source import check_shape, check_unpacked, reading_as
 from .stored import stored_table
 
 _BATCH_ROWS = 16_384
 
 
 def read(path: Path, kind: Format, settings: Settings) -> RawTable:
-    check_size(path.stat().st_size)
     with reading_as(f"a {kind.title()} file"), path.open("rb") as file:
         if kind == "parquet":
             from pyarrow.parquet import ParquetFile
@@ -24,7 +23,7 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
             schema, outline = parquet.schema_arrow, parquet.metadata
             check_shape(outline.num_rows, outline.num_columns)
             groups = map(outline.row_group, range(outline.num_row_groups))
-            check_size(sum(group.total_byte_size for group in groups))
+            check_unpacked(sum(group.total_byte_size for group in groups))
             batches = parquet.iter_batches(_BATCH_ROWS, use_threads=False)
         else:
             feather = pa.ipc.open_file(file)
@@ -34,7 +33,7 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
         for batch in batches:
             kept.append(batch)
             size, rows = size + batch.nbytes, rows + batch.num_rows
-            check_size(size)
+            check_unpacked(size)
             check_shape(rows, len(schema))
         table = pa.Table.from_batches(kept, schema)
         columns = [

@@ -15,7 +15,8 @@ import pyarrow.csv
 from ...methods.core.arrays import Ints
 from ...methods.core.errors import InputError
 from ...methods.core.stray_text import is_number
-from .layout import HEAD_ROWS, find_header, grid_table
+from .header import HEAD_ROWS, find_header
+from .layout import grid_table
 from .raw import Cells, RawTable, cleaned
 from .settings import Format, Settings, advice
 from .source import check_shape, read_bytes
@@ -38,7 +39,7 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
     header = find_header(_head(content, sep, settings.header or 0), settings)
     rows = _Records(content, sep)
     names = [*islice(rows, header)][-1] if header else []
-    columns, lengths = _regular_body(rows) or _any_body(rows, len(names))
+    columns, lengths = _regular_body(rows, len(names)) or _any_body(rows, len(names))
     cells = [Cells.of(each) for each in columns]
     table = grid_table(names, cells, header, settings, lengths=lengths, sep=sep)
     layout = {**_SEPARATORS, " ": "spaces"}.get(sep, repr(sep))
@@ -105,7 +106,8 @@ class _Records(Iterator[list[str]]):
         """Tell a stray quote that swallowed whole rows from a cell with a line break."""
         first, last = self.lines[0], self.lines[-1]
         whole_rows = first.count(self.sep) == last.count(self.sep) >= max(len(record) - 1, 1)
-        return whole_rows or '"' not in last
+        alike = is_number(first.partition(self.sep)[0]) == is_number(last.partition(self.sep)[0])
+        return (whole_rows and (alike or first[0] == '"')) or '"' not in last
 
 
 def _head(content: bytes, sep: str, header: int = 0) -> list[list[str]]:
@@ -131,12 +133,15 @@ def _separator(content: bytes) -> str:
     scores = {sep: score(sep) for sep in present}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
-    lengths = [len(row) for row in _head(content, " ") if row]
-    spaced = len(lengths) > 1 and min(lengths) > 1 and len(set(lengths[1:])) == 1
-    return " " if spaced and lengths[1] - lengths[0] in (0, 1) else _NO_SEPARATOR
+    # Words have spaces too, so only even rows with numbers among them count as split by spaces.
+    rows = [row for row in _head(content, " ") if row]
+    lengths = {len(row) for row in rows[1:]}
+    is_even = len(lengths) == 1 and len(rows[0]) > 1 and lengths.pop() - len(rows[0]) in (0, 1)
+    has_numbers = any(is_number(cell) for row in rows[1:] for cell in row)
+    return " " if is_even and has_numbers else _NO_SEPARATOR
 
 
-def _regular_body(rows: _Records) -> tuple[list[pa.Array], Ints] | None:
+def _regular_body(rows: _Records, named: int) -> tuple[list[pa.Array], Ints] | None:
     """Split a body at Arrow's speed, if each of its lines is a row of the same length."""
     start = rows.stream.tell()
     lines = rows.content.count(b"\n", start) + (not rows.content.endswith(b"\n"))
@@ -144,7 +149,7 @@ def _regular_body(rows: _Records) -> tuple[list[pa.Array], Ints] | None:
     width = (
         Counter(map(len, filter(any, first))).most_common(1)[0][0] if any(map(any, first)) else 0
     )
-    check_shape(lines, max(width, 1))
+    check_shape(lines, max(width, named, 1))
     if not width or rows.sep == " " or rows.content.find(f'{rows.sep} "'.encode(), start) >= 0:
         return None
     names = [str(position) for position in range(width)]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...methods.core.arrays import Ints
 from ...methods.core.errors import InputError
-from ...methods.core.stray_text import disguised_number
+from ...methods.core.stray_text import DATE_CAUSE, disguised_number
 from ...methods.core.vectors import Factor
 from .raw import listed
 from .settings import advice
@@ -25,7 +25,8 @@ def text_doubts(name: str, text: pd.Series, lines: Ints) -> list[str]:
     """Say so where text seems to be numbers, or where two levels seem to be one."""
     codes, distinct = text.factorize()
     levels = tuple(distinct.tolist())
-    if found := disguised_number(Factor(codes, levels)):
+    found = disguised_number(Factor(codes, levels))
+    if found and found.cause != DATE_CAUSE:
         return [
             f"{name} was read as text: row {lines[found.row]} is {found.text!r}, {found.cause}. "
             "It is refused where numbers are needed, and in a formula."

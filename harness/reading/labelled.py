@@ -10,14 +10,13 @@ from ...methods.core.errors import InputError
 from ...methods.core.spelling import number_label
 from .raw import RawTable, listed
 from .settings import Format, Settings, advice
-from .source import check_shape, check_size, reading_as
+from .source import check_shape, reading_as
 from .stored import stored_table
 
 _PROGRAMS = {"spss": "SPSS", "stata": "Stata", "sas": "SAS"}
 
 
 def read(path: Path, kind: Format, settings: Settings) -> RawTable:
-    check_size(path.stat().st_size)
     notes = [f"Read as {_PROGRAMS[kind]} data."]
     function, options = _reader(path, kind)
     if settings.encoding and function is not pyreadstat.read_por:

@@ -1,4 +1,4 @@
-"""Find the table in a sheet or text file: its header, and the rows that are not data."""
+"""Make a table from the cells of a sheet or text file, without the rows that are not data."""
 
 import re
 from collections.abc import Sequence
@@ -9,85 +9,11 @@ import pyarrow.compute as pc
 from ...methods.core.arrays import Flags, Ints
 from ...methods.core.errors import InputError
 from ...methods.core.stray_text import is_number, means_missing
-from .raw import Cells, RawColumn, RawTable, cleaned, listed, rows_text
+from .header import refuse_second_header
+from .raw import Cells, RawColumn, RawTable, cleaned, rows_text
 from .settings import Settings, advice
 
-HEAD_ROWS = 120
 _MOST_FOOTNOTES = 20
-
-Rows = Sequence[Sequence[str]]
-
-
-def find_header(head: Rows, settings: Settings) -> int:
-    """Return the header's row, counted from 1, or 0 where the user says there is none."""
-    if settings.header is not None:
-        if settings.header > len(head):
-            raise InputError(f"header is {settings.header} in [read], but there is no such row.")
-        return settings.header
-    rows = {
-        number: row
-        for number, row in enumerate(head, 1)
-        if any(row) and number not in (settings.skip or ()) and not row[0].startswith("# ")
-    }
-    if not rows:
-        raise InputError(
-            f"its first rows are empty. If the table is further down, {advice('header')}."
-        )
-    filled = {number: sum(map(bool, row)) for number, row in rows.items()}
-    usual = sorted(filled.values())[len(filled) * 3 // 4]
-    numeric = _numeric_places(list(rows.values()))
-    candidates = []
-    for number in (
-        number for number in rows if filled[number] > usual / 2 or _names(rows[number], usual)
-    ):
-        numbers = sum(
-            is_number(cell) for place, cell in enumerate(rows[number]) if place in numeric
-        )
-        if candidates and (numbers > len(numeric) / 2 or not numeric):
-            break
-        # Below the first, only a row with a word over every column of numbers can be the header.
-        if not candidates or _words_over(rows[number], numeric) == len(numeric):
-            candidates.append(number)
-        if numbers == len(numeric):
-            break
-    header = max(candidates, key=filled.__getitem__)
-    _refuse_numbers_as_names(rows[header], header, numeric)
-    return header
-
-
-def _names(row: Sequence[str], usual: int) -> bool:
-    # R and pandas leave the corner above their row names empty.
-    return usual == 2 and len(row) == 2 and not row[0]
-
-
-def _numeric_places(rows: Rows) -> set[int]:
-    lower = rows[len(rows) // 2 :]
-    places = set()
-    for place in range(max(map(len, lower), default=0)):
-        cells = [row[place] for row in lower if place < len(row) and not means_missing(row[place])]
-        if sum(map(is_number, cells)) > len(cells) / 2:
-            places.add(place)
-    return places
-
-
-def _words_over(row: Sequence[str], places: set[int]) -> int:
-    cells = [cell for place, cell in enumerate(row) if place in places]
-    if any(map(is_number, cells)):
-        return 0
-    return sum(not means_missing(cell) for cell in cells)
-
-
-def _refuse_numbers_as_names(row: Sequence[str], header: int, numeric: set[int]) -> None:
-    cells = [cell for place, cell in enumerate(row) if place in numeric]
-    if not any(map(is_number, cells)) or not all(is_number(c) or c in ("", "NA") for c in cells):
-        return
-    counts_up = all(cell.isdecimal() and len(cell) < 9 for cell in cells) and len(cells) > 2
-    if not (counts_up and set(np.diff([int(cell) for cell in cells])) == {1}):
-        raise InputError(
-            f"row {header}: the column names would be numbers ({listed(cells, 3)}). If they are, "
-            f"{advice(f'header = {header}')}; if the file has no header, header = 0; "
-            "if the cells are split wrongly, sep."
-        )
 
 
 def grid_table(
@@ -102,7 +28,7 @@ def grid_table(
     """Make a table from the cells below the header. ``lengths`` counts each row's fields."""
     names = [cleaned(name) for name in names]
     filled = [column.filled() for column in columns]
-    counts = np.sum(filled, axis=0, dtype=np.int32) if filled else np.zeros(0, dtype=np.int32)
+    counts = np.atleast_2d(filled).sum(axis=0)
     lines = np.arange(len(counts)) + header + 1
     notes = [f"The header is in row {header}; what is above it was skipped."] * (header > 1)
     keep = _data_rows(names, columns, counts, lines, settings, notes)
@@ -126,7 +52,7 @@ def grid_table(
     names += [""] * (len(columns) - len(names))
     columns += [Cells.of([""] * len(lines))] * (len(names) - len(columns))
     if header and settings.skip is None:
-        _refuse_second_header(columns, lines)
+        refuse_second_header(columns, lines)
     kept: dict[int, RawColumn] = {
         place: column
         for place, column in enumerate(columns)
@@ -148,7 +74,7 @@ def _data_rows(
     keep = counts > 0
     if not keep.any():
         return keep
-    blank = lines[: np.flatnonzero(keep)[-1]][~keep[: np.flatnonzero(keep)[-1]]]
+    blank = lines[~keep & (lines < lines[keep][-1])]
     if len(blank):
         notes.append(f"Skipped blank {rows_text(blank)}.")
     if settings.skip:
@@ -163,7 +89,8 @@ def _data_rows(
     if repeats.any():
         keep &= ~repeats
         notes.append(f"Skipped {rows_text(lines[repeats])}, where the header is repeated.")
-    if settings.skip is None and (footnotes := _footnotes(columns[0], counts, keep)):
+    first = next(column for column in columns if column.filled().any())
+    if settings.skip is None and (footnotes := _footnotes(first, counts, keep)):
         keep[footnotes] = False
         notes.append(f"Skipped {rows_text(lines[footnotes])}, a remark below the table.")
     return keep
@@ -208,23 +135,8 @@ def _refuse_ragged(
             f"if it is not data, skip = [{lines[row]}]."
         )
         raise InputError(
-            f"row {lines[row]}: there are {lengths[row]} cells, but the table has {width} "
-            f"columns. {remedy}"
-        )
-
-
-def _refuse_second_header(columns: list[Cells], lines: Ints) -> None:
-    head = list(zip(*(column.text[:HEAD_ROWS].to_pylist() for column in columns), strict=True))
-    numeric = _numeric_places(head)
-    extra = 0
-    while extra < len(head) // 2 and _words_over(head[extra], numeric) >= max(len(numeric) / 2, 2):
-        extra += 1
-    if extra:
-        words = [repr(head[0][place]) for place in sorted(numeric) if head[0][place]]
-        raise InputError(
-            f"row {lines[0]}: there are words ({listed(words, 3)}) where the columns hold numbers. "
-            f"If they are units or descriptions, {advice(f'skip = {lines[:extra].tolist()}')}; "
-            f"if they are the column names, header = {lines[0]}; if they are data, skip = []."
+            f"row {lines[row]}: the table has {width} columns, but this row has {lengths[row]}. "
+            + remedy
         )
 
 

@@ -79,10 +79,12 @@ def decimal_mark(
     witnesses = {
         mark: name for name, each in columns.items() for mark in each.marks if len(each.marks) == 1
     }
-    if len(witnesses) == 1 or ("." in witnesses and sep == ","):
-        return "." if "." in witnesses else ","
+    if "." in witnesses and (sep == "," or len(witnesses) == 1):
+        return "."
+    if list(witnesses) == [","] and sep != ",":
+        return ","
     choice = advice('decimal = "." or decimal = ","')
-    if witnesses:
+    if len(witnesses) == 2:
         point, comma = (
             example(witnesses[mark], columns[witnesses[mark]].first_with(".", ",") or 0)
             for mark in _OTHER
@@ -91,15 +93,16 @@ def decimal_mark(
             f"{point}, but in {comma}, so the decimal mark is unclear. To read the columns with "
             f"one mark as numbers and the others as text, {choice}."
         )
-    # Between commas, a point is the decimal mark unless something shows otherwise.
-    doubtful = (",",) if sep == "," else (".", ",")
+    # In a comma-separated file one mark is likely, and only the other one raises a doubt.
+    likely = "," if witnesses else "."
+    doubtful = [_OTHER[likely]] if sep == "," else list(_OTHER)
     for name, each in columns.items():
-        if each.marks and (row := each.first_with(*doubtful)) is not None:
+        if len(each.marks) == 2 and (row := each.first_with(*doubtful)) is not None:
             raise InputError(
                 f"{example(name, row)}, where the mark could separate decimals or thousands. "
                 f"To say which, {choice}."
             )
-    return "."
+    return likely
 
 
 def first_misfit(written: Written, mark: str, settings: Settings) -> int:

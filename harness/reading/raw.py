@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,7 @@ class Labelled:
     labels: Mapping[Any, str]
 
 
-RawColumn = Cells | Labelled | pd.Series
+RawColumn: TypeAlias = Cells | Labelled | pd.Series
 
 
 @dataclass(eq=False)
@@ -76,5 +76,5 @@ def listed(items: Sequence[object], most: int = 6) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
-def rows_text(lines: Sequence[int]) -> str:
-    return f"row{'s' * (len(lines) > 1)} {listed(lines)}"
+def rows_text(lines: Sequence[int] | Ints) -> str:
+    return f"row{'s' * (len(lines) > 1)} {listed(list(lines))}"

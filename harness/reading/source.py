@@ -32,6 +32,7 @@ _SIGNATURES: dict[bytes, Format] = {
 }
 _NOT_TABLES = ".json .jsonl .xml .html .pdf .doc .docx .pkl .pickle .npy .npz .h5 .db .sqlite .toml"
 _ZIP = b"PK\x03\x04"
+_SAVE_LESS = "Save only the rows and columns that the analysis needs."
 _CHUNK = 1 << 24
 
 
@@ -45,6 +46,7 @@ def file_format(path: Path, declared: Format | None) -> Format:
         )
     if not path.is_file():
         raise InputError("this is a folder or a device, not a file.")
+    limits.check_limit(path.stat().st_size, limits.FILE_BYTES, "it has {} bytes", _SAVE_LESS)
     with path.open("rb") as file:
         start = file.read(16)
     if not start:
@@ -84,7 +86,6 @@ def reading_as(kind: str) -> Iterator[None]:
 
 def read_bytes(path: Path) -> bytes:
     """Return the content of a file that may be compressed."""
-    check_size(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(10)
     opener: Callable[[Path], Any]
@@ -102,24 +103,20 @@ def read_bytes(path: Path) -> bytes:
     with reading_as("a compressed file"), opener(path) as file:
         while chunk := file.read(_CHUNK):
             chunks.append(chunk)
-            check_size(sum(map(len, chunks)))
+            check_unpacked(sum(map(len, chunks)))
     return b"".join(chunks)
 
 
-def check_size(size: int) -> None:
+def check_unpacked(size: int) -> None:
     limits.check_limit(
-        size,
-        limits.FILE_BYTES,
-        "unpacked, it holds at least {} bytes",
-        "Save only the columns that the analysis needs.",
+        size, limits.UNPACKED_BYTES, "unpacked, it has at least {} bytes", _SAVE_LESS
     )
 
 
 def check_shape(rows: int, columns: int, most_cells: int = limits.TABLE_CELLS) -> None:
-    remedy = "Save only the rows and columns that the analysis needs."
-    limits.check_limit(columns, limits.TABLE_COLUMNS, "it has {} columns", remedy)
+    limits.check_limit(columns, limits.TABLE_COLUMNS, "it has {} columns", _SAVE_LESS)
     what = f"its {rows:,} rows by {columns:,} columns make {{}} cells"
-    limits.check_limit(rows * columns, most_cells, what, remedy)
+    limits.check_limit(rows * columns, most_cells, what, _SAVE_LESS)
 
 
 def _only_member(path: Path) -> Any:
@@ -131,5 +128,5 @@ def _only_member(path: Path) -> Any:
         ]
         if len(members) != 1:
             raise InputError(f"the archive holds {len(members)} files. Unpack it, and name one.")
-        check_size(members[0].file_size)
+        check_unpacked(members[0].file_size)
         return archive.open(members[0])

@@ -9,6 +9,8 @@ import pandas as pd
 
 from .raw import Cells, Labelled, RawColumn, RawTable, cleaned, listed
 
+_NUMBERS = ("integer", "integer-na", "floating", "mixed-integer-float")
+
 
 def stored_table(
     columns: Iterable[tuple[str, pd.Series | None]],
@@ -34,6 +36,9 @@ def stored_table(
 
 def _column(series: pd.Series, labels: Mapping[Any, str] | None) -> RawColumn | None:
     series = series.reset_index(drop=True)
+    # Stata's integers arrive as objects where some are missing.
+    if series.dtype == object and pd.api.types.infer_dtype(series) in _NUMBERS:
+        series = series.astype(float)
     if series.dtype.kind in "fiu":
         return Labelled(_numbers(series), labels) if labels else _numbers(series)
     if series.dtype.kind == "b" or isinstance(series.dtype, pd.CategoricalDtype):

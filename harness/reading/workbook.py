@@ -1,7 +1,5 @@
 """Excel and OpenDocument workbooks."""
 
-import re
-import zipfile
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
@@ -11,26 +9,26 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...methods.core import limits
 from ...methods.core.errors import InputError, suggestion
-from .layout import HEAD_ROWS, find_header, grid_table
+from .header import HEAD_ROWS, find_header
+from .layout import grid_table
 from .raw import Cells, RawTable, cleaned, listed, rows_text
 from .settings import Format, Settings, advice
-from .source import check_shape, check_size, reading_as
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>(?!</)')
+from .source import check_shape, reading_as
+from .xlsx import check_archive, inspect_sheet
 
 
 def read(path: Path, kind: Format, settings: Settings) -> RawTable:
     with reading_as("a workbook"), path.open("rb") as file:
-        _check_extent(path)
+        check_archive(path)
         book = CalamineWorkbook.from_filelike(file)
-        sheet, note = _chosen_sheet(book, settings.sheet)
+        sheet, notes = _chosen_sheet(path, book, settings.sheet)
         rows = sheet.to_python(skip_empty_area=False)
-        merged = sheet.merged_cell_ranges or []
+        merged = sheet.merged_cell_ranges if _reports_merges(path) else ()
     head = [
         [cleaned(_text(cell)) for cell in row] for row in rows[: (settings.header or 0) + HEAD_ROWS]
     ]
     header = find_header(head, settings)
-    notes = [note, *_fill_merged(rows, merged, header)]
+    notes += _fill_merged(rows, merged, header)
     columns = [_cells(column) for column in zip(*rows[header:], strict=True)]
     names = head[header - 1] if header else []
     # A table may start further right than column A.
@@ -40,51 +38,36 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
     return table
 
 
-def _check_extent(path: Path) -> None:
-    """One stray cell far from the table makes the library allocate all the cells between."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            rows, columns, carried = 0, 0, b""
-            with archive.open(name) as sheet:
-                while chunk := sheet.read(1 << 22):
-                    if found := _FILLED_CELL.findall(carried + chunk):
-                        letters, numbers = map(set, zip(*found, strict=True))
-                        rows = max(rows, *map(int, numbers))
-                        columns = max(columns, *map(_column_number, letters))
-                        check_shape(rows, columns, limits.SHEET_CELLS)
-                    carried = chunk[-200:]
+def _reports_merges(path: Path) -> bool:
+    return path.suffix.lower() != ".ods"
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _chosen_sheet(book: Any, wanted: str | int | None) -> tuple[Any, str]:
+def _chosen_sheet(path: Path, book: Any, wanted: str | int | None) -> tuple[Any, list[str]]:
     names = book.sheet_names
-    if wanted is not None:
-        name = names[wanted - 1] if wanted in range(1, len(names) + 1) else str(wanted)
-        if name not in names:
-            raise InputError(f"it has no sheet {wanted!r}. {suggestion(wanted, names)}")
-        return book.get_sheet_by_name(name), f"Read the sheet {name!r}."
     shown = [
         each.name
         for each in book.sheets_metadata
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet
     ]
-    sheets = {name: sheet for name in shown if (sheet := book.get_sheet_by_name(name)).height}
-    if not sheets:
-        raise InputError("its sheets are empty.")
-    # A cover sheet has a line or a column of text, and no table.
-    tables = [name for name, sheet in sheets.items() if min(sheet.height, sheet.width) > 1]
-    name = (tables or list(sheets))[0]
-    others = [repr(other) for other in sheets if other != name]
-    choice = f" To read {listed(others)} instead, {advice('sheet')}." if others else ""
-    return sheets[name], f"Read the sheet {name!r}.{choice}"
+    if wanted is not None:
+        shown = [dict[object, str](enumerate(names, 1)).get(wanted, str(wanted))]
+        if shown[0] not in names:
+            raise InputError(f"it has no sheet {wanted!r}. {suggestion(wanted, names)}")
+    found = []
+    for name in shown:
+        notes = inspect_sheet(path, name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=_reports_merges(path))
+        check_shape(sheet.height, sheet.width, limits.SHEET_CELLS)
+        others = [repr(other) for other in shown if other != name]
+        choice = f" To read {listed(others)} instead, {advice('sheet')}." if others else ""
+        if sheet.height:
+            found.append((sheet, [f"Read the sheet {name!r}.{choice}", *notes]))
+        # A cover sheet has a line or a column of text, and no table.
+        if min(sheet.height, sheet.width) > 1:
+            return found[-1]
+    if not found:
+        raise InputError("its sheets are empty." if wanted is None else "that sheet is empty.")
+    return found[0]
 
 
 def _fill_merged(rows: list[list[Any]], merged: Any, header: int) -> list[str]:

@@ -16,6 +16,7 @@ _DATE = re.compile(r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})(?:[
 _MISSING = re.compile(
     r"\W*|n\W?[ad]\W?|nan|null|missing|unknown|refused|#[\w/]+[!?]?|\.[a-z]", re.IGNORECASE
 )
+DATE_CAUSE = "a date"
 _MANY = 12
 """More distinct numbers than this are seldom the names of categories."""
 _MOST_EXAMINED = 5_000
@@ -58,7 +59,7 @@ def disguised_number(factor: Factor) -> StrayText | None:
         return StrayText(row, text, cause, remedy.replace("{}", text))
 
     for pattern, cause, remedy in (
-        (_DATE, "a date", 'Convert it to days (in a case file: the type "date" under [read]).'),
+        (_DATE, DATE_CAUSE, 'Convert it to days (in a case file: the type "date" under [read]).'),
         (_MEASURE, "a number with a unit", "Remove the units from that column."),
     ):
         if sum(1 for level in sample if pattern.fullmatch(level)) > max(_MANY, len(sample) / 2):
