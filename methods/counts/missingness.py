@@ -33,7 +33,12 @@ class Missingness(Result):
         return f"{self.n_complete:,} complete rows against {self.n_incomplete:,} incomplete ones"
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        columns = {"Missing": self.missing, "Chi-square": self.statistic, "df": self.df, "p": self.p}
+        columns = {
+            "Missing": self.missing,
+            "Chi-square": self.statistic,
+            "df": self.df,
+            "p": self.p,
+        }
         return {"Tests of homogeneity": pd.DataFrame(columns)}
 
 

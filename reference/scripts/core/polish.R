@@ -29,9 +29,16 @@ design_basis <- function(x) {
 probed_basis <- function(x, objective, gradient = NULL) {
   top <- objective(x)
   size <- vapply(seq_along(x), function(j) {
-    for (h in max(abs(x[j]), 1) / 3^(1:40)) {
+    drop_at <- function(h) {
       move <- replace(0 * x, j, h)
-      if (isTRUE(abs(objective(x + move) + objective(x - move) - 2 * top) < 1)) break
+      abs(objective(x + move) + objective(x - move) - 2 * top)
+    }
+    for (h in max(abs(x[j]), 1) / 3^(1:40)) if (isTRUE(drop_at(h) < 1)) break
+    # A parameter in tiny units drops as a parabola does, only much further out.
+    if (isTRUE(drop_at(h) < 1e-3)) for (far in h * 3^(1:25)) {
+      if (isTRUE(drop_at(far) < 0.01)) next
+      if (isTRUE(abs(drop_at(far) / drop_at(far / 3) - 9) < 1)) h <- far
+      break
     }
     h
   }, 0)
@@ -65,9 +72,13 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
                    give_up = function(x) FALSE) {
   x <- start
   at_start <- value <- objective(x)
-  if (is.null(basis)) basis <- probed_basis(x, objective, gradient)
+  if (is.null(basis)) {
+    basis <- probed_basis(x, objective, gradient)
+    if (is.null(gradient) && missing(step)) step <- 0.1
+  }
   slope <- slope_along(objective, gradient, basis, step)
   radius <- 1
+  futile <- 0
   gain <- previous <- Inf
   bend <- NULL
   for (iteration in seq_len(if (is.finite(value) && ncol(basis)) maxit else 0)) {
@@ -100,9 +111,10 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
     }
     if (!rose) break
     radius <- max(1, 2 * share * longest)
+    futile <- if (share < 1e-3 && reached - value < 1e-3 * gain) futile + 1 else 0
     x <- trial
     value <- reached
-    if (give_up(x)) break
+    if (futile == 3 || give_up(x)) break
   }
   c(list(estimate = x, value = value, at_start = at_start), describe_top(slope, x, basis, step))
 }

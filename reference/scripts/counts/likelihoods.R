@@ -43,8 +43,15 @@ fit_inflated <- function(problem, start) {
   inflation <- function(eta) ifelse(eta < 0, -1, y == 0 & problem$link != "log")
   parts <- list(count_predictor(problem, "count", start$count, function(eta) -(y == 0)),
                 count_predictor(problem, "zero", start$zero, inflation, stays = -1))
-  likelihood <- function(dist) {
-    pscl_likelihood(quote(pscl::zeroinfl), list(dist = dist, link = problem$link), y)
+  likelihood <- function(dist) function(x, offset, weights) {
+    options <- list(dist = dist, link = problem$link)
+    own <- pscl_likelihood(quote(pscl::zeroinfl), options, y)(x, offset, weights)
+    if (dist != "negbin" || all(weights == 1)) return(own)
+    # pscl's derivative for log(theta) ignores the weights, so its likelihood is differenced.
+    list(objective = own$objective, gradient = function(par) {
+      last <- seq_along(par) == length(par)
+      replace(own$gradient(par), last, jacobian(own$objective, par, cbind(1 * last), 0.02))
+    })
   }
   fit_dispersed(parts, problem$weights, likelihood, problem$dist, start$theta, max(y))
 }

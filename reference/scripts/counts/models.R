@@ -38,6 +38,8 @@ count_problem <- function(data, method, formula, weights = NULL, dist = "poisson
        rows = rows_used(arrays$frame, data))
 }
 
+model_problem <- function(model, data) do.call(count_problem, c(list(data = quote(data)), model))
+
 # The same problem on some of its rows.
 problem_rows <- function(problem, rows) {
   problem$x <- lapply(problem$x, function(x) x[rows, , drop = FALSE])
@@ -99,7 +101,7 @@ better_fits <- function(fits, others) {
 
 # For methods that take a `model`. Python's `start` is used where it leads higher than R's own.
 converge_count_model <- function(model, data, start = NULL) {
-  problem <- do.call(count_problem, c(list(data = quote(data)), model))
+  problem <- model_problem(model, data)
   fit <- converge_count(problem, data)
   from <- count_start(problem, start)
   if (!is.null(from)) fit$fits <- better_fits(fit$fits, fit_count(problem, from))

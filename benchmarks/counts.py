@@ -1,0 +1,151 @@
+"""The count models, on the eight risk factors of the caries paper's best model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from rparity.cases import simulate
+
+from .benchmark import Benchmark, Workload
+
+FORMULA = (
+    "dmft ~ age + motivation + snacks + oral_breathing + salivary_glands + saliva_consistency"
+    " + buffering_capacity + premature_delivery"
+)
+BEST = {"method": "hurdle", "formula": FORMULA, "dist": "negbin"}
+
+
+def _children(**options: Any) -> Callable[[int, int], Workload]:
+    return lambda seed, multiple: (simulate("caries", n=459 * multiple, seed=seed), options)
+
+
+def _recruited(seed: int, multiple: int) -> Workload:
+    return simulate("caries-recruited", n=558 * multiple, seed=seed), {}
+
+
+def _glm(data: pd.DataFrame, formula: str) -> Any:
+    import statsmodels.api as sm
+
+    return sm.GLM.from_formula(formula, data, family=sm.families.Poisson()).fit().bse
+
+
+def _negative_binomial(data: pd.DataFrame, formula: str) -> Any:
+    import statsmodels.api as sm
+
+    return sm.NegativeBinomial.from_formula(formula, data).fit(maxiter=500, disp=0).bse
+
+
+def _zero_inflated(data: pd.DataFrame, formula: str, dist: str) -> Any:
+    import statsmodels.api as sm
+
+    plain = sm.Poisson.from_formula(formula, data)
+    kind = sm.ZeroInflatedPoisson if dist == "poisson" else sm.ZeroInflatedNegativeBinomialP
+    return kind(plain.endog, plain.exog, plain.exog).fit(maxiter=500, disp=0).bse
+
+
+def _hurdle(data: pd.DataFrame, formula: str, dist: str) -> Any:
+    """statsmodels' own hurdle has no logit, so the same answer takes two models."""
+    import statsmodels.api as sm
+    from statsmodels.discrete import truncated_model as truncated
+
+    plain = sm.Poisson.from_formula(formula, data)
+    kind = truncated.TruncatedLFPoisson
+    kind = kind if dist == "poisson" else truncated.TruncatedLFNegativeBinomialP
+    crossing = sm.Logit(plain.endog > 0, plain.exog).fit(disp=0)
+    return crossing.bse, kind(plain.endog, plain.exog).fit(maxiter=500, disp=0).bse
+
+
+_FIT = """
+    fit <- function(model, data) {
+      getExportedValue("pscl", model$method)(as.formula(model$formula), data, dist = model$dist)
+    }"""
+# The probabilities stop at 40, which flatters R: that tail is not always negligible.
+_SCORE = """
+    score <- function(fitted, data) {
+      y <- data$dmft
+      p <- predict(fitted, data, type = "prob", at = 0:40)
+      hit <- p[cbind(seq_along(y), y + 1)]
+      squares <- rowSums(p^2)
+      below <- p %*% upper.tri(diag(41), diag = TRUE)
+      mean <- drop(p %*% 0:40)
+      variance <- drop(p %*% (0:40)^2) - mean^2
+      c(colMeans(cbind(-log(hit), squares - 2 * hit, -hit / sqrt(squares),
+                       rowSums((below - outer(y, 0:40, "<="))^2),
+                       (y - mean)^2 / variance + log(variance), (y - mean)^2)), colSums(p))
+    }"""
+_VALIDATE = f"""function(data, model) {{ {_FIT} {_SCORE}
+    loadNamespace("pscl")
+    n <- nrow(data)
+    for (b in 1:25) {{
+      rows <- sample(n, replace = TRUE)
+      fitted <- fit(model, data[rows, ])
+      score(fitted, data[rows, ]) - score(fitted, data)
+    }}
+    for (r in 1:5) {{
+      fold <- sample(rep_len(1:5, n))
+      for (k in 1:5) score(fit(model, data[fold != k, ]), data[fold == k, ])
+    }}
+    list(share = 0.05)
+}}"""
+
+BENCHMARKS = [
+    Benchmark(
+        "poisson",
+        _children(formula=FORMULA),
+        "function(data, formula) summary(glm(as.formula(formula), poisson, data))",
+        {"statsmodels": _glm},
+    ),
+    Benchmark(
+        "negbin",
+        _children(formula=FORMULA),
+        "function(data, formula) summary(MASS::glm.nb(as.formula(formula), data))",
+        {"statsmodels": _negative_binomial},
+    ),
+    *(
+        Benchmark(
+            method,
+            _children(formula=FORMULA, dist=dist),
+            f"function(data, formula, dist) pscl::{method}(as.formula(formula), data, dist = dist)",
+            {"statsmodels": peer},
+            target=3,
+            variant=dist,
+        )
+        for method, peer in (("zeroinfl", _zero_inflated), ("hurdle", _hurdle))
+        for dist in ("poisson", "negbin")
+    ),
+    Benchmark(
+        "vuong",
+        _children(models={"hurdle": BEST, "zinb": BEST | {"method": "zeroinfl"}}),
+        f"""function(data, models) {{ {_FIT}
+            capture.output(pscl::vuong(fit(models[[1]], data), fit(models[[2]], data)))
+        }}""",
+        # At 100 times the rows, R's two fits take longer than the limit for one side.
+        multiples=(1, 30),
+    ),
+    Benchmark(
+        "count_scores",
+        _children(model=BEST),
+        f"""function(data, model) {{ {_SCORE}
+            score(pscl::hurdle(as.formula(model$formula), data, dist = model$dist), data)
+        }}""",
+    ),
+    # The target is set at the paper's size; at 100 times its rows R would need over an hour.
+    Benchmark("count_validation", _children(model=BEST), _VALIDATE, target=30, multiples=(1,)),
+    Benchmark(
+        "count_validation",
+        _children(model=BEST | {"method": "zeroinfl"}),
+        _VALIDATE,
+        target=30,
+        multiples=(1,),
+        variant="zero-inflated",
+    ),
+    Benchmark(
+        "missingness",
+        _recruited,
+        """function(data) {
+            complete <- complete.cases(data)
+            suppressWarnings(lapply(data, function(x) chisq.test(table(x, complete))))
+        }""",
+    ),
+]

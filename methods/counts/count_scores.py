@@ -1,0 +1,94 @@
+"""Score a count model's forecasts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError
+from ..core.formula import model_frame
+from ..core.method import Model, describe_model, method
+from ..core.result import Result
+from .engine import CountData
+from .fit import CountFit
+from .given import check_scorable, count_fit, row_weights
+from .inputs import checked_counts, new_count_data
+from .scoring import MEASURES, by_count, pooled_tail, score
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CountScores(Result):
+    """A model's mean scores, where smaller is better, and its frequencies of each count."""
+
+    n: int
+    scores: pd.Series
+    """``rmse`` is the root mean square of ``observed_counts - expected_counts``."""
+    loglik: float
+    observed_counts: pd.Series
+    expected_counts: pd.Series
+    """For 0 to the largest observed count, and then for all above it, so they sum to n."""
+    fit: CountFit
+
+    @property
+    def restart(self) -> Mapping[str, Any]:
+        """Return the point from which R can confirm the model's maximum."""
+        return self.fit.restart
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        counts = pd.DataFrame({"Observed": self.observed_counts, "Expected": self.expected_counts})
+        return {"Scores": self.scores.to_frame("Score"), "Counts": pooled_tail(counts)}
+
+    def figures(self) -> dict[str, Figure]:
+        from .plots import hanging_bars
+
+        name = self.fit.frame.response_name
+        return {"Rootogram": hanging_bars(self.observed_counts, self.expected_counts, name)}
+
+
+@method
+def count_scores(data: pd.DataFrame | None = None, *, model: Model) -> CountScores:
+    """Score a count model by the six rules of Czado, Gneiting and Held (2009).
+
+    A fitted model is scored on ``data`` if that is given, and otherwise on its own rows.
+    """
+    fit = count_fit(model, data, "count_scores")
+    rows, notes = fit.data, fit.notes
+    if data is not None and isinstance(model, Result):
+        rows = _complete_rows(fit, data)
+        dropped = len(data) - len(rows.y)
+        notes = (f"{dropped:,} incomplete rows were not scored.",) if dropped else ()
+    check_scorable(fit, rows)
+    weights = row_weights(rows)
+    scored = score(fit.estimate.distribution(rows), rows.y, weights[None])
+    measures = pd.Series(scored.measures[0], MEASURES)
+    unbounded = ", ".join(measures.index[~np.isfinite(measures)])
+    certain = f"The model is certain of some rows' counts, so these are not finite: {unbounded}."
+    return CountScores(
+        n=int(np.count_nonzero(weights)),
+        scores=measures.drop("loglik"),
+        loglik=float(measures["loglik"]),
+        observed_counts=by_count(scored.observed[0]),
+        expected_counts=by_count(scored.expected[0]),
+        fit=fit,
+        notes=notes,
+        diagnoses=(*fit.diagnoses, *([certain] if unbounded else [])),
+    )
+
+
+def _complete_rows(fit: CountFit, data: pd.DataFrame) -> CountData:
+    weights = describe_model(fit).get("weights")
+    frame = model_frame(f"{fit.frame.response_label} ~ 1", data, weights=weights)
+    y = checked_counts(frame, "count_scores", needs_zeros=False)
+    rows = replace(new_count_data(fit.frame, data).take(frame.rows), y=y, weights=frame.weights)
+    arrays = (rows.count, rows.zero, rows.count_offset, rows.zero_offset)
+    complete = ~np.isnan(np.column_stack([a for a in arrays if a is not None])).any(axis=1)
+    if not row_weights(rows)[complete].any():
+        raise InputError("no row of the data has all the model's variables, so none can be scored.")
+    return rows.take(complete)

@@ -1,0 +1,124 @@
+"""Proper scoring rules for count forecasts (Czado, Gneiting and Held, 2009), on arrays."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numba import njit
+from scipy.special import expit
+
+from ..core.arrays import Floats
+from .distribution import CountDistribution
+
+RULES = ("logs", "qs", "sphs", "rps", "dss", "ses")
+MEASURES = (*RULES, "rmse", "loglik")
+WIDEST = 1e7
+"""A forecast that reaches past this count takes too long to sum, and gets no score."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """How well a forecast does, with one row for each weighting of the data."""
+
+    measures: Floats
+    """The columns are ``MEASURES``."""
+    observed: Floats
+    """The frequencies of 0 to the largest count, and then of all above it."""
+    expected: Floats
+
+
+def score(forecast: CountDistribution, y: Floats, weightings: Floats) -> Scored:
+    """Score a forecast of ``y`` under each row of weights. A row of weight 0 plays no part."""
+    cells, theta = int(y.max()) + 2, forecast.theta
+    with np.errstate(all="ignore"):
+        centre = forecast.count_mean
+        # Each probability is the one before times (base + growth * k) / (k + 1).
+        growth = expit(forecast.eta - math.log(theta)) if theta < math.inf else np.zeros(len(y))
+        base = theta * growth if theta < math.inf else centre
+        first = np.fmax(np.floor(centre - 10 * np.sqrt(centre + centre**2 / theta)), 1.0)
+        (zero, one), log_y = np.ascontiguousarray(forecast.prob([0, 1]).T), forecast.log_prob(y)
+        log_first = np.log(one) if centre.max() < 100 else forecast.log_prob(first)
+        log_first[~(reach(forecast) <= WIDEST)] = np.nan
+        log_first[zero == 1] = -np.inf
+        squares, ranked, expected = _sum_over_counts(
+            zero, first, log_first, base, growth, y, weightings, cells
+        )
+        hit, error = np.exp(log_y), (y - forecast.mean) ** 2
+        dss = _dawid_sebastiani(forecast, error)
+        rows = np.array([-log_y, squares - 2 * hit, -hit / np.sqrt(squares), ranked, dss, error])
+        totals = np.array([np.where(each > 0, rows, 0.0) @ each for each in weightings])
+        sizes = weightings.sum(axis=1)
+        expected[:, -1] = np.maximum(sizes - expected[:, :-1].sum(axis=1), 0.0)
+        observed = np.array([np.bincount(y.astype(np.int64), each, cells) for each in weightings])
+        rmse = np.sqrt(((observed - expected) ** 2).mean(axis=1))
+        measures = np.column_stack([totals / sizes[:, None], rmse, -totals[:, 0]])
+    return Scored(measures, observed, expected)
+
+
+def reach(forecast: CountDistribution) -> Floats:
+    """Return for each row a count past which the tail is negligible."""
+    centre, theta = forecast.count_mean, forecast.theta
+    with np.errstate(all="ignore"):
+        return centre + 10 * np.sqrt(centre + centre**2 / theta) + 25 * (1 + centre / theta)
+
+
+def by_count(frequencies: Floats) -> pd.Series:
+    """Label frequencies "0", "1", ... and the last, which holds the tail, as in ">13"."""
+    largest = len(frequencies) - 2
+    return pd.Series(frequencies, [*map(str, range(largest + 1)), f">{largest}"])
+
+
+def pooled_tail(table: pd.DataFrame, rows: int = 31) -> pd.DataFrame:
+    """Shorten a table of frequencies by count, for printing."""
+    if len(table) <= rows + 1:
+        return table
+    return pd.concat([table.iloc[:rows], table.iloc[rows:].sum().to_frame(f">{rows - 1}").T])
+
+
+def _dawid_sebastiani(forecast: CountDistribution, error: Floats) -> Floats:
+    variance = forecast.variance
+    certain = (variance == 0) | (np.isneginf(forecast.eta) & (variance < 1e-12))
+    limit = np.where(error < 0.5, -np.inf, np.inf)
+    return np.where(certain, limit, error / variance + np.log(variance))
+
+
+@njit(cache=True, nogil=True)
+def _sum_over_counts(
+    zero: Floats,
+    first: Floats,
+    log_first: Floats,
+    base: Floats,
+    growth: Floats,
+    y: Floats,
+    weightings: Floats,
+    cells: int,
+) -> tuple[Floats, Floats, Floats]:
+    """Return each row's sum of squared probabilities and ranked score, and the frequencies."""
+    squares, ranked = np.full(len(y), np.nan), np.full(len(y), np.nan)
+    expected = np.zeros((len(weightings), cells))
+    for i in range(len(y)):
+        k, log_p = first[i], log_first[i]
+        if math.isnan(log_p):
+            expected[weightings[:, i] > 0] = np.nan
+            continue
+        # Far below a large mean, probabilities underflow.
+        while -np.inf < log_p < -600 and base[i] + growth[i] * k > k + 1:
+            log_p += math.log((base[i] + growth[i] * k) / (k + 1))
+            k += 1
+        p, below, square = math.exp(log_p), zero[i], zero[i] ** 2
+        rank = min(y[i], k) * below**2 + max(k - y[i], 0.0) * (1 - below) ** 2
+        for j in range(len(weightings)):
+            expected[j, 0] += weightings[j, i] * below
+        while p > 0:
+            below, square = below + p, square + p * p
+            rank += (below - (y[i] <= k)) ** 2
+            if k < cells - 1:
+                for j in range(len(weightings)):
+                    expected[j, int(k)] += weightings[j, i] * p
+            ratio = (base[i] + growth[i] * k) / (k + 1)
+            p, k = p * ratio, k + 1
+            if p < 1e-13 * (1 - max(ratio, growth[i])):
+                break
+        squares[i], ranked[i] = square, rank + max(y[i] - k, 0.0)
+    return squares, ranked, expected

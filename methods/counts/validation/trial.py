@@ -1,0 +1,60 @@
+"""Fit a model to one resample, and score it there and on the test rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..engine import CountEstimate, fit_counts
+from ..fit import CountFit
+from ..given import row_weights
+from ..scoring import Scored, score
+from .resampling import Resample
+
+Outcome = Literal["used", "lost_level", "degenerate", "failed"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What one resample gave."""
+
+    resample: str
+    is_fold: bool
+    outcome: Outcome
+    scored: Scored | None = None
+    """On the rows fitted and on the test rows, if the resample is used."""
+    selected: str | None = None
+    peak: Mapping[str, float] | None = None
+    """Where a zero-inflated likelihood is highest, for R to confirm."""
+
+
+def run_trial(whole: CountFit, resample: Resample) -> Trial:
+    """Refit the model of ``whole``, which is its fit to all the rows."""
+    name, rows, is_fold = resample
+    data, weights = whole.data, row_weights(whole.data)
+    times = np.bincount(rows, minlength=len(data.y))
+    training, tested = weights * times, weights * (times == 0) if is_fold else weights
+    counts = data.y[training > 0]
+    if not counts.any() or (data.zero is not None and counts.all()) or not tested.any():
+        return Trial(name, is_fold, "failed")
+    estimate = fit_counts(whole.model, data.reweighted(times), start=whole.estimate)
+    if _ranks(estimate) != _ranks(whole.estimate):
+        return Trial(name, is_fold, "lost_level")
+    peak = None
+    if whole.model.kind == "zeroinfl":
+        aliased = np.concatenate([design.aliased for design in whole.frame.designs])
+        labels = [*whole.coef.index[~aliased], "log_theta"]
+        peak = dict(zip(labels, estimate.count.parameters.tolist(), strict=False))
+    if not estimate.converged:
+        return Trial(name, is_fold, "failed", peak=peak)
+    scored = score(estimate.distribution(data), data.y, np.array([training, tested]))
+    if not np.isfinite(scored.measures).all():
+        return Trial(name, is_fold, "degenerate", peak=peak)
+    return Trial(name, is_fold, "used", scored, peak=peak)
+
+
+def _ranks(estimate: CountEstimate) -> list[int]:
+    """Count the coefficients that each part could estimate from its rows."""
+    predictors = (part for fit in estimate.fits for part in fit.summit.likelihood.predictors)
+    return [part.span.columns.shape[1] for part in predictors]

@@ -1,0 +1,18 @@
+# Scores of the probabilities that R's converged fit gives. R's own predict(type = "prob") stops at
+# the largest observed count, so the tails are summed here.
+
+include("counts/scoring")
+
+run_count_scores <- function(data, model, start = NULL) {
+  fit <- converge_count_model(model, data, start)
+  problem <- fit$problem
+  scored <- score_counts(fit$fits, problem, cbind(problem$weights))
+  measures <- scored$measures[, 1]
+  values <- list(n = sum(problem$weights > 0), scores = measures[names(measures) != "loglik"],
+                 loglik = measures[["loglik"]], observed_counts = scored$observed[, 1],
+                 expected_counts = scored$expected[, 1])
+  converged <- all_converged(fit$fits)
+  answer(values, call_text(problem$call), rows = problem$rows,
+         undetermined = unless_converged(converged, c("scores", "loglik", "expected_counts")),
+         objective = objective(total_of(fit$fits), converged))
+}

@@ -1,0 +1,45 @@
+# The scoring rules of Czado, Gneiting and Held (2009), written out from their definitions.
+
+include("counts/models")
+
+# Scores a fit on a problem's rows, under each column of `weightings`. Gives for each column the
+# `measures`, and the `observed` and `expected` frequencies of 0 to max(y) and of all counts above.
+score_counts <- function(fits, problem, weightings) {
+  forecast <- count_forecast(fits, problem)
+  y <- problem$y
+  # Rows of weight 0 play no part, even where their score is infinite.
+  total <- function(rows) apply(weightings, 2, function(w) colSums((w * rows)[w > 0, , drop = FALSE]))
+  summable <- !is.na(forecast$reach) & forecast$reach <= 1e7
+  labels <- c(seq(0L, max(y)), sprintf(">%.0f", max(y)))
+  expected <- matrix(0, length(labels), ncol(weightings), dimnames = list(labels, NULL))
+  below <- squares <- ranked <- ifelse(summable, 0, NaN)
+  for (k in 0:max(y, forecast$reach[summable])) {
+    p <- exp(forecast$log_density(k))
+    below <- below + p
+    squares <- squares + p^2
+    ranked <- ranked + (below - (y <= k))^2
+    if (k <= max(y)) expected[k + 1, ] <- total(cbind(p))
+  }
+  sizes <- colSums(weightings)
+  expected[length(labels), ] <- pmax(sizes - colSums(expected), 0)
+  observed <- 0 * expected
+  observed[sort(unique(y)) + 1, ] <- rowsum(weightings, y)
+
+  log_hit <- forecast$log_density(y)
+  error <- (y - forecast$mean)^2
+  # A forecast without variance is either infinitely good or infinitely bad.
+  dss <- ifelse(forecast$variance > 0, error / forecast$variance + log(forecast$variance),
+                ifelse(error < 0.5, -Inf, Inf))
+  totals <- total(cbind(logs = -log_hit, qs = squares - 2 * exp(log_hit),
+                        sphs = -exp(log_hit) / sqrt(squares), rps = ranked, dss = dss, ses = error))
+  list(measures = rbind(sweep(totals, 2, sizes, "/"), rmse = sqrt(colMeans((observed - expected)^2)),
+                        loglik = -totals["logs", ]),
+       observed = observed, expected = expected)
+}
+
+# Marks `quantities` when R cannot take a model that they rest on to its maximum.
+unless_converged <- function(converged, quantities) {
+  if (converged) return(list())
+  reason <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
+  list(do.call(undetermined, c(reason, sapply(quantities, function(name) TRUE, simplify = FALSE))))
+}
