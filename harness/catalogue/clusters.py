@@ -9,8 +9,19 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.columns import numeric_columns
+from ..properties.kinds import common_rescaling, row_order
 from .alignment import cluster_alignment
-from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from .declaration import (
+    Context,
+    Convention,
+    Kind,
+    Method,
+    Property,
+    Quantity,
+    Rule,
+    Values,
+    Variation,
+)
 from .scales import CLOSED_FORM, EXACT, N, one
 
 _ENOUGH_ITERATIONS = 1000
@@ -67,6 +78,21 @@ def _with_quadratic_radii(context: Context) -> Values:
     return {"davies_bouldin": float(np.mean(worst))}
 
 
+def _reflected(case: Context) -> Variation:
+    """Changing every sign changes no distance, not even by rounding."""
+    centres, numbers = case.options["centers"], case.data.select_dtypes("number")
+    given = {} if isinstance(centres, Integral) else {"centers": (-np.asarray(centres)).tolist()}
+    return Variation(
+        case.data.assign(**dict((-numbers).items())),
+        given,
+        expected=lambda values: {k: -v if k == "centers" else v for k, v in values.items()},
+    )
+
+
+def _shuffled_with_labels(case: Context) -> Variation | None:
+    return row_order().vary(case) if isinstance(case.options["cluster"], str) else None
+
+
 _SQUARES = Rule(Kind.CLOSED_FORM, _share_of_total)
 _PARTITION = (
     N,
@@ -92,6 +118,7 @@ METHODS = (
             Quantity("ifault", EXACT, bookkeeping=True),
         ),
         align=cluster_alignment("cluster", ("centers", "size", "withinss")),
+        properties=(Property("reflection", _reflected),),
         conventions=(
             *(
                 Convention(
@@ -149,6 +176,7 @@ METHODS = (
         align=cluster_alignment(
             "cluster", ("centers", "size", "jaccard", "replicates", "dissolved", "recovered")
         ),
+        properties=(common_rescaling("cluster", "size", "jaccard"),),
         conventions=(
             Convention(
                 "default-option",
@@ -171,6 +199,7 @@ METHODS = (
             Quantity("calinski_harabasz", Rule(Kind.CLOSED_FORM, one)),
             Quantity("davies_bouldin", CLOSED_FORM),
         ),
+        properties=(Property("row order", _shuffled_with_labels),),
         conventions=(
             Convention(
                 "parameterisation",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.columns import numeric_columns
+from ..properties.kinds import rescaling, row_order
 from .alignment import factor_alignment
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from .scales import EXACT, OPTIMISED_P, N, largest, one
@@ -163,6 +164,7 @@ _ANY_ROTATION = Convention(
 _ALIGNMENT = factor_alignment(
     ("loadings", "structure", "scores", "weights"), vectors=("ss_loadings",), squares=("phi",)
 )
+_PROPERTIES = (row_order(), rescaling("values", "loadings", "communality", "phi", "scores", "p"))
 
 METHODS = (
     Method(
@@ -172,6 +174,7 @@ METHODS = (
         "psych::principal",
         (N, Quantity("values", EIGENVALUES), *_solution_quantities(Kind.CLOSED_FORM)),
         align=_ALIGNMENT,
+        properties=_PROPERTIES,
         conventions=(
             Convention(
                 "divisor",
@@ -220,6 +223,7 @@ METHODS = (
             Quantity("p", OPTIMISED_P),
         ),
         align=_ALIGNMENT,
+        properties=_PROPERTIES,
         restarts=True,
         conventions=(
             *_SHARED_CONVENTIONS,
@@ -256,6 +260,7 @@ METHODS = (
             *(Quantity(name, EXACT) for name in RETENTION_COUNTS),
         ),
         r_is_package=False,
+        properties=(row_order(), rescaling("values", "simulated", *RETENTION_COUNTS)),
         conventions=(_COMPLETE_ROWS,),
     ),
 )

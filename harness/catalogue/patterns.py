@@ -1,8 +1,18 @@
-"""The dietary-patterns workflow. Its patterns have fixed letters and signs, so nothing is aligned."""
+"""The dietary-patterns workflow. Patterns have fixed letters and signs, so none is aligned."""
 
 from typing import Any
 
-from .declaration import Convention, Kind, Method, Quantity, Rule, Values
+from .declaration import (
+    Context,
+    Convention,
+    Kind,
+    Method,
+    Property,
+    Quantity,
+    Rule,
+    Values,
+    Variation,
+)
 from .factors import EIGENVALUES
 from .scales import (
     CLOSED_FORM,
@@ -22,6 +32,16 @@ from .scales import (
 def _per_cent(value: Any, r: Values) -> float:
     """For a relative deviation in per cent: an error in either value moves it by 100 parts."""
     return 100.0
+
+
+def _foods_reversed(case: Context) -> Variation:
+    columns = case.options.get("columns")
+    unchanged = ("values", "loadings", "cfa_loadings", "confirmation", "congruence", "scores")
+    return Variation(
+        case.data.iloc[:, ::-1],
+        {"columns": None if columns is None else list(columns)[::-1]},
+        expected=lambda values: {name: values[name] for name in unchanged if name in values},
+    )
 
 
 # With extraction = "efa" the loadings are optimised, and so is all that follows from them.
@@ -70,6 +90,7 @@ METHODS = (
                 Rule(Kind.OPTIMISED, exponential(interval("coef", "se")), conclusion="ratio"),
             ),
         ),
+        properties=(Property("order of the food groups", _foods_reversed),),
         conventions=(
             Convention(
                 "default-option",

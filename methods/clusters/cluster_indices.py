@@ -14,6 +14,9 @@ from ..core.method import method
 from ..core.result import Result
 from .points import complete_points
 
+# Arrays come first, so that checking the option does not visit each of their cells.
+Labels = str | pd.Series | np.ndarray | Sequence[float] | Sequence[str]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ClusterIndices(Result):
@@ -29,7 +32,7 @@ class ClusterIndices(Result):
 def cluster_indices(
     data: pd.DataFrame,
     *,
-    cluster: str | Sequence[float] | Sequence[str],
+    cluster: Labels,
     columns: Sequence[str] | None = None,
 ) -> ClusterIndices:
     """Score a partition, as ``clusterCrit::intCriteria`` does.
@@ -63,7 +66,13 @@ def cluster_indices(
     )
 
 
-def _labels(data: pd.DataFrame, cluster: str | Sequence[float] | Sequence[str]) -> tuple[Ints, int]:
+def _labels(data: pd.DataFrame, cluster: Labels) -> tuple[Ints, int]:
+    if isinstance(cluster, np.ndarray) and cluster.ndim != 1:
+        raise InputError(
+            f"cluster has the shape {cluster.shape}, but must be one label for each row."
+        )
+    if isinstance(cluster, pd.Series) and _is_reordered(cluster.index, data.index):
+        raise InputError("cluster has the data's rows in another order. Reindex it by data.index.")
     given = column(data, cluster) if isinstance(cluster, str) else pd.Series(cluster)
     if len(given) != len(data):
         raise InputError(
@@ -82,6 +91,10 @@ def _labels(data: pd.DataFrame, cluster: str | Sequence[float] | Sequence[str]) 
         len(used), INDEXED_CLUSTERS, "there are {} clusters", "Is 'cluster' the right column?"
     )
     return labels.astype(np.int64), len(used)
+
+
+def _is_reordered(ours: pd.Index, theirs: pd.Index) -> bool:
+    return len(ours) == len(theirs) and not ours.equals(theirs) and bool(ours.isin(theirs).all())
 
 
 def _davies_bouldin(centres: Floats, radii: Floats) -> float:

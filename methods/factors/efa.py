@@ -96,8 +96,8 @@ def _refuse_impossible(sample: Correlations, nfactors: int, fm: FactorMethod) ->
         raise InputError(f"nfactors is {nfactors}, but must be at least 1.")
     if nfactors > most:
         raise InputError(
-            f"nfactors is {nfactors}, but {p} columns identify at most {most}: the model would have "
-            "negative degrees of freedom. Ask for fewer factors, add columns, or use pca."
+            f"nfactors is {nfactors}, but {p} columns identify at most {most}: the model would "
+            "have negative degrees of freedom. Ask for fewer factors, add columns, or use pca."
         )
     check_limit(p**3 * nfactors, FACTOR_WORK, "columns^3 x factors is {}", "Use fewer, or pca.")
     if fm == "ml" and sample.singular:
@@ -108,8 +108,8 @@ def _failure(found: Extraction, names: pd.Index, fm: FactorMethod) -> tuple[str,
     """Say why the loadings are not determined, if they are not."""
     if fm == "pa" and found.at_bound.any():
         return (
-            f"Heywood case: the communality of {listed(names, found.at_bound)} grows without limit, "
-            'so principal axes have no solution. Try fewer factors, or fm="minres".',
+            f"Heywood case: the communality of {listed(names, found.at_bound)} grows without "
+            'limit, so principal axes have no solution. Try fewer factors, or fm="minres".',
         )
     if not found.identified:
         return ("The model is not identified: other loadings fit as well. Try fewer factors.",)

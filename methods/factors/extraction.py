@@ -5,6 +5,7 @@ eigenvalues left over. Newton's method minimises that misfit with the exact Hess
 Robinson 1969; Joreskog 1977).
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,7 +19,9 @@ FactorMethod = Literal["minres", "ml", "pa"]
 LEAST_UNIQUENESS = 0.005
 """psych's bound for minres and ml."""
 _RUNAWAY = -10.0
-"""Principal axes have no bound. A uniqueness that falls this far is on its way to minus infinity."""
+"""Principal axes have no bound. A uniqueness this low is on its way to minus infinity."""
+_FLAT, _WEAK = 1e-6, 0.02
+"""Curvatures of the misfit below which a model is not identified, and only weakly so."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,13 @@ class Extraction:
     misfit: float
     at_bound: Flags
     converged: bool
-    identified: bool
+    curvature: float
+    """The least eigenvalue of the Hessian, or 0 if a factor has vanished."""
+
+    @property
+    def identified(self) -> bool:
+        """Whether no other loadings nearby fit as well."""
+        return self.curvature > _FLAT
 
 
 class _Point:
@@ -67,14 +76,33 @@ def extract(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extracti
     having no bound.
     """
     best = _descend(matrix, k, fm, start)
-    # Local minima differ in which variable has a factor to itself, so a bound is the sign of them.
-    if fm != "pa" and best.at_bound.any():
-        nearest = np.abs(matrix - np.eye(len(matrix))).max(axis=1)
-        for other in (np.where(best.at_bound, 1.0, start), 1 - nearest, np.full(len(matrix), 0.1)):
+    # Local minima differ in which variables a weak factor serves.
+    if fm != "pa" and (best.at_bound.any() or best.curvature < _WEAK):
+        for other in _other_starts(matrix, k, fm == "ml", start, best.at_bound):
             rival = _descend(matrix, k, fm, other)
             if rival.converged and rival.misfit < best.misfit - 1e-9:
                 best = rival
     return best
+
+
+def _other_starts(
+    matrix: Floats, k: int, likelihood: bool, start: Floats, at_bound: Flags
+) -> Iterator[Floats]:
+    from scipy.optimize import minimize
+
+    def misfit(per_cent: Floats) -> tuple[float, Floats]:
+        uniquenesses = per_cent / 100
+        point = _Point(matrix, k, np.log(uniquenesses) if likelihood else uniquenesses, likelihood)
+        return point.misfit, point.gradient / (per_cent if likelihood else 100)
+
+    # A quasi-Newton search in per cent takes about the path of psych's, to psych's minimum.
+    bounds = [(100 * LEAST_UNIQUENESS, 100)] * len(matrix)
+    settings = {"maxcor": 5, "gtol": 1e-8}
+    yield minimize(misfit, 100 * start, jac=True, bounds=bounds, options=settings).x / 100
+    if at_bound.any():
+        yield np.where(at_bound, 1.0, start)
+    yield 1 - np.abs(matrix - np.eye(len(matrix))).max(axis=1)
+    yield np.full(len(matrix), 0.1)
 
 
 def _descend(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extraction:
@@ -106,8 +134,8 @@ def _descend(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extract
             break
         point = trial
     converged = np.abs(point.gradient[free]).max(initial=0.0) < 1e-9
-    identified = point.rank == k and np.linalg.eigvalsh(hessian).min(initial=1.0) > 1e-6
-    return Extraction(point.loadings, point.misfit, ~free, bool(converged), bool(identified))
+    curvature = np.linalg.eigvalsh(hessian).min(initial=1.0) if point.rank == k else 0.0
+    return Extraction(point.loadings, point.misfit, ~free, bool(converged), float(curvature))
 
 
 def _search_line(

@@ -110,7 +110,8 @@ def _solution_sizes(patterns: Sequence[int], foods: int) -> list[int]:
     sizes, most = sorted({int(k) for k in patterns}), min(foods, _MOST_PATTERNS)
     if not sizes or sizes[0] < 2 or sizes[-1] > most:
         raise InputError(
-            f"patterns is {sizes}, but with {foods} food groups it must list numbers from 2 to {most}."
+            f"patterns is {sizes}, but with {foods} food groups it must list numbers "
+            f"from 2 to {most}."
         )
     return sizes
 

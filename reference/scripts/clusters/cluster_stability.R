@@ -17,8 +17,10 @@ run_cluster_stability <- function(data, k, columns = NULL, bootstraps = 100, run
            replicates = matrix(fit$bootresult, k, dimnames = list(seq_len(k), NULL)),
            dissolved = by_cluster(fit$bootbrd), recovered = by_cluster(fit$bootrecover)),
       kmeans_quantities(fit$result$result)[c("n", "cluster", "centers", "size", "totss")]),
-    sprintf(paste("fpc::clusterboot(x, B = %d, clustermethod = kmeansCBI, krange = %d, runs = %d,",
-                  "multipleboot = %s, seed = %d)"), bootstraps, k, runs, multipleboot, seed),
+    c(columns_text(columns),
+      sprintf(paste("fpc::clusterboot(x, B = %d, clustermethod = fpc::kmeansCBI, krange = %d,",
+                    "runs = %d, multipleboot = %s, seed = %d)"),
+              bootstraps, k, runs, multipleboot, seed)),
     notes = if (nstart != runs) sprintf("The data themselves were clustered with runs = %d.", nstart),
     model = fit
   )

@@ -9,8 +9,11 @@ run_kmeans <- function(data, centers, columns = NULL, nstart = 1, iter_max = 10,
   fit <- kmeans(x, start, iter.max = iter_max, nstart = nstart, algorithm = algorithm)
   answer(
     c(kmeans_quantities(fit), list(iter = fit$iter, ifault = max(fit$ifault, 0))),
-    sprintf('set.seed(%d); kmeans(x, centers = %s, iter.max = %d, nstart = %d, algorithm = "%s")',
-            seed, if (counted) centers else "start", iter_max, nstart, algorithm),
+    c(columns_text(columns),
+      if (counted) sprintf("set.seed(%d)", seed),
+      sprintf('kmeans(x, centers = %s, iter.max = %d, nstart = %d, algorithm = "%s")',
+              if (counted) centers else sprintf("matrix(%s, %d)", deparse1(c(start)), nrow(start)),
+              iter_max, nstart, algorithm)),
     model = fit
   )
 }

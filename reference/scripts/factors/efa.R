@@ -30,7 +30,8 @@ run_efa <- function(data, columns = NULL, nfactors = 1, rotate = "oblimin", fm =
   answer(
     c(list(n = nrow(x), dof = usual$dof), loading_quantities(fit),
       test(psych::factor.stats(r, top$loadings, n.obs = nrow(x)))),
-    sprintf('psych::fa(x, nfactors = %d, rotate = "%s", fm = "%s")', nfactors, rotate, fm),
+    c(columns_text(columns, use == "complete"),
+      sprintf('psych::fa(x, nfactors = %d, rotate = "%s", fm = "%s")', nfactors, rotate, fm)),
     default = c(loading_quantities(named_like(usual, fit)), test(usual)),
     rows = sample$rows,
     undetermined = list(

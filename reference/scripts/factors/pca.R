@@ -24,7 +24,8 @@ run_pca <- function(data, columns = NULL, nfactors = 1, rotate = "varimax", use 
   ties <- -diff(c(Inf, values, -Inf))[seq_len(nfactors + 1)] < ZERO_EIGENVALUE
   answer(
     c(list(n = nrow(x), values = values), loading_quantities(fit)),
-    sprintf('psych::principal(x, nfactors = %d, rotate = "%s")', nfactors, rotate),
+    c(columns_text(columns, use == "complete"),
+      sprintf('psych::principal(x, nfactors = %d, rotate = "%s")', nfactors, rotate)),
     default = if (iterated) loading_quantities(usual),
     rows = sample$rows,
     undetermined = list(

@@ -25,7 +25,7 @@ run_retention <- function(data, columns = NULL, iterations = 100, quantile = 0.9
          simulated_mean = rowMeans(null), kaiser = leading(values > 1 + tie),
          optimal_coordinates = leading(values > 1 + tie & values >= predicted - tie),
          parallel = leading(values > simulated + tie)),
-    "eigen(cor(x))$values"
+    c(columns_text(columns, use == "complete"), 'eigen(cor(x, use = "pairwise"))$values')
   )
 }
 

@@ -39,10 +39,9 @@ confirm_patterns <- function(loadings, salient, sample) {
   members <- lapply(tested, function(j) names(plain)[salient[, j]])
   model <- paste0("f", tested, " =~ ", sapply(members, paste, collapse = " + "), collapse = "\n")
   labels <- Map(function(j, own) paste0("f", j, "=~", own), tested, members)
-  smallest <- min(eigen(cor(plain[unique(unlist(members))]), only.values = TRUE)$values)
-  fit <- if (smallest > ZERO_EIGENVALUE) run_cfa(plain, model = model, std_lv = TRUE, extras = FALSE)
+  fit <- run_cfa(plain, model = model, std_lv = TRUE, extras = FALSE)
   estimates <- fit$values$std_all[unlist(labels)]
-  if (is.null(estimates) || anyNA(estimates) || any(open_cells(fit, "std_all")[unlist(labels)])) {
+  if (is.null(estimates) || anyNA(estimates) || any(undetermined_in(fit, "std_all")[unlist(labels)])) {
     return(list(loadings = confirmed, failed = TRUE))
   }
   for (place in seq_along(tested)) {

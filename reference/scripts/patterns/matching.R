@@ -18,7 +18,7 @@ best_pairing <- function(cost) {
 }
 
 # Which cells of a vector an answer() marks as undetermined.
-open_cells <- function(result, name) {
+undetermined_in <- function(result, name) {
   labels <- names(result$values[[name]])
   open <- setNames(logical(length(labels)), labels)
   for (each in result$undetermined) {

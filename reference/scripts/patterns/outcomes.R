@@ -19,7 +19,7 @@ hazard_ratios <- function(data, time, event, covariates, scores, clusters, refer
     formula <- paste("Surv(time, event) ~", paste(c(terms, adjusters), collapse = " + "))
     fit <- run_coxph(plain, formula = formula, extras = FALSE)
     list(coef = named(fit$values$coef[terms]), se = named(fit$values$se[terms]),
-         open = open_cells(fit, "coef")[terms])
+         open = undetermined_in(fit, "coef")[terms])
   }
   by_quartile <- lapply(colnames(scores), function(name) {
     score <- scores[followed, name]

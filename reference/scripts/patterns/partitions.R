@@ -15,8 +15,9 @@ cluster_solution <- function(k, samples, bootstraps, nstart, runs, seed) {
     deviation <- 100 * rowMeans(relative, na.rm = TRUE)
     list(deviation = replace(deviation, is.na(deviation), NA), cluster = match(fit$cluster, order))
   })
+  indices <- run_cluster_indices(samples$derivation, stable$cluster, most_rows = 5000)
   list(means = t(means), size = setNames(stable$size[by_size], pattern_names(k)),
        jaccard = setNames(stable$jaccard[by_size], pattern_names(k)),
        deviation = sapply(others, `[[`, "deviation"), membership = others$whole$cluster,
-       indices = run_cluster_indices(samples$derivation, stable$cluster)$values)
+       indices = indices$values, notes = unlist(indices$notes))
 }

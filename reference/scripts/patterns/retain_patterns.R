@@ -70,7 +70,8 @@ run_retain_patterns <- function(data, columns = NULL, energy = NULL, patterns = 
   }
   answer(
     c(values, outcome$values),
-    c(sprintf('psych::%s(derivation, k, rotate = "%s")',
+    c("# For each number of patterns, k:",
+      sprintf('psych::%s(derivation, k, rotate = "%s")',
               if (extraction == "pca") "principal" else "fa", rotate),
       "lavaan::cfa(model, replication, std.lv = TRUE)",
       sprintf("fpc::clusterboot(derivation, B = %d, clustermethod = kmeansCBI, krange = k)",
@@ -78,7 +79,7 @@ run_retain_patterns <- function(data, columns = NULL, energy = NULL, patterns = 
       sprintf("kmeans(replication, k, iter.max = 100, nstart = %d)", nstart),
       'clusterCrit::intCriteria(derivation, cluster, c("Calinski_Harabasz", "Davies_Bouldin"))',
       if (!is.null(time)) "survival::coxph(Surv(time, event) ~ quartile + covariates)"),
-    rows = rows,
+    rows = rows, notes = unique(joined(clusters, "notes")),
     undetermined = list(unconfirmable(components, values), outcome$undetermined)
   )
 }

@@ -1,0 +1,78 @@
+"""K-means, its stability and its indices on one half of the dietary cohort."""
+
+import pandas as pd
+
+from .benchmark import Benchmark, Workload
+from .factors import MULTIPLES, on_percentages, percentages
+
+
+def _from_first_rows(seed: int, multiple: int) -> Workload:
+    data = percentages(seed, multiple)
+    return data, {"centers": data[:4].to_numpy().tolist(), "algorithm": "Lloyd", "iter_max": 15}
+
+
+def _labelled(seed: int, multiple: int) -> Workload:
+    data = percentages(seed, multiple)
+    return data.assign(group=pd.qcut(data["fruit"], 4, labels=False) + 1), {"cluster": "group"}
+
+
+def _scikit_learn_indices(data: pd.DataFrame, cluster: str) -> tuple[float, float]:
+    from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
+
+    x, labels = data.drop(columns=cluster).to_numpy(), data[cluster]
+    return calinski_harabasz_score(x, labels), davies_bouldin_score(x, labels)
+
+
+def _scikit_learn_lloyd(
+    data: pd.DataFrame, centers: list[list[float]], algorithm: str, iter_max: int
+) -> object:
+    from sklearn.cluster import KMeans
+
+    return KMeans(len(centers), init=centers, n_init=1, max_iter=iter_max, tol=0).fit(data)
+
+
+BENCHMARKS = [
+    Benchmark(
+        "kmeans",
+        on_percentages(centers=4, seed=1),
+        "function(data, centers, seed) { set.seed(seed); kmeans(data, centers); NULL }",
+        multiples=MULTIPLES,
+    ),
+    Benchmark(
+        "kmeans",
+        _from_first_rows,
+        """function(data, centers, algorithm, iter_max) {
+          kmeans(data, do.call(rbind, centers), iter_max, algorithm = algorithm)
+          NULL
+        }""",
+        peers={"scikit-learn": _scikit_learn_lloyd},
+        multiples=MULTIPLES,
+        variant="Lloyd",
+    ),
+    Benchmark(
+        "cluster_stability",
+        on_percentages(k=4, bootstraps=100, seed=1),
+        # The data themselves cost as much as one and a half resamples.
+        """function(data, k, bootstraps, seed) {
+          fpc::clusterboot(data, B = 15, clustermethod = fpc::kmeansCBI, krange = k, seed = seed,
+                           count = FALSE)
+          list(share = 16.5 / (bootstraps + 1.5))
+        }""",
+        # At 10 times the rows, Python needs 20 s and R minutes.
+        multiples=(1,),
+    ),
+    Benchmark(
+        "cluster_indices",
+        _labelled,
+        # clusterCrit's time grows with the square of the rows.
+        """function(data, cluster) {
+          some <- data[1:4000, ]
+          clusterCrit::intCriteria(as.matrix(some[names(some) != cluster]),
+                                   as.integer(some[[cluster]]),
+                                   c("Calinski_Harabasz", "Davies_Bouldin"))
+          list(share = (4000 / nrow(data))^2)
+        }""",
+        peers={"scikit-learn": _scikit_learn_indices},
+        multiples=MULTIPLES,
+    ),
+]
