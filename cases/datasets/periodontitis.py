@@ -8,21 +8,21 @@ the workflow selects the paper's three acids.
 import numpy as np
 import pandas as pd
 
-# Mean among cases in g/L, coefficient of variation, the cases' excess as a share of their own mean,
+# Mean among cases in mg/L, coefficient of variation, the cases' excess as a share of their own mean,
 # and loadings on total lipids, on fish intake, and on saturated against n-6 intake.
 _ACIDS = {
-    "myristic": (0.034, 0.32, 0.05, 0.60, 0.00, 0.45),
-    "palmitic": (0.680, 0.19, 0.03, 0.78, 0.00, 0.25),
-    "palmitoleic": (0.072, 0.33, 0.04, 0.58, 0.00, 0.45),
-    "stearic": (0.215, 0.20, 0.116, 0.50, 0.05, 0.00),
-    "oleic": (0.640, 0.21, 0.02, 0.72, 0.00, 0.20),
-    "linoleic": (0.850, 0.12, -0.038, 0.55, 0.00, -0.50),
-    "gammalinolenic": (0.014, 0.33, 0.114, 0.45, -0.20, 0.00),
-    "dhgl": (0.050, 0.25, 0.05, 0.58, -0.20, 0.00),
-    "arachidonic": (0.225, 0.19, 0.112, 0.45, 0.10, -0.45),
-    "alphalinolenic": (0.017, 0.30, -0.02, 0.42, 0.25, 0.00),
-    "epa": (0.027, 0.55, -0.339, 0.10, 0.70, 0.00),
-    "dha": (0.068, 0.40, -0.25, 0.10, 0.70, 0.00),
+    "myristic": (34, 0.32, 0.05, 0.60, 0.00, 0.45),
+    "palmitic": (680, 0.19, 0.03, 0.78, 0.00, 0.25),
+    "palmitoleic": (72, 0.33, 0.04, 0.58, 0.00, 0.45),
+    "stearic": (215, 0.20, 0.116, 0.50, 0.05, 0.00),
+    "oleic": (640, 0.21, 0.02, 0.72, 0.00, 0.20),
+    "linoleic": (850, 0.12, -0.038, 0.55, 0.00, -0.50),
+    "gammalinolenic": (14, 0.33, 0.114, 0.45, -0.20, 0.00),
+    "dhgl": (50, 0.25, 0.05, 0.58, -0.20, 0.00),
+    "arachidonic": (225, 0.19, 0.112, 0.45, 0.10, -0.45),
+    "alphalinolenic": (17, 0.30, -0.02, 0.42, 0.25, 0.00),
+    "epa": (27, 0.55, -0.339, 0.10, 0.70, 0.00),
+    "dha": (68, 0.40, -0.25, 0.10, 0.70, 0.00),
 }
 FATTY_ACIDS = tuple(_ACIDS)
 
@@ -37,6 +37,6 @@ def simulate(n: int = 56, seed: int = 1249) -> pd.DataFrame:
     deviates = rng.normal(size=(n, 3)) @ loadings.T + own * rng.normal(size=(n, len(table)))
     levels = mean * (1 - excess * ~diseased[:, None] + variation * deviates)
     # Nothing is reported below the assay's limit.
-    data = pd.DataFrame(np.maximum(levels, 0.001).round(4), columns=list(_ACIDS))
+    data = pd.DataFrame(np.maximum(levels, 1.0).round(1), columns=list(_ACIDS))
     data.insert(0, "periodontitis", diseased.astype(np.int64))
     return data

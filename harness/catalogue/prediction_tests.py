@@ -75,8 +75,8 @@ def _rank_sum_itself(context: Context) -> Values | None:
 
 
 def _shift_scale(value: Any, r: Values) -> float:
-    """A shift of zero is a difference of values of about the interval's size."""
-    return largest(r.get("conf_int", 0.0), r)
+    """A shift of zero is a difference between values that vary by this much."""
+    return largest(r["samples"]["sd"], r) if "samples" in r else 0.0
 
 
 _NO_CORRECTION = Convention(
@@ -133,6 +133,7 @@ METHODS = (
                 intervals=("conf_int",),
             ),
             Quantity("conf_int", Rule(Kind.CLOSED_FORM, _shift_scale)),
+            Quantity("samples", Rule(Kind.CLOSED_FORM, _shift_scale), bookkeeping=True),
         ),
         conventions=(
             Convention(

@@ -57,3 +57,5 @@ WARD_ROWS = 500_000
 MULTINOM_PARAMETERS = 3_000
 MULTINOM_CELLS = 100_000_000
 """Rows times classes in ``multinom``."""
+STEP_WORK = 20_000_000_000_000
+"""Rows, times columns squared, times the fits that ``step`` may need to empty its first model."""

@@ -17,7 +17,7 @@ from ..core.na import NA
 from ..core.regression import RegressionFit, interval_labels, spread_aliased
 from .glm import GlmEstimate
 from .outcome import listed
-from .profile import profile_intervals
+from .profile_likelihood import profile_intervals
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -196,4 +196,4 @@ def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
 
 def _exponential(values: Any) -> Any:
     with np.errstate(over="ignore"):
-        return np.exp(values).mask(values.isna(), NA)
+        return type(values)(np.where(values.isna(), NA, np.exp(values)), *values.axes)

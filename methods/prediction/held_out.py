@@ -6,7 +6,7 @@ separated, its prediction runs to the right class when the other separated rows 
 otherwise not determined.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
@@ -25,8 +25,9 @@ TASK_WORK = 30_000_000
 """Rows times folds times columns that one task takes on: a fraction of a second."""
 
 
-def check_work(rows: int, columns: int, advice: str) -> None:
-    """Refuse a validation that would run for many minutes."""
+def check_work(model: Glm, advice: str, columns: int | None = None) -> None:
+    """Refuse a validation that would run for many minutes. ``columns`` sums over several models."""
+    rows, columns = len(model.y), columns or model.matrix.shape[1]
     what = f"leaving out each of {rows:,} rows would take {{}} steps (rows squared times columns)"
     limits.check_limit(rows * rows * columns, limits.HELD_OUT_WORK, what, advice)
 
@@ -84,7 +85,7 @@ def refit(model: Glm, chosen: Flags, rows: Ints) -> tuple[Floats, Ints]:
     return eta, outcome
 
 
-def settle(model: Glm, terms: Collection[int] | None, rows: Sequence[int], eta: Floats) -> Floats:
+def settle(model: Glm, terms: Collection[int] | None, rows: Ints, eta: Floats) -> Floats:
     """Fill in the folds that the compiled code left open. The whole fit must not be separated."""
     for k in np.flatnonzero(np.isnan(eta)):
         row = rows[k]

@@ -64,7 +64,7 @@ def loocv(
     """Predict each row from a binomial model of the others. Above ``threshold`` is a case."""
     check_share("threshold", threshold)
     model = read_classifier(formula, data, link)
-    check_work(*model.matrix.shape, "Validate on a sample of the rows, or use fewer terms.")
+    check_work(model, "Validate on a sample of the rows, or use fewer terms.")
     eta, cases = held_out(model, jobs=jobs), model.y > 0
     predictions = np.where(np.isnan(eta), NA, model.mean(eta))
     curves = {"apparent": Curve.of(cases, merge_ties(model.fit().eta))}

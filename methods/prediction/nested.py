@@ -50,7 +50,7 @@ class Procedure:
         screened = passing(comparisons, self.level)
         model = self.model if isinstance(rows, slice) else self.model.take(rows)
         final = walk(model, (), screened, "forward", self.k)[-1]
-        return Selection(comparisons, screened, final.terms, final.estimate)
+        return Selection(comparisons, screened, final.terms, model.fit(final.terms))
 
 
 @dataclass(frozen=True, eq=False)

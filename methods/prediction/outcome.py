@@ -1,6 +1,6 @@
 """Read a formula's response as cases and controls, or as successes in trials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +27,9 @@ class Binomial:
     diagnoses: tuple[str, ...] = ()
 
 
-def listed(names: Sequence[object], most: int = 6) -> str:
+def listed(items: Iterable[object], most: int = 6) -> str:
     """Quote a few names for a message."""
+    names = list(items)
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(repr(str(name)) for name in names[:most]) + more
 

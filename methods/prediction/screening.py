@@ -77,7 +77,8 @@ def read_candidates(model: Glm) -> list[Candidate]:
             )
         distinct, codes = np.unique(columns, axis=0, return_inverse=True)
         categorical = columns.shape[1] > 1 or len(distinct) == 2
-        candidates.append(Candidate(codes.ravel() if categorical else columns[:, 0], categorical))
+        values = codes.ravel().astype(float) if categorical else columns[:, 0]
+        candidates.append(Candidate(values, categorical))
     return candidates
 
 

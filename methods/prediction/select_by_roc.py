@@ -143,7 +143,7 @@ def _check_model(model: Glm, nested: bool) -> None:
             f"the smaller class of {model.frame.response_name!r} has {fewer} complete row(s). "
             "Comparing the classes with one row left out needs at least 3."
         )
-    check_work(*model.matrix.shape, "Use a sample of the rows, or fewer candidates.")
+    check_work(model, "Use a sample of the rows, or fewer candidates.")
     if nested:
         what = f"selecting again without each of {n:,} rows would go through {{}} values"
         limits.check_limit(n * n * count, limits.NESTED_CELLS, what, "Set nested to false.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..core import limits
 from ..core.columns import quote_name
 from ..core.errors import InputError, suggestion
 from ..core.formula import build_formula
@@ -61,12 +62,15 @@ def step(
         first = kept if direction == "forward" else list(scope)
     else:
         first = sorted({*kept, *_positions(model, initial, "initial")})
+    limits.check_limit(
+        len(model.y) * (len(model.columns(first)) * len(first)) ** 2 * (direction != "forward"),
+        limits.STEP_WORK,
+        f"dropping terms from a model of {len(first):,} could take {{}} steps",
+        'Set direction to "forward", or start from fewer terms with initial.',
+    )
     path = walk(model, first, scope, direction, k, kept)
     chosen = formula_of(model, path[-1].terms)
-    rows = [
-        (each.change or "start", each.estimate.df, each.estimate.deviance, each.criterion)
-        for each in path
-    ]
+    rows = [(each.change or "start", each.df, each.deviance, each.criterion) for each in path]
     final = read_glm(chosen, data, family, link, weights)
     notes += ("The standard errors and p-values take no account of the selection.",)
     return StepFit(

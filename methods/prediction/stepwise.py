@@ -21,7 +21,8 @@ class Visit:
 
     change: str
     terms: tuple[int, ...]
-    estimate: GlmEstimate
+    df: int
+    deviance: float
     criterion: float
 
 
@@ -41,7 +42,8 @@ def walk(
         estimate = model.fit(terms)
         _refuse_exact_fit(estimate)
         ordered = tuple(sorted(terms, key=lambda term: len(variables[term])))
-        return Visit(change, ordered, estimate, k * estimate.df - 2 * estimate.loglik)
+        criterion = k * estimate.df - 2 * estimate.loglik
+        return Visit(change, ordered, estimate.df, estimate.deviance, criterion)
 
     path = [visit("", initial)]
     while True:
@@ -54,7 +56,7 @@ def walk(
             if not any(variables[term] < variables[other] for other in now.terms)
         ]
         # R first removes a term that adds nothing, the last of them, since it can mask others.
-        if idle := [each for each in drops if each.estimate.df == now.estimate.df]:
+        if idle := [each for each in drops if each.df == now.df]:
             path.append(idle[-1])
             continue
         adds = [
@@ -62,7 +64,7 @@ def walk(
             for term in outside
             if not any(variables[other] < variables[term] for other in outside)
         ]
-        moves = [now, *drops, *(each for each in adds if each.estimate.df > now.estimate.df)]
+        moves = [now, *drops, *(each for each in adds if each.df > now.df)]
         lowest = min(each.criterion for each in moves)
         best = next(each for each in moves if each.criterion <= lowest + _TIE)
         if best is now:

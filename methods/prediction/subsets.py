@@ -64,7 +64,7 @@ def plan_size(model: Glm, max_size: int | None) -> int:
         advice = f"Set max_size to {size - 1} or less."
         what = f"subsets of up to {size} terms would number {{}}"
         limits.check_limit(subsets, limits.RANKED_SUBSETS, what, advice)
-        check_work(n, width, advice)
+        check_work(model, advice, width)
     return count if max_size is None else min(count, max_size)
 
 

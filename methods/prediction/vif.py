@@ -54,7 +54,7 @@ def vif(
         n=int(np.count_nonzero(model.weights)),
         vif=factors,
         df=pd.Series(df, factors.index),
-        adjusted=(factors ** (0.5 / df)).mask(factors.isna(), NA),
+        adjusted=pd.Series(np.where(factors.isna(), NA, factors ** (0.5 / df)), factors.index),
         notes=model.notes,
         diagnoses=model.diagnoses + diagnoses,
     )
@@ -68,7 +68,7 @@ def inflation_factors(estimate: GlmEstimate) -> tuple[pd.Series, tuple[str, ...]
     # The covariance is the inverse of R'R. Working from R keeps the digits that it would lose.
     weighted = model.matrix[:, estimate.columns] * np.sqrt(_working_weights(estimate))[:, None]
     slopes = slice(int(design.intercept), None)
-    triangle = np.linalg.qr(weighted, mode="r")[slopes, slopes]
+    triangle = _triangle(weighted)[slopes, slopes]
     inverse, assign = np.linalg.inv(triangle), design.assign[estimate.columns][slopes]
     dependent = _dependent_terms(model, estimate)
     factors = np.full(len(design.terms), np.inf)
@@ -110,4 +110,8 @@ def _log_volume(vectors: Floats) -> float:
     """Return the log determinant of the columns' cross-products."""
     if vectors.shape[1] == 1:
         return float(np.log(np.square(vectors).sum()))
-    return float(2 * np.log(np.abs(np.linalg.qr(vectors, mode="r").diagonal())).sum())
+    return float(2 * np.log(np.abs(_triangle(vectors).diagonal())).sum())
+
+
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))

@@ -24,10 +24,12 @@ class Wilcoxon(Significance):
     estimate: float | None = None
     """Hodges and Lehmann's estimate of the shift, where ``conf_int`` asks for it."""
     conf_int: pd.Series | None = None
+    samples: pd.DataFrame
+    """The median and standard deviation of each."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         ends = {} if self.conf_int is None else self.conf_int
-        return {"Summary": super().tables()["Summary"].assign(**ends)}
+        return {"Summary": super().tables()["Summary"].assign(**ends), "Samples": self.samples}
 
 
 @method
@@ -77,6 +79,7 @@ def wilcox(
         p=ranked.p(alternative, exact, correct) if ranked.variance else NA,
         estimate=estimate,
         conf_int=ends,
+        samples=_described(samples),
         notes=notes,
         diagnoses=tuple(diagnoses),
     )
@@ -105,6 +108,11 @@ def rank_statistic(values: tuple[Floats, ...]) -> RankSum:
     if len(values) == 1:
         return signed_rank(values[0])
     return rank_sum(np.concatenate(values), len(values[0]))
+
+
+def _described(samples: Samples) -> pd.DataFrame:
+    rows = [(np.median(each), each.std(ddof=1) if len(each) > 1 else NA) for each in samples.values]
+    return pd.DataFrame(np.array(rows), list(samples.labels), ["median", "sd"])
 
 
 def _noise(values: Floats, operands: Floats) -> Floats:

@@ -2,10 +2,18 @@
 
 include("core/regression")
 
-model_offset <- function(model) if (is.null(model$offset)) numeric(length(model$y)) else model$offset
+model_offset <- function(model) {
+  if (is.null(model$offset)) numeric(length(model$y)) else model$offset
+}
 
 family_call <- function(family, link = NULL) {
   if (is.null(link) || link == "logit") as.name(family) else call(family, link)
+}
+
+# The intercept's column, and those of some terms.
+term_columns <- function(model, terms) {
+  x <- stats::model.matrix(model)
+  x[, attr(x, "assign") %in% c(0, terms), drop = FALSE]
 }
 
 # Columns of natural size that span what `x` does.
@@ -16,9 +24,11 @@ spanning_columns <- function(x) {
 
 # A converged fit: `coef`, `eta`, `deviance`, and the `separated` rows. glm.fit's own is taken where
 # it is Newton's method and stops within a few steps, which it never does on the way to a limit.
-binomial_fit <- function(x, y, offset, family, start = numeric(ncol(x)), weights = rep(1, length(y))) {
+# With other links only its deviance is exact, which is enough if that is all that is wanted.
+binomial_fit <- function(x, y, offset, family, start = numeric(ncol(x)),
+                         weights = rep(1, length(y)), deviance_only = FALSE) {
   deviance_at <- function(mu) sum(family$dev.resids(y, mu, weights))
-  if (family$link == "logit" && ncol(x)) {
+  if (family$link %in% c("logit", if (deviance_only) c("probit", "cloglog")) && ncol(x)) {
     fit <- suppressWarnings(stats::glm.fit(x, y, weights, start, offset = offset, family = family,
                                            control = list(epsilon = 1e-13, maxit = 12)))
     rose <- fit$deviance > deviance_at(family$linkinv(drop(x %*% start) + offset)) + 1e-9
@@ -28,8 +38,8 @@ binomial_fit <- function(x, y, offset, family, start = numeric(ncol(x)), weights
     }
   }
   fit <- converge_glm(x, y, weights, offset, family, start)
-  list(coef = fit$parts[[1]]$coef, eta = linear_predictor(fit$parts[[1]]), deviance = -2 * fit$value,
-       separated = fit$parts[[1]]$pinned != 0, converged = fit$converged)
+  list(coef = fit$parts[[1]]$coef, eta = linear_predictor(fit$parts[[1]]),
+       deviance = -2 * fit$value, separated = fit$parts[[1]]$pinned != 0, converged = fit$converged)
 }
 
 # Maximises the log-likelihood less half the squared coefficients times `ridge`: its first value
@@ -46,7 +56,8 @@ penalised_fit <- function(model, ridge) {
     if (any(penalty > 0)) numeric(ncol(x)) else model$converged_fit$estimate,
     function(coef) -(deviance(coef) + sum(penalty * coef^2)) / 2,
     function(coef) {
-      drop(crossprod(x, model$prior.weights * glm_score(family, model$y, eta(coef)))) - penalty * coef
+      score <- model$prior.weights * glm_score(family, model$y, eta(coef))
+      drop(crossprod(x, score)) - penalty * coef
     },
     design_basis(x)
   )

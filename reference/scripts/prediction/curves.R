@@ -21,8 +21,8 @@ rank_curve <- function(cases, score) roc_curve(cases, rank(score))
 area <- function(curve) as.numeric(curve$auc)
 
 # The first of the best thresholds, and what it achieves. A rate of no rows is NA.
-best_point <- function(curve, method = "youden",
-                       ret = c("threshold", "sensitivity", "specificity", "ppv", "npv", "accuracy")) {
+best_point <- function(curve, method = "youden") {
+  ret <- c("threshold", "sensitivity", "specificity", "ppv", "npv", "accuracy")
   point <- pROC::coords(curve, "best", best.method = method, ret = ret)[1, , drop = FALSE]
   lapply(point, function(value) if (is.nan(value)) NA_real_ else value)
 }

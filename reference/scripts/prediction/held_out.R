@@ -19,7 +19,8 @@ held_out <- function(x, y, offset, family, rows = seq_along(y)) {
       return(if (opposite$separated[row]) NA_real_ else whole$eta[row])
     }
     own <- free == row
-    fold <- binomial_fit(columns[!own, , drop = FALSE], y[free[!own]], offset[free[!own]], family, start)
+    others <- free[!own]
+    fold <- binomial_fit(columns[!own, , drop = FALSE], y[others], offset[others], family, start)
     # This row alone kept the others from being separated, so it lies on the wrong side.
     if (any(fold$separated)) return(Inf * (1 - 2 * y[[row]]))
     sum(columns[own, ] * fold$coef) + offset[[row]]
@@ -37,7 +38,8 @@ confusion_counts <- function(y, called) {
 
 confusion_rates <- function(counts) {
   share <- function(right, wrong) {
-    if (isTRUE(sum(counts[c(right, wrong)]) > 0)) sum(counts[right]) / sum(counts[c(right, wrong)]) else NA_real_
+    total <- sum(counts[c(right, wrong)])
+    if (isTRUE(total > 0)) sum(counts[right]) / total else NA_real_
   }
   c(sensitivity = share("tp", "fn"), specificity = share("tn", "fp"), ppv = share("tp", "fp"),
     npv = share("tn", "fn"), accuracy = share(c("tp", "tn"), c("fp", "fn")))

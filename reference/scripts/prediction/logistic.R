@@ -5,7 +5,8 @@ include("prediction/binomial")
 run_logistic <- function(data, formula, link = "logit", weights = NULL, start = NULL,
                          ridge = NULL, information = "expected") {
   per_coefficient <- c("wald_ci", "profile_ci", "odds_ratio", "odds_ratio_ci")
-  result <- glm_answer(data, formula, family_call("binomial", link), weights, start, per_coefficient)
+  family <- family_call("binomial", link)
+  result <- glm_answer(data, formula, family, weights, start, per_coefficient)
   model <- result$model
   values <- result$values
   if (information == "observed") values <- with_observed_information(values, model)
@@ -31,7 +32,8 @@ run_logistic <- function(data, formula, link = "logit", weights = NULL, start = 
 }
 
 with_intervals <- function(values, profile, link) {
-  values$wald_ci <- values$coef + outer(values$se, stats::qnorm(c(`2.5 %` = 0.025, `97.5 %` = 0.975)))
+  deviates <- stats::qnorm(c(`2.5 %` = 0.025, `97.5 %` = 0.975))
+  values$wald_ci <- values$coef + outer(values$se, deviates)
   values$profile_ci <- profile
   if (link == "logit") values$odds_ratio <- exp(values$coef)
   if (link == "logit" && !is.null(profile)) values$odds_ratio_ci <- exp(profile)
@@ -44,18 +46,18 @@ profile_intervals <- function(model, coef, se) {
   rows <- is.finite(eta) & model$prior.weights > 0
   x <- stats::model.matrix(model)[rows, !is.na(stats::coef(model)), drop = FALSE]
   ends <- matrix(NA_real_, length(coef), 2, dimnames = list(names(coef), c("2.5 %", "97.5 %")))
+  lowest <- -2 * model$converged_fit$value
   for (j in which(!is.na(se))) {
     place <- sum(!is.na(stats::coef(model))[seq_len(j)])
     others <- spanning_columns(x[, -place, drop = FALSE])
     own <- se[[j]] * qr.resid(qr(others), x[, place])
     deviance_at <- function(errors) {
       fit <- binomial_fit(others, model$y[rows], eta[rows] + errors * own, model$family,
-                          weights = model$prior.weights[rows])
+                          weights = model$prior.weights[rows], deviance_only = TRUE)
       if (!fit$converged) stop("no maximum")
       fit$deviance
     }
     ends[j, ] <- coef[[j]] + se[[j]] * vapply(c(-1, 1), function(side) tryCatch({
-      lowest <- deviance_at(0)
       excess <- function(u) sqrt(max(deviance_at(side * exp(u)) - lowest, 0)) - stats::qnorm(0.975)
       side * exp(stats::uniroot(excess, log(c(1.7, 2.3)), extendInt = "upX", tol = 1e-10)$root)
     }, error = function(problem) NA_real_), 0)

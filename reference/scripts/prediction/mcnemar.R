@@ -5,7 +5,8 @@ run_mcnemar <- function(data, x, y, correct = TRUE, exact = FALSE, weights = NUL
   used <- rowSums(counts) + colSums(counts) > 0
   counts <- counts[used, used]
   discordant <- (counts + t(counts))[upper.tri(counts)]
-  call <- call_with(quote(mcnemar.test), table_call(c(x, y), weights), list(correct = correct), TRUE)
+  call <- call_with(quote(mcnemar.test), table_call(c(x, y), weights),
+                    list(correct = correct), TRUE)
   if (!exact) {
     test <- stats::mcnemar.test(counts, correct = correct)
   } else if (discordant) {

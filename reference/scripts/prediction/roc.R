@@ -4,7 +4,8 @@ run_roc <- function(data, formula, direction = "auto", levels = NULL, conf_level
                     best_method = "youden") {
   given <- read_scores(data, formula, levels)
   curve <- roc_curve(given$cases, given$scores[[1]], direction)
-  points <- as.matrix(pROC::coords(curve, "all", ret = c("threshold", "specificity", "sensitivity")))
+  columns <- c("threshold", "specificity", "sensitivity")
+  points <- as.matrix(pROC::coords(curve, "all", ret = columns))
   rownames(points) <- NULL
   lonely <- min(table(given$cases)) < 2
   answer(

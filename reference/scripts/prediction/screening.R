@@ -22,7 +22,8 @@ compare_classes <- function(values, y, categorical, normality, var_equal) {
     p <- stats::t.test(groups[[1]], groups[[2]], var.equal = var_equal)$p.value
     return(list(test = "t", p = p, normality = shapiro))
   }
-  p <- suppressWarnings(do.call(stats::wilcox.test, shifted_samples(groups, FALSE, 0, NULL)))$p.value
+  with_ties <- shifted_samples(groups, FALSE, 0, NULL)
+  p <- suppressWarnings(do.call(stats::wilcox.test, with_ties))$p.value
   list(test = "Mann-Whitney", p = p, normality = shapiro)
 }
 
@@ -32,17 +33,20 @@ passing <- function(comparisons, level) {
 }
 
 univariate_table <- function(candidates, y, comparisons) {
-  percent <- function(part, mean, sd) if (isTRUE(abs(mean) > 1e-6 * sd)) 100 * part / abs(mean) else NA_real_
+  percent <- function(part, mean, sd) {
+    if (isTRUE(abs(mean) > 1e-6 * sd)) 100 * part / abs(mean) else NA_real_
+  }
+  by_class <- outer(c("mean", "sd", "cv", "normality"), c("controls", "cases"), paste, sep = "_")
   rows <- Map(function(values, comparison) {
     numbers <- rep(NA_real_, 10)
     if (!is_categorical(values)) {
       means <- tapply(values, y, mean)
       sds <- tapply(values, y, stats::sd)
       numbers <- c(rbind(means, sds, mapply(percent, sds, means, sds), comparison$normality),
-                   percent(diff(means), means[2], sds[2]), area(roc_curve(y, as.numeric(values), "auto")))
+                   percent(diff(means), means[2], sds[2]),
+                   area(roc_curve(y, as.numeric(values), "auto")))
     }
-    names(numbers) <- c(outer(c("mean", "sd", "cv", "normality"), c("controls", "cases"), paste, sep = "_"),
-                        "relative_difference", "auc")
+    names(numbers) <- c(by_class, "relative_difference", "auc")
     data.frame(as.list(numbers), test = comparison$test, p = comparison$p)
   }, candidates, comparisons)
   do.call(rbind, rows)

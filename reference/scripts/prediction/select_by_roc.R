@@ -53,10 +53,11 @@ run_select_by_roc <- function(data, formula, screen = 0.2, nested = TRUE, normal
     hosmer_lemeshow = unlist(calibration$values), vif = inflation$vif, max_size = largest,
     subsets_considered = subsets$considered, best_subsets = subsets$best, subset_auc = subsets$auc
   ))
+  empty <- regression_call(quote(glm), formula_with(full, NULL), family = quote(binomial))
+  scope <- formula_with(full, labels[selection$screened])
   answer(
     values,
-    call_text(call("step", regression_call(quote(glm), formula_with(full, NULL), family = quote(binomial)),
-                   formula_with(full, labels[selection$screened]), direction = "forward", k = k)),
+    call_text(call("step", empty, scope, direction = "forward", k = k)),
     fit$default[intersect(estimates, names(fit$default))], rows,
     c(lapply(fit$undetermined, function(each) {
       list(reason = each$reason, cells = each$cells[intersect(estimates, names(each$cells))])
@@ -80,13 +81,9 @@ selection_procedure <- function(candidates, y, offset, screen, normality, var_eq
     })
     begin <- regression_call(quote(glm), scope$lower, family = quote(binomial))
     changes <- if (length(screened)) step_path(begin, frame[rows, ], scope, "forward", k)$changes
-    list(comparisons = comparisons, screened = screened, selected = match(substring(changes, 3), plain))
+    list(comparisons = comparisons, screened = screened,
+         selected = match(substring(changes, 3), plain))
   }
-}
-
-term_columns <- function(model, terms) {
-  x <- stats::model.matrix(model)
-  x[, attr(x, "assign") %in% c(0, terms), drop = FALSE]
 }
 
 predict_rows <- function(model, terms, rows) {
@@ -117,7 +114,8 @@ nested_classifier <- function(full, select) {
     list(terms = terms, eta = eta, called = finite_score(eta) > threshold + predictor_noise)
   })
   chosen <- unlist(lapply(folds, `[[`, "terms"))
-  list(eta = without_noise(vapply(folds, `[[`, 0, "eta")), called = vapply(folds, `[[`, NA, "called"),
+  list(eta = without_noise(vapply(folds, `[[`, 0, "eta")),
+       called = vapply(folds, `[[`, NA, "called"),
        frequency = tabulate(chosen, length(attr(stats::terms(full), "term.labels"))) / length(y))
 }
 
@@ -125,7 +123,9 @@ compare_classifiers <- function(y, first, second) {
   p <- c(sensitivity = NA_real_, specificity = NA_real_, auc = NA_real_)
   if (anyNA(c(first$eta, second$eta))) return(p)
   p[] <- c(vapply(1:0, function(class) {
-    calls <- lapply(list(first, second), function(model) factor(model$called[y == class], c(FALSE, TRUE)))
+    calls <- lapply(list(first, second), function(model) {
+      factor(model$called[y == class], c(FALSE, TRUE))
+    })
     stats::mcnemar.test(table(calls))$p.value
   }, 0), delong_test(y, list(first$eta, second$eta))$p)
   replace(p, is.nan(p), NA)

@@ -27,7 +27,8 @@ run_step <- function(data, formula, family = "gaussian", direction = "both", k =
   if (dropped) begin$data <- bquote(na.omit(data[.(c(all.vars(scope$upper), weights))]))
   answer(
     c(final$values, list(path = table, selected = selected)),
-    call_text(call("step", begin, scope = as.call(c(quote(list), scope)), direction = direction, k = k)),
+    call_text(call("step", begin, scope = as.call(c(quote(list), scope)),
+                   direction = direction, k = k)),
     final$default, rows, final$undetermined,
     findings = list(if (path$tied) finding("ties", paste(
       "Two moves were equally good, and rounding error made R's step take the later one.",
@@ -74,12 +75,14 @@ step_path <- function(begin, data, scope, direction, k) {
         add = attr(stats::terms(scope$upper), "factors"),
         drop = attr(stats::terms(scope$lower), "factors")
       ))
-      rivals <- if (sign == "+") run("add1", model, open$add, k = k) else run("drop1", model, open$drop, k = k)
+      adding <- sign == "+"
+      rivals <- run(if (adding) "add1" else "drop1", model, open[[if (adding) "add" else "drop"]],
+                    k = k)
       rivals <- rivals[which(rivals$Df > 0), ]
       first <- paste(sign, rownames(rivals)[rivals$AIC <= min(rivals$AIC) + 1e-6][1])
       if (first != change) {
         change <- first
-        moved <- run("update", model, call("~", quote(.), call(sign, quote(.), str2lang(substring(first, 3)))))
+        moved <- run("update", model, stats::as.formula(paste("~ .", first)))
         path$tied <- TRUE
       }
     }

@@ -7,7 +7,6 @@ affordable_fits <- 3000
 
 # `ranked` labels Python's best subsets. Returns the subsets' areas by label, and the best of them.
 rank_subsets <- function(model, labels, max_size, top, ranked) {
-  x <- stats::model.matrix(model)
   y <- unname(model$y)
   sizes <- seq_len(max_size)
   total <- sum(choose(length(labels), sizes))
@@ -26,7 +25,7 @@ rank_subsets <- function(model, labels, max_size, top, ranked) {
     }, ""), method = "radix")]
   }
   auc <- vapply(subsets, function(members) {
-    columns <- x[, attr(x, "assign") %in% c(0, members), drop = FALSE]
+    columns <- term_columns(model, members)
     whole <- binomial_fit(spanning_columns(columns), y, model_offset(model), model$family)
     if (any(whole$separated)) return(NA_real_)
     held_out_area(y, held_out(columns, y, model_offset(model), model$family))

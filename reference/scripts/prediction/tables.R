@@ -14,7 +14,8 @@ square_table <- function(data, x, y, weights, levels = NULL) {
     levels <- union(own[[1]], own[[2]])
     whole <- Find(function(each) setequal(each, levels), own)
     numeric <- is.numeric(data[[x]]) && is.numeric(data[[y]])
-    levels <- if (!is.null(whole)) whole else levels[order(if (numeric) as.numeric(levels) else levels)]
+    sorted <- levels[order(if (numeric) as.numeric(levels) else levels)]
+    levels <- if (is.null(whole)) sorted else whole
   }
   count_table(data, c(x, y), weights, lapply(data[c(x, y)], factor, unique(unlist(levels))))
 }

@@ -46,7 +46,8 @@ inflation_factors <- function(model) {
     # A fit that starts at the maximum has its working weights, and so its covariance, there.
     vif[terms] <- gvif(suppressWarnings(stats::glm(
       stats::reformulate(names(blocks), "y", any(assign == 0), environment()), model$family,
-      c(blocks, list(y = model$y)), model$prior.weights, offset = model_offset(model), etastart = eta
+      c(blocks, list(y = model$y)), model$prior.weights,
+      offset = model_offset(model), etastart = eta
     )))
   }
   rank_without <- function(term) {

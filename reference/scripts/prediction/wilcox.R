@@ -17,7 +17,10 @@ run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE,
   shifted <- shifted_samples(given, paired, mu, digits_rank)
   right <- if (is.null(digits_rank)) suppressWarnings(test(shifted)) else plain
   read <- function(test) list(statistic = unname(test$statistic), p = test$p.value)
-  values <- c(list(n = sample_size(given, paired)), read(right))
+  described <- t(vapply(samples$values, function(each) {
+    c(median = stats::median(each), sd = stats::sd(each))
+  }, numeric(2)))
+  values <- c(list(n = sample_size(given, paired), samples = described), read(right))
   default <- read(plain)
 
   all_tied <- length(unique(c(unlist(shifted), if (length(shifted) == 1) 0))) == 1
