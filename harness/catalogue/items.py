@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from ...methods.core.formula import formula_columns, model_frame
 from . import scales
@@ -72,6 +73,22 @@ def _centred(context: Context) -> Values:
 
 def _residual_scores(context: Context) -> Values:
     return {"scores": context.r["scores"] - _explained(context)}
+
+
+def _marginal_thresholds(context: Context) -> Values | None:
+    """Accept Python's thresholds if, with its slopes, they give each item's observed shares."""
+    slopes, thresholds = context.python["discrimination"], context.python["thresholds"]
+    if context.options["formula"] or not isinstance(thresholds, pd.DataFrame):
+        return None
+    traits, weights = np.polynomial.hermite_e.hermegauss(81)
+    for item, row in thresholds.iterrows():
+        observed = context.data[item].value_counts(normalize=True).sort_index().cumsum()[:-1]
+        below = expit(slopes[item] * (row.dropna().to_numpy()[:, None] - traits))
+        implied = below @ weights / weights.sum()
+        # Libraries that do this solve for the shares on a grid, to about five decimals.
+        if len(implied) != len(observed) or not np.allclose(implied, observed, 0, 3e-5):
+            return None
+    return {"thresholds": thresholds}
 
 
 _MISSING_ANSWERS = (
@@ -151,6 +168,13 @@ _GRM = Method(
             "with scores that leave out what the covariates explain",
             "add each person's linear predictor to their score",
             transform=_residual_scores,
+        ),
+        Convention(
+            "python-stopped-early",
+            "for the thresholds when they are solved from each item's shares of answers, as in "
+            "girth, which stops short of the joint maximum and moves the discriminations too",
+            "maximise the likelihood over thresholds and discriminations together",
+            transform=_marginal_thresholds,
         ),
         *_MISSING_ANSWERS,
     ),

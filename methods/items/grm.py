@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.method import method
 from ..core.na import NA
@@ -89,24 +90,26 @@ def grm(
     model, covariates, names = occasion.model, occasion.covariates, list(occasion.categories)
     found = reported_estimates(occasion, maximise_likelihood(model))
 
-    def per_item(cells: Any) -> Any:
-        table = cells if isinstance(cells, pd.DataFrame) else pd.Series(cells, names)
-        return table.reindex(occasion.items, fill_value=NA)
+    def per_item(cells: Floats) -> pd.Series:
+        return _with_absent(pd.Series(cells[model.slopes], names), occasion.items)
 
-    def per_covariate(cells: Any) -> pd.Series | None:
+    def per_cut(cells: Floats, prefix: str = "b") -> pd.DataFrame:
+        return _with_absent(by_item(model, cells, names, prefix), occasion.items)
+
+    def per_covariate(cells: Floats) -> pd.Series | None:
         kept = pd.Series(cells[model.coefs], covariates.kept_names)
-        return kept.reindex(covariates.names, fill_value=NA) if covariates.names else None
+        return _with_absent(kept, covariates.names) if covariates.names else None
 
     n, df = len(occasion.index), len(found.values)
     p = np.where(np.isnan(found.errors), NA, 2 * ndtr(-np.abs(found.values / found.errors)))
     slopes = dict(zip(names, found.values[model.slopes], strict=True))
     return GrmFit(
         n=n,
-        discrimination=per_item(found.values[model.slopes]),
-        se_discrimination=per_item(found.errors[model.slopes]),
-        thresholds=per_item(by_item(model, found.values[model.cuts], names)),
-        se_thresholds=per_item(by_item(model, found.errors[model.cuts], names)),
-        intercepts=per_item(by_item(model, found.intercepts, names, "d")),
+        discrimination=per_item(found.values),
+        se_discrimination=per_item(found.errors),
+        thresholds=per_cut(found.values[model.cuts]),
+        se_thresholds=per_cut(found.errors[model.cuts]),
+        intercepts=per_cut(found.intercepts, "d"),
         categories=occasion.categories,
         coef=per_covariate(found.values),
         se=per_covariate(found.errors),
@@ -122,3 +125,11 @@ def grm(
         notes=tuple(occasion.notes),
         diagnoses=(*occasion.diagnoses, *found.diagnoses, *slope_diagnoses(slopes)),
     )
+
+
+def _with_absent(values: Any, labels: Sequence[str]) -> Any:
+    """Add NA for the labels that the model left out. ``reindex`` alone would give NaN."""
+    whole = values.reindex(labels)
+    cells = whole.to_numpy(dtype=float, copy=True)
+    cells[~whole.index.isin(values.index)] = NA
+    return type(whole)(cells, *whole.axes)

@@ -17,6 +17,7 @@ from .likelihood import natural_scale
 from .model import Model
 from .pairs import Pairs
 from .posterior import SHOWN, BayesFit, Effects, item_draws, posterior_fields, with_verdict
+from .responses import short_items
 from .sampler import Schedule, sample
 
 if TYPE_CHECKING:
@@ -101,11 +102,12 @@ def fit_two_occasions(
         # The baseline's regression is there only so that the change's is not confounded with it.
         for name in ("coefficients", "contrasts"):
             fields[name] = fields[name][fields[name].index.astype(str).str.startswith("change")]
+    notes = [*notes, *covariates[0].notes, *covariates[1].notes, *short_items(pairs.labels)]
     return LongitudinalFit(
         **fields,
         drift=fields["posterior"].loc[drift_labels].set_axis(drift_labels.index),
         drift_tests=_drift_tests(model, pairs, natural),
-        notes=tuple(dict.fromkeys([*notes, *covariates[0].notes, *covariates[1].notes])),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 

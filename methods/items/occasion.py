@@ -15,6 +15,7 @@ from .responses import (
     constant_items,
     first_loadings,
     read_answers,
+    short_items,
     unused_categories,
 )
 
@@ -60,13 +61,14 @@ def one_occasion(
         [covariates.standardised],
         priors,
     )
+    labels = {item.name: [item.label(code) for code in item.used] for item in varying}
     return Occasion(
         model,
         list(items),
-        {item.name: [item.label(code) for code in item.used] for item in varying},
+        labels,
         covariates,
         data.index[rows],
-        notes + covariates.notes,
+        notes + covariates.notes + short_items(labels),
         constant_items([item.name for item in answers if item not in varying])
         + unused_categories(varying, [item.used for item in varying]),
     )

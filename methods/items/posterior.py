@@ -221,12 +221,12 @@ def _quadrature_error(model: Model, free: Floats) -> float:
 
 
 def _prior_diagnoses(effects: Sequence[Effects]) -> list[str]:
-    """Diagnose the coefficients whose posterior keeps much of the default prior's SD of 2."""
+    """Diagnose the coefficients whose posterior is far wider than so many people would make it."""
     vague = [
         f"{each.part}[{name}]"
         for each in effects
         for name, draws in zip(each.covariates.kept_names, each.standardised.T, strict=True)
-        if draws.std() > 0.6
+        if draws.std() > 0.25 + 2 / np.sqrt(len(each.covariates.matrix))
     ]
     return [
         f"The data say little of {listed(vague, quote=False)}, so the interval depends on the "

@@ -131,21 +131,16 @@ def constant_items(names: Sequence[str]) -> list[str]:
 
 
 def unused_categories(answers: Sequence[Answers], kept: Sequence[Floats]) -> list[str]:
-    """Diagnose the gaps in an item's codes, and the end categories that most other items have."""
-    pooled = Counter(code for codes in kept for code in codes)
-    common = {code for code, items in pooled.items() if items > len(kept) / 2}
+    """Diagnose the gaps in each item's ``kept`` codes."""
     # Codes such as 0, 25 and 50 have no gaps.
-    unit = min(high - low for low, high in pairwise(sorted(pooled)))
+    unit = np.diff(np.unique(np.concatenate(kept))).min()
     found = []
     for item, codes in zip(answers, kept, strict=True):
-        spans = [
-            (low + unit, high - unit) for low, high in pairwise(codes) if high - low >= 2 * unit
-        ]
-        spans += [(code, code) for code in sorted(common) if not codes[0] <= code <= codes[-1]]
+        spans = [(low + unit, high - unit) for low, high in pairwise(codes)]
         gaps = [
             item.label(low) + (f" to {item.label(high)}" if high > low else "")
             for low, high in spans
-            if not {low, high} <= set(item.merged) and (not item.levels or high < len(item.levels))
+            if low <= high and not {low, high} <= set(item.merged)
         ]
         if gaps:
             found.append(f"{' or '.join(gaps)} for {item.name!r}")
@@ -153,6 +148,20 @@ def unused_categories(answers: Sequence[Answers], kept: Sequence[Floats]) -> lis
         f"Nobody answered {listed(found, quote=False)}. Thresholds are numbered over the answers "
         "that were given. If a code stands for no answer, make it missing."
     ] * bool(found)
+
+
+def short_items(categories: Mapping[str, Sequence[str]]) -> list[str]:
+    """Note the items whose answers span fewer categories than most do."""
+    usual = np.median([len(answers) for answers in categories.values()])
+    short = [
+        f"{name!r} ({', '.join(answers)})"
+        for name, answers in categories.items()
+        if len(answers) < usual
+    ]
+    return [
+        f"Fewer categories are in use, so there are fewer thresholds, for "
+        f"{listed(short, quote=False)}."
+    ] * bool(short)
 
 
 def first_loadings(categories: Ints) -> Floats:
