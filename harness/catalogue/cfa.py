@@ -73,7 +73,7 @@ def _align(python: Values, r: Values) -> tuple[Values, list[str]]:
 
 
 def _same_model(r: Values, flipped: set[Factor]) -> bool:
-    """Say whether reversing factors keeps every fixed value, and every equality, in R's solution."""
+    """Say whether reversing factors keeps every fixed value and equality in R's solution."""
     coef, fixed = r["coef"], r["std_all"].drop(r["coef"].index, errors="ignore")
     if (_signs(fixed.index[fixed != 0], flipped) < 0).any():
         return False
@@ -141,17 +141,42 @@ def _criteria_from_chisq(context: Context) -> Values | None:
     return {"fit": fit}
 
 
-def _opposite(option: str) -> Any:
-    return lambda context: {option: not context.options[option]}
+def _differs(context: Context, name: str) -> bool:
+    """Say whether a quantity is far enough from R's to be worth another of lavaan's slow fits."""
+    ours, theirs = context.python.get(name), context.r.get(name)
+    if ours is None or theirs is None:
+        return False
+    if isinstance(ours, pd.Series) and set(ours.index) != set(theirs.index):
+        return True
+    return not np.all(abs(ours - theirs) <= 1e-6 * abs(theirs))
+
+
+def _with_other_parameters(option: str) -> Any:
+    """Try an option that changes which parameters exist, unless Python is seen to have R's."""
+
+    def options(context: Context) -> dict[str, bool] | None:
+        ours, theirs = context.python.get("coef"), context.r.get("coef")
+        if (
+            isinstance(ours, pd.Series)
+            and theirs is not None
+            and set(ours.index) == set(theirs.index)
+        ):
+            return None
+        return {option: not context.options[option]}
+
+    return options
 
 
 def _other_missing(context: Context) -> dict[str, str] | None:
-    if not context.data.isna().to_numpy().any():
+    same_rows = "n" in context.python and not _differs(context, "n")
+    if same_rows or not context.data.isna().to_numpy().any():
         return None
     return {"missing": "fiml" if context.options["missing"] == "listwise" else "listwise"}
 
 
-def _other_information(context: Context) -> dict[str, str]:
+def _other_information(context: Context) -> dict[str, str] | None:
+    if not any(_differs(context, name) for name in ("se", "p", "se_std_all")):
+        return None
     observed = context.options["missing"] != "listwise" or context.options["estimator"] == "MLR"
     return {"information": "expected" if observed else "observed"}
 
@@ -200,19 +225,19 @@ _CONVENTIONS = (
         "parameterisation",
         "with std_lv reversed, which scales each factor by its variance or by its first loading",
         "scale the factors in the same way on both sides.",
-        options=_opposite("std_lv"),
+        options=_with_other_parameters("std_lv"),
     ),
     Convention(
         "default-option",
         "with orthogonal reversed; by default lavaan lets factors correlate",
         "free the covariances between factors, or fix them on both sides.",
-        options=_opposite("orthogonal"),
+        options=_with_other_parameters("orthogonal"),
     ),
     Convention(
         "default-option",
         "with meanstructure = TRUE, which counts the intercepts as parameters",
         "leave the means out of the model, or pass meanstructure=True.",
-        options={"meanstructure": True},
+        options=_with_other_parameters("meanstructure"),
     ),
     Convention(
         "rows-used",

@@ -44,7 +44,7 @@ class Predictor:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CoxFit(RegressionFit):
-    """``fitted`` is the linear predictor. With robust errors, ``se`` and ``vcov`` are the robust."""
+    """``fitted`` is the linear predictor. ``se`` and ``vcov`` are robust if the errors are."""
 
     n_events: int
     loglik_null: float

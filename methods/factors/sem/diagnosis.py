@@ -71,9 +71,9 @@ def of_solution(solution: Solution, table: pd.DataFrame, df: float, rows: Rows) 
     negative = (variances & (table["est"] < 0)).to_numpy()
     if negative.any():
         yield (
-            f"Heywood case: the variance {listed(table.index, negative)} is negative. These are the "
-            "maximum likelihood estimates, but no population has them; the model may be wrong, or "
-            "the sample too small."
+            f"Heywood case: the variance {listed(table.index, negative)} is negative. These are "
+            "the maximum likelihood estimates, but no population has them; the model may be wrong, "
+            "or the sample too small."
         )
     for group, implied in enumerate(solution.implied if not (flat or negative.any()) else ()):
         size = len(implied.moments.mean)

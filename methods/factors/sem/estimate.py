@@ -1,6 +1,6 @@
 """Maximum likelihood for a factor model in one or more groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,13 +9,17 @@ import numpy as np
 from ...core.arrays import Flags, Floats
 from ...core.na import NA
 from ...core.optimise import Derivatives, Optimum, ascent_step, maximise
+from .markers import with_markers, without_markers
+from .moments import Slopes
 from .samples import CompleteSample
 from .start import starting_values
-from .structure import Group, Implied
+from .structure import COVARIANCE, LOADING, Group, Implied
 
 # An eigenvalue of the information, scaled to unit diagonal, below which a direction is flat.
 _FLAT = 1e-10
-_ATTEMPTS = 6
+_SCATTERED_STARTS = 3
+# A loading that ends at this multiple of its start is taken to be running away.
+_GROWN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,21 +89,59 @@ def derivatives(groups: Sequence[Group], estimate: Floats, *, observed: bool) ->
 
 
 def estimate_model(groups: Sequence[Group]) -> Solution:
-    """Climb from the principal axes, and from scattered starts if that leads to no maximum."""
+    """Climb from the principal axes, and from other starts if that leads to no maximum."""
     # Complete data with the same moments lead close to the full-information estimates, cheaply.
     complete = [
         Group(group.parameters, group.variables, CompleteSample.like(group.sample))
         for group in groups
     ]
-    rng = np.random.default_rng(0)
     with np.errstate(all="ignore"):
         first, reached = _solve(groups, complete, starting_values(complete), iterations=300)
-        for _ in range(0 if first.converged else _ATTEMPTS - 1):
-            other, _ = _solve(groups, complete, starting_values(complete, rng), iterations=80)
+        for start in () if first.converged else _other_starts(complete, first.estimate):
+            if not np.isfinite(derivatives(complete, start, observed=False)[0]):
+                continue
+            other, _ = _solve(groups, complete, start, iterations=150)
             # A maximum below the point that was reached on the way to infinity is only local.
             if other.converged and other.loglik > reached - 1e-6:
                 return other
     return first
+
+
+def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
+    """Yield starts for a model whose estimates ran away, the most promising first.
+
+    The maximum often lies beyond infinity: a marker has the other sign, or a variance is negative.
+    """
+    if freed := without_markers(groups):
+        top = _climb(freed, starting_values(freed), observed=False, tolerance=1e-3, iterations=80)
+        yield with_markers(groups, freed, top.estimate)
+    yield _beyond_infinity(groups, runaway)
+    rng = np.random.default_rng(0)
+    for _ in range(_SCATTERED_STARTS):
+        yield starting_values(groups, rng)
+
+
+def _beyond_infinity(groups: Sequence[Group], runaway: Floats) -> Floats:
+    """Reverse the loadings that grew, and refit the covariances to the same implied moments."""
+    size = len(runaway)
+    matrix = np.zeros(size, dtype=np.int64)
+    for group in groups:
+        matrix[group.free] = group.free_cells.matrix
+    growth = np.where(matrix == LOADING, np.abs(runaway / starting_values(groups)), 0.0)
+    # Far out the valley is narrow and Newton's steps are short, so begin well inside it.
+    start = np.where(growth > _GROWN, -runaway * _GROWN / growth.max(), runaway)
+    gradient, information = np.zeros(size), np.zeros((size, size))
+    for group in groups:
+        target, implied = group.implied(runaway).moments, group.implied(start)
+        gap = target.precision @ (target.cov - implied.moments.cov) @ target.precision
+        slopes = Slopes(0.0, 0 * target.mean, group.sample.n / 2 * gap)
+        directions = implied.directions(group.free_cells)
+        gradient += np.bincount(group.free, slopes.along(directions), size)
+        group.add_block(information, group.sample.information(target, directions, observed=False))
+    # The moments are linear in these parameters, so one step is exact.
+    linear = matrix == COVARIANCE
+    start[linear] += ascent_step(gradient[linear], information[np.ix_(linear, linear)])
+    return start
 
 
 def _solve(

@@ -75,7 +75,7 @@ def group_samples(rows: Rows, names: Sequence[str], *, fiml: bool) -> list[Sampl
         values = rows.values[members] if len(rows.members) > 1 else rows.values
         if len(values) < 2:
             raise InputError(
-                f"a factor model needs several rows, but {len(values)} can be used{rows.where(group)}."
+                f"cfa needs several rows, but {len(values)} can be used{rows.where(group)}."
             )
         highest, lowest = np.fmax.reduce(values), np.fmin.reduce(values)
         for name, width in zip(names, highest - lowest, strict=True):

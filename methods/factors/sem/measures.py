@@ -86,7 +86,7 @@ def fit_measures(
         if usable and solution.converged:
             complete, traces = (
                 [CompleteSample.like(s) for s in samples],
-                complete_data_traces(solution),
+                complete_data_traces(solution, robust=traces is not None),
             )
             top = _loglik(complete, [each.saturated for each in complete])
             statistics = [_statistic(top, _loglik(complete, at)) for at in (fitted, independent)]
@@ -125,7 +125,8 @@ def _incremental(model: _Test, baseline: _Test) -> Measures:
 
 def _normed(model: _Test, baseline: _Test) -> Measures:
     gain = np.float64(baseline.chisq - model.chisq)
-    return {"nfi": gain / baseline.chisq, "ifi": gain / (baseline.chisq - model.df)}
+    nfi = gain / baseline.chisq if model.df <= baseline.df else NA
+    return {"nfi": nfi, "ifi": gain / (baseline.chisq - model.df)}
 
 
 def _rmsea(test: _Test, n: float) -> Measures:

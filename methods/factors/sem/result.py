@@ -26,7 +26,7 @@ _SHOWN_INDICES = 10
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CfaFit(Result):
-    """Parameters are labelled ``f=~x2``, ``x1~~x1`` and ``x1~1``, with ``.g2`` in a second group."""
+    """Parameters are labelled ``f=~x2``, ``x1~~x1`` and ``x1~1``, with ``.g2`` in group 2."""
 
     n: int
     loglik: float

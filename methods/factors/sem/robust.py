@@ -60,13 +60,13 @@ def covariance_and_traces(
     return bread @ meat @ bread, Traces(model - float(np.sum(bread * meat)), baseline)
 
 
-def complete_data_traces(solution: Solution) -> Traces:
+def complete_data_traces(solution: Solution, *, robust: bool) -> Traces:
     """Return the mean of the statistics that complete data with these moments would give.
 
     This is Zhang and Savalei's (2023) correction of fit indices for missing data, FIML-C, with
-    everything evaluated at the saturated estimates.
+    everything evaluated at the saturated estimates. Unless ``robust``, it assumes normality.
     """
-    weights = [_MomentWeights.of(group.sample) for group in solution.groups]
+    weights = [_MomentWeights.of(group.sample, robust=robust) for group in solution.groups]
     size = len(solution.groups[0].variables.observed)
     of_model = []
     for group, implied in zip(solution.groups, solution.implied, strict=True):
@@ -87,13 +87,14 @@ class _MomentWeights:
     """That of the saturated estimates."""
 
     @classmethod
-    def of(cls, sample: Sample) -> "_MomentWeights":
+    def of(cls, sample: Sample, *, robust: bool) -> "_MomentWeights":
         at: Moments = sample.saturated
         every = free_moments(len(at.mean), covariances=True, means=True)
         incomplete = sample.information(at, every, observed=True)
         inverse = Inverse.of(incomplete).matrix
         complete = CompleteSample.like(sample).information(at, every, observed=False)
-        return cls(incomplete, complete, inverse @ sample.score_products(at, every) @ inverse)
+        variance = inverse @ sample.score_products(at, every) @ inverse if robust else inverse
+        return cls(incomplete, complete, variance)
 
 
 def _coordinates(directions: Directions) -> Floats:

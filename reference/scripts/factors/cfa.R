@@ -2,6 +2,7 @@
 
 include("factors/cfa_polish")
 include("factors/cfa_quantities")
+include("factors/cfa_units")
 
 # `information` and `likelihood` are lavaan's options, for trying other programs' conventions.
 # With `extras = FALSE` there are no scores, modification indices or default values.
@@ -22,6 +23,7 @@ run_cfa <- function(data, model, std_lv = FALSE, meanstructure = NULL, orthogona
   refit <- function(...) {
     again <- call
     again[...names()] <- list(...)
+    if (!is.null(again$model)) again[[2]] <- NULL
     suppressWarnings(eval(again, list(data = data)))
   }
   text <- paste(trimws(deparse(call, width.cutoff = 500)), collapse = " ")
@@ -33,6 +35,7 @@ run_cfa <- function(data, model, std_lv = FALSE, meanstructure = NULL, orthogona
   if (!top$converged && is.null(start)) top <- cfa_second_try(top, refit)
   fit <- cfa_at(top, refit)
   values <- if (top$converged) cfa_quantities(fit, sample$rows, extras, top)
+  if (length(values$se)) values <- cfa_in_plain_units(values, fit, top, data, refit)
   default <- if (extras && lavaan::lavInspect(first, "converged")) cfa_default(first)
   if (is.null(values)) values <- c(list(n = length(sample$rows)), cfa_estimates(top$table))
   answer(values, text, default, sample$rows, cfa_undetermined(top, values, fit),

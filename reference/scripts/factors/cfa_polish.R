@@ -11,7 +11,7 @@ cfa_labels <- function(table) {
 # The parameter table without its equality constraints. `tie` numbers the distinct free parameters.
 cfa_table <- function(fit) {
   table <- lavaan::parTable(fit)
-  equal <- table[table$op == "==", ]
+  equal <- table[table$op == "==" & table$lhs %in% table$plabel, ]
   table <- table[table$op != "==", ]
   tie <- table$free
   for (i in seq_len(nrow(equal))) {

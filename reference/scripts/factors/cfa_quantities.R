@@ -5,7 +5,7 @@ include("factors/cfa_polish")
 cfa_quantities <- function(fit, rows, extras, top) {
   values <- cfa_default(fit)
   if (length(top$open)) return(values[c("n", "coef", "loglik")])
-  values$fit <- cfa_exact_rmsea(values$fit, lavaan::lavInspect(fit, "ngroups"))
+  values$fit <- cfa_exact_rmsea(values$fit, fit)
   if (!extras) return(values)
   c(values, list(scores = cfa_scores(fit, rows)), cfa_modification(fit, top$table))
 }
@@ -47,7 +47,8 @@ cfa_measures <- function(fit) {
 
 # lavaan finds the ends of the RMSEA's intervals by uniroot() at its default tolerance of 1e-4.
 # Each end is a multiple of the root of a noncentrality, which is found again here, exactly.
-cfa_exact_rmsea <- function(fit, groups) {
+cfa_exact_rmsea <- function(fit, model) {
+  groups <- lavaan::lavInspect(model, "ngroups")
   refine <- function(suffix, chisq, df, scaling) {
     for (end in c("lower", "upper")) {
       name <- paste0("rmsea.ci.", end, suffix)
@@ -63,7 +64,17 @@ cfa_exact_rmsea <- function(fit, groups) {
   scaling <- unname(fit["chisq.scaling.factor"])
   refine("", fit[["chisq"]], fit[["df"]], 1)
   refine(".scaled", fit[["chisq"]], fit[["df"]] * scaling, 1)
-  refine(".robust", fit[["chisq"]] / scaling, fit[["df"]], scaling)
+  chisq <- fit[["chisq"]]
+  if (lavaan::lavInspect(model, "options")$missing == "ml") {
+    # fitMeasures does not report the complete-data statistic on which these intervals rest.
+    corrected <- asNamespace("lavaan")$lav_fit_fiml_corrected
+    version <- if ("chisq.scaled" %in% names(fit)) "V3" else "V6"
+    complete <- tryCatch(suppressWarnings(corrected(model, NULL, version = version)),
+                         error = function(e) list(XX3 = chisq, c.hat3 = 1))
+    chisq <- complete$XX3
+    scaling <- complete$c.hat3
+  }
+  refine(".robust", chisq / scaling, fit[["df"]], scaling)
   fit
 }
 

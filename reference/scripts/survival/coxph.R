@@ -46,8 +46,9 @@ run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NU
 
 # With exact ties and Surv(start, stop, event), coxph returns its fit without a class.
 coxph_classed <- function(fit) {
-  if (!inherits(fit, "coxph")) class(fit) <- "coxph"
-  fit
+  if (inherits(fit, "coxph")) return(fit)
+  fit$method <- "exact"
+  structure(fit, class = "coxph")
 }
 
 # The score test from a robust fit that was held at zero.

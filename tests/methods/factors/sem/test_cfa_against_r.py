@@ -1,0 +1,130 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rparity.harness import check
+from rparity.harness.strategies import AWKWARD, problems
+from rparity.methods import cfa
+from rparity.reference import evaluate
+
+pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
+ONE = "f =~ x1 + x2 + x3 + x9"
+
+
+@pytest.mark.parametrize(
+    ("extra", "options"),
+    [
+        (
+            "g =~ visual + textual + speed",
+            {"std_lv": True, "meanstructure": True, "estimator": "MLM"},
+        ),
+        ("visual =~ x9\nage =~ ageyr", {"orthogonal": True}),
+    ],
+)
+def test_second_order_and_orthogonal_models_agree(pupils, abilities, extra, options):
+    check("cfa", pupils, model=f"{abilities}\n{extra}", **options).assert_ok()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"missing": "fiml", "estimator": "MLR"},
+        {"missing": "fiml", "group": "school", "group_equal": ["loadings"], "std_lv": True},
+    ],
+)
+def test_missing_values_agree(incomplete, options):
+    check("cfa", incomplete, model=ONE, **options).assert_ok()
+
+
+def test_large_units_agree_although_lavaans_default_is_off(pupils):
+    data = pupils.assign(x1=pupils["x1"] * 40, x2=pupils["x2"] * 3000, x3=pupils["x3"] * 900)
+    report = check("cfa", data, model="f =~ x1 + k*x2 + k*x3 + x9", estimator="MLR")
+    report.assert_ok()
+    assert report.quantities["se"].default_digits < 6
+    assert "x1~~x2" in report.quantities["mi"].r
+
+
+def test_modification_indices_are_those_that_lavaan_lists(pupils, abilities):
+    listed = evaluate(
+        """function(data, model) {
+          fit <- lavaan::cfa(model, data, group = "school", group.equal = "loadings")
+          with(suppressWarnings(lavaan::modindices(fit)),
+               setNames(mi, paste0(lhs, op, rhs, c("", ".g2")[group])))
+        }""",
+        pupils,
+        model=abilities,
+    )
+    fit = cfa(pupils, model=abilities, group="school", group_equal="loadings")
+    assert fit.mi.to_dict() == pytest.approx(listed.to_dict(), abs=1e-3)
+
+
+def test_a_heywood_case_is_determined_and_agrees(pupils):
+    report = check("cfa", pupils, model="a =~ x1 + x4\nb =~ x3 + x5")
+    assert report.verdict == "agree"
+    assert report.quantities["std_all"].r["a~~b"] > 1
+
+
+def test_an_unidentified_model_is_inconclusive_but_still_checked(pupils):
+    model = "a =~ NA*x1 + x2 + x3\nb =~ x4 + x5 + x6"
+    assert check("cfa", pupils, model=model).verdict == "inconclusive"
+    wrong = cfa(pupils, model=model).coef * 1.01
+    assert (
+        check("cfa", pupils, model=model, python=lambda *_, **__: {"coef": wrong}).verdict
+        == "differ"
+    )
+
+
+def test_a_singular_matrix_is_inconclusive(pupils):
+    report = check("cfa", pupils.assign(x3=pupils["x1"] + pupils["x2"]), model=ONE)
+    assert report.verdict == "inconclusive"
+    assert "singular" in report.causes[0].text
+
+
+def test_a_factor_may_be_reversed_but_one_loading_may_not(pupils):
+    coef = cfa(pupils, model=ONE, std_lv=True).coef
+
+    def reversing(pattern):
+        values = {"coef": coef * np.where(coef.index.str.contains(pattern), -1, 1)}
+        return check("cfa", pupils, model=ONE, std_lv=True, python=lambda *_, **__: values)
+
+    whole = reversing("=~")
+    assert whole.verdict == "agree"
+    assert "sign of Python's f was reversed" in whole.alignments[0]
+    assert reversing("=~x2").verdict == "differ"
+
+
+def test_a_factor_with_a_marker_may_not_be_reversed(pupils):
+    coef = cfa(pupils, model=ONE).coef
+    values = {"coef": coef * np.where(coef.index.str.contains("=~"), -1, 1)}
+    report = check("cfa", pupils, model=ONE, python=lambda *_, **__: values)
+    assert (report.verdict, list(report.alignments)) == ("differ", [])
+
+
+def test_semopys_criteria_are_explained(field):
+    data, expect = field("cfa-aic-definition")
+    stats = expect["peer"]["stats"]
+    names = {"logl": "LogLik", "aic": "AIC", "bic": "BIC", "rmsea": "RMSEA"}
+    values = {"fit": pd.Series({name: stats[theirs] for name, theirs in names.items()})}
+    report = check("cfa", data, model=expect["formula"], python=lambda *_, **__: values)
+    assert report.verdict == "differ"
+    assert "parameterisation" in [cause.code for cause in report.causes]
+
+
+@settings(max_examples=3)
+@given(problems("cfa", awkward=["missing", "ties"]))
+def test_incomplete_rounded_problems_never_differ(problem):
+    report = check("cfa", problem.data, **problem.options)
+    assert report.verdict in ("agree", "inconclusive"), report
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("kind", AWKWARD)
+@settings(max_examples=3)
+@given(data=st.data())
+def test_awkward_problems_never_differ(kind, data):
+    problem = data.draw(problems("cfa", awkward=[kind]))
+    report = check("cfa", problem.data, **problem.options)
+    assert report.verdict in ("agree", "inconclusive"), report
