@@ -88,7 +88,7 @@ def _complete_rows(fit: CountFit, data: pd.DataFrame) -> CountData:
     y = checked_counts(frame, "count_scores", needs_zeros=False)
     rows = replace(new_count_data(fit.frame, data).take(frame.rows), y=y, weights=frame.weights)
     arrays = (rows.count, rows.zero, rows.count_offset, rows.zero_offset)
-    complete = ~np.isnan(np.column_stack([a for a in arrays if a is not None])).any(axis=1)
+    complete = ~np.isnan(np.column_stack([a for a in arrays if a is not None]).sum(axis=1))
     if not row_weights(rows)[complete].any():
         raise InputError("no row of the data has all the model's variables, so none can be scored.")
     return rows.take(complete)

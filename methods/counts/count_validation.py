@@ -183,7 +183,7 @@ def _resample_count(bootstraps: int, folds: int, repeats: int, jobs: int | None)
 def _model_to_validate(
     model: Model, data: pd.DataFrame | None, reselect: bool, criterion: str, jobs: int | None
 ) -> tuple[CountFit, Selection | None, str | None, int]:
-    """Return the fit to all rows; and any search, its winner, and the fits that a resample takes."""
+    """Return the fit to all rows, any search and its winner, and the fits per resample."""
     options = describe_model(model)
     searched = options["method"] == "count_search"
     if not (searched or reselect):

@@ -62,7 +62,7 @@ def missingness(
         raise InputError("missingness needs at least two columns: one with gaps, and one to test.")
     coded = [_categories(column(data, name), bins) for name in names]
     absent = np.array([codes < 0 for codes, _ in coded])
-    incomplete = absent.any(axis=0)
+    incomplete = np.minimum(absent.sum(axis=0), 1)
     if incomplete.all() or not incomplete.any():
         kind = "no complete rows" if incomplete.any() or not len(data) else "no missing values"
         raise InputError(
@@ -82,7 +82,7 @@ def missingness(
     untested = "Not tested, being constant or recorded in no incomplete row"
     sparse = "Some expected counts are below 5, so p may be inaccurate for"
     return Missingness(
-        n_complete=int((~incomplete).sum()),
+        n_complete=len(data) - int(incomplete.sum()),
         n_incomplete=int(incomplete.sum()),
         missing=pd.Series(absent.sum(axis=1), labels),
         statistic=gather("statistic"),

@@ -14,7 +14,7 @@ _MOST_BARS = 60
 
 
 def rootogram(fit: CountFit) -> Figure:
-    """Draw a hanging rootogram: a bar that misses the zero line is a count that the model misses."""
+    """Draw a hanging rootogram: a bar that ends off the zero line is a poorly fitted count."""
     check_scorable(fit, fit.data)
     scored = score(fit.distribution(), fit.data.y, row_weights(fit.data)[None])
     observed, expected = by_count(scored.observed[0]), by_count(scored.expected[0])
@@ -31,10 +31,10 @@ def hanging_bars(observed: pd.Series, expected: pd.Series, response: object) -> 
     )
     middles = starts + (width - 1) / 2
     figure, (panel,) = new_figure()
+    panel.use_sticky_edges = False
     panel.bar(middles, seen, 0.85 * width, foreseen - seen, color=PALETTE[5], label="Observed")
     panel.plot(middles, foreseen, "o-", color=PALETTE[1], markersize=4, label="Expected")
     panel.axhline(0, color=GREY, linewidth=1)
-    panel.use_sticky_edges = False
     panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     grouped = f", in groups of {width:,}" if width > 1 else ""
     panel.set(xlabel=f"{literal(response)}{grouped}", ylabel="Square root of frequency")

@@ -53,7 +53,7 @@ def score(forecast: CountDistribution, y: Floats, weightings: Floats) -> Scored:
         observed = np.array([np.bincount(y.astype(np.int64), each, cells) for each in weightings])
         rmse = np.sqrt(((observed - expected) ** 2).mean(axis=1))
         measures = np.column_stack([totals / sizes[:, None], rmse, -totals[:, 0]])
-    return Scored(measures, observed, expected)
+    return Scored(measures, np.asarray(observed, dtype=float), expected)
 
 
 def reach(forecast: CountDistribution) -> Floats:

@@ -63,7 +63,8 @@ converge_glm <- function(x, y, weights, offset, family, start) {
   side <- if (family$family == "binomial") (y == 1) - (y == 0) else -(y == 0)
   likelihood <- function(x, offset, weights) {
     eta <- function(coef) drop(x[[1]] %*% coef) + offset[[1]]
-    list(objective = function(coef) -sum(family$dev.resids(y, family$linkinv(eta(coef)), weights)) / 2,
+    deviance <- function(coef) sum(family$dev.resids(y, family$linkinv(eta(coef)), weights))
+    list(objective = function(coef) -deviance(coef) / 2,
          gradient = function(coef) crossprod(x[[1]], weights * glm_score(family, y, eta(coef))))
   }
   part <- predictor(x, offset, start, function(eta) side)
@@ -111,7 +112,7 @@ open_cells <- function(fits, open, lost = FALSE, also = character(), reason = NU
     cells[c("loglik", "aic", "bic", "fitted")] <- TRUE
   } else if (length(open)) {
     if (is.null(reason) && any(vapply(fits, `[[`, NA, "separated"))) {
-      reason <- "Separation: R's likelihood goes on rising as some rows are fitted ever more exactly"
+      reason <- "Separation: R's likelihood keeps rising as some rows are fitted ever more exactly"
     }
     if (is.null(reason)) reason <- "R's likelihood is flat in some direction"
     reason <- paste0(reason, ", so the data do not fix ", toString(open, width = 200), ".")

@@ -34,7 +34,8 @@ run_count_validation <- function(data, model, bootstraps = 500, folds = 5, repea
     run_trial(problem, training[[k]], is_fold[k], given)
   })
 
-  outcome <- factor(vapply(trials, `[[`, "", "outcome"), c("used", "lost_level", "degenerate", "failed"))
+  outcome <- factor(vapply(trials, `[[`, "", "outcome"),
+                    c("used", "lost_level", "degenerate", "failed"))
   scored <- score_counts(whole$fits, whole$problem, cbind(whole$problem$weights))
   apparent <- scored$measures[, 1]
   mean_of <- function(among, like, pick) {
@@ -60,7 +61,7 @@ run_count_validation <- function(data, model, bootstraps = 500, folds = 5, repea
          objective = objective(total_of(c(whole$fits, fits)), all_converged(whole$fits)))
 }
 
-# Fits some rows, and scores the fit on them and on the test rows: the others, or for a bootstrap all.
+# Fits some rows, and scores the fit on them and on the test rows: for a bootstrap, all rows.
 run_trial <- function(problem, rows, is_fold, given, whole = NULL) {
   times <- tabulate(rows, length(problem$y))
   weightings <- problem$weights * cbind(times, if (is_fold) times == 0 else 1)
@@ -69,5 +70,6 @@ run_trial <- function(problem, rows, is_fold, given, whole = NULL) {
   fits <- lapply(fitted, `[`, c("value", "converged"))
   if (!all_converged(fits)) return(list(outcome = "failed", fits = fits))
   scored <- score_counts(fitted, problem, weightings)
-  c(scored, list(outcome = if (all(is.finite(scored$measures))) "used" else "degenerate", fits = fits))
+  outcome <- if (all(is.finite(scored$measures))) "used" else "degenerate"
+  c(scored, list(outcome = outcome, fits = fits))
 }

@@ -18,6 +18,7 @@ run_missingness <- function(data, columns = names(data), bins = 4, correct = TRU
     unname(c(test$statistic, test$parameter, test$p.value))
   }, numeric(3))
   answer(list(n_complete = sum(complete), n_incomplete = sum(!complete),
-              missing = colSums(is.na(data)), statistic = tests[1, ], df = tests[2, ], p = tests[3, ]),
+              missing = colSums(is.na(data)), statistic = tests[1, ], df = tests[2, ],
+              p = tests[3, ]),
          "lapply(data, function(x) chisq.test(table(x, complete.cases(data))))")
 }

@@ -34,7 +34,7 @@ count_problem <- function(data, method, formula, weights = NULL, dist = "poisson
   list(method = method, dist = dist, link = link, zero_dist = zero_dist, call = call,
        y = as.numeric(arrays$y), weights = weights, aliased = aliased,
        x = Map(function(x, out) x[, !out, drop = FALSE], arrays$x, aliased),
-       offset = lapply(arrays$offset, function(offset) if (is.null(offset)) numeric(n) else c(offset)),
+       offset = lapply(arrays$offset, function(each) if (is.null(each)) numeric(n) else c(each)),
        rows = rows_used(arrays$frame, data))
 }
 
@@ -172,7 +172,7 @@ two_part_answer <- function(problem, data, start) {
     })[seq_along(fits)]
   }
   thetas <- described(lapply(fits, `[[`, "theta"), lapply(fits, function(each) {
-    if (theta_is_open(each)) NA_real_ else sqrt(each$covariance[length(each$open), length(each$open)])
+    if (theta_is_open(each)) NA_real_ else sqrt(utils::tail(diag(each$covariance), 1))
   }))
   model <- fit$model
   default <- if (!is.null(model)) {

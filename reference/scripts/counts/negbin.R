@@ -35,7 +35,8 @@ run_negbin <- function(data, formula, weights = NULL, start = NULL, information 
   again <- problem$call
   again$start <- replace(result$values$coef, is.na(result$values$coef), 0)
   again$init.theta <- theta
-  result$model <- tryCatch(suppressWarnings(eval(again, list(data = data))), error = function(e) model)
+  result$model <- tryCatch(suppressWarnings(eval(again, list(data = data))),
+                           error = function(e) model)
   result
 }
 

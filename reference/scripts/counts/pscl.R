@@ -27,6 +27,8 @@ pscl_with_optimiser <- function(call, data, optimiser) {
 # The response, model matrices, offsets and weights that pscl builds from a call.
 pscl_arrays <- function(call, data) {
   call$x <- TRUE
+  # The arrays do not depend on it, and pscl refuses one that is not identified.
+  call$zero.dist <- NULL
   model <- pscl_with_optimiser(call, data, function(turn, size, ...) numeric(size))
   list(y = model$y, x = model$x, offset = model$offset, weights = model$weights,
        frame = model$model)
@@ -56,7 +58,8 @@ pscl_likelihood <- function(fitter, options, y, turn = 1) {
     impossible <- function(par) {
       identical(options$link, "log") && any(x[[length(x)]] %*% par[zero_columns] + data$b > 0)
     }
-    list(objective = function(par) if (impossible(par)) -Inf else suppressWarnings(own$fn(padded(par))),
-         gradient = function(par) suppressWarnings(own$gr(padded(par)))[-padding])
+    quietly <- function(f, par) suppressWarnings(f(padded(par)))
+    list(objective = function(par) if (impossible(par)) -Inf else quietly(own$fn, par),
+         gradient = function(par) quietly(own$gr, par)[-padding])
   }
 }

@@ -15,13 +15,16 @@ fit_resample <- function(problem, rows, given = NULL, whole = NULL) {
   y <- part$y[part$weights > 0]
   if (all(y == 0) || length(part$x) > 1 && all(y > 0)) return("failed")
   if (any(estimable(part) < estimable(problem))) return("lost_level")
-  ordinary <- length(whole) && !any(unlist(lapply(whole, `[`, c("open", "gave_up")))) && all_converged(whole)
+  ordinary <- length(whole) && !any(unlist(lapply(whole, `[`, c("open", "gave_up")))) &&
+    all_converged(whole)
   fits <- if (ordinary) {
     coef <- unlist(lapply(whole, `[[`, "finite"), recursive = FALSE)
     fit_count(part, c(stats::setNames(coef, names(part$x)), theta = min(whole[[1]]$theta, 100),
                       theta_zero = min(whole[[length(whole)]]$theta, 100)))
   }
-  if (!ordinary || !all_converged(fits)) fits <- better_fits(fits, fit_count(part, plain_start(part)))
+  if (!ordinary || !all_converged(fits)) {
+    fits <- better_fits(fits, fit_count(part, plain_start(part)))
+  }
   given <- count_start(part, given)
   if (is.null(given)) fits else better_fits(fits, fit_count(part, given))
 }
@@ -59,9 +62,11 @@ describe_search <- function(model, data, criterion) {
     search$types <- switch(model$method, zeroinfl = if (dist == "negbin") "zinb" else "zip",
                            hurdle = paste0("hurdle_", dist), model$method)
     zero <- labels[[length(labels)]]
-    search$zero_part <- if (identical(zero, labels[[1]])) "same" else if (length(zero)) "free" else "intercept"
+    search$zero_part <- if (length(zero)) "free" else "intercept"
+    if (identical(zero, labels[[1]])) search$zero_part <- "same"
   }
-  everything <- paste0("poisson: ", search$response, " ~ ", right_side(c(search$terms, search$offsets)))
+  everything <- paste0("poisson: ", search$response, " ~ ",
+                       right_side(c(search$terms, search$offsets)))
   search$problem <- model_problem(selected_model(everything, search), data)
   search$rows <- search$problem$rows
   search$data <- data[search$rows, , drop = FALSE]
@@ -101,7 +106,8 @@ choose_models <- function(search, row_sets, selected, starts) {
     rownames(attr(stats::terms(stats::reformulate(term)), "factors"))
   })
   margins <- matrix(FALSE, length(variables), length(variables))
-  margins[] <- mapply(function(i, j) all(variables[[i]] %in% variables[[j]]), row(margins), col(margins))
+  margins[] <- mapply(function(i, j) all(variables[[i]] %in% variables[[j]]),
+                      row(margins), col(margins))
   # With this many draws, a space small enough to be searched whole is also listed whole.
   rivals <- unique(replicate(3000, random_model(search, margins)))
   affordable <- length(rivals) * length(row_sets) <= RIVAL_FITS
@@ -111,7 +117,9 @@ choose_models <- function(search, row_sets, selected, starts) {
   }
   problems <- new.env()
   criterion_of <- function(label, rows, start = NULL) {
-    if (is.null(problems[[label]])) problems[[label]] <- model_problem(selected_model(label, search), search$data)
+    if (is.null(problems[[label]])) {
+      problems[[label]] <- model_problem(selected_model(label, search), search$data)
+    }
     problem <- problems[[label]]
     fits <- fit_resample(problem, rows, start)
     if (is.character(fits)) return(NA)
@@ -130,6 +138,7 @@ choose_models <- function(search, row_sets, selected, starts) {
     if (any(values < best - 1e-5, na.rm = TRUE)) tried[[which.min(values)]] else choice
   }, "")
   structure(chosen, note = if (each < length(rivals)) {
-    sprintf("R did not repeat the whole search. It checked each choice against %d random rivals.", each)
+    sprintf("R did not repeat the whole search. It checked each choice against %d random rivals.",
+            each)
   })
 }

@@ -8,7 +8,9 @@ score_counts <- function(fits, problem, weightings) {
   forecast <- count_forecast(fits, problem)
   y <- problem$y
   # Rows of weight 0 play no part, even where their score is infinite.
-  total <- function(rows) apply(weightings, 2, function(w) colSums((w * rows)[w > 0, , drop = FALSE]))
+  total <- function(rows) {
+    apply(weightings, 2, function(w) colSums((w * rows)[w > 0, , drop = FALSE]))
+  }
   summable <- !is.na(forecast$reach) & forecast$reach <= 1e7
   labels <- c(seq(0L, max(y)), sprintf(">%.0f", max(y)))
   expected <- matrix(0, length(labels), ncol(weightings), dimnames = list(labels, NULL))
@@ -32,8 +34,8 @@ score_counts <- function(fits, problem, weightings) {
                 ifelse(error < 0.5, -Inf, Inf))
   totals <- total(cbind(logs = -log_hit, qs = squares - 2 * exp(log_hit),
                         sphs = -exp(log_hit) / sqrt(squares), rps = ranked, dss = dss, ses = error))
-  list(measures = rbind(sweep(totals, 2, sizes, "/"), rmse = sqrt(colMeans((observed - expected)^2)),
-                        loglik = -totals["logs", ]),
+  rmse <- sqrt(colMeans((observed - expected)^2))
+  list(measures = rbind(sweep(totals, 2, sizes, "/"), rmse, loglik = -totals["logs", ]),
        observed = observed, expected = expected)
 }
 

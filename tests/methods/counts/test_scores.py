@@ -136,7 +136,8 @@ class TestVuong:
               fits <- lapply(models, function(m) switch(m$method,
                 negbin = MASS::glm.nb(as.formula(m$formula), data, epsilon = 1e-12),
                 hurdle = pscl::hurdle(as.formula(m$formula), data, reltol = 1e-15),
-                zeroinfl = pscl::zeroinfl(as.formula(m$formula), data, dist = m$dist, reltol = 1e-15)))
+                zeroinfl = pscl::zeroinfl(as.formula(m$formula), data, dist = m$dist,
+                                          reltol = 1e-15)))
               tail(capture.output(pscl::vuong(fits[[1]], fits[[2]])), 3)
             }""",
             articles,
