@@ -82,9 +82,11 @@ def maximise_likelihood(model: Model) -> Maximum:
         curvature, axes = _principal_axes(hessian, moving)
         uphill = axes.T @ gradient
         step = uphill / np.maximum(np.abs(curvature), 1e-8)
-        gain = uphill @ step
+        gain = float(uphill @ step)
         flat = np.abs(curvature) < _FLAT
-        if converged := gain < 1e-18 or (gain < 1e-11 and (flat.any() or gain > previous / 2)):
+        if converged := gain < 1e-18 or (
+            gain < 1e-11 and (bool(flat.any()) or gain > previous / 2)
+        ):
             break
         move = axes @ step * min(1.0, 3 / np.abs(step).max())
         for _ in range(30):

@@ -2,6 +2,8 @@
 
 With the traits integrated out the posterior is close to normal. So the sampler moves in coordinates
 that the curvature at the mode makes round, and a quarter turn gives a nearly independent draw.
+The motion under a normal density is a rotation and is made exactly, so only what departs from it
+limits the step (split HMC: Shahbaba, Lan, Johnson and Neal, 2014).
 """
 
 import math
@@ -26,9 +28,13 @@ MOST_WORK = 200_000_000_000
 """Iterations times chains times answers."""
 
 _ACCEPTANCE = 0.87
+_LONGEST_STEP = 0.9
 _MOST_LEAPS = 100
 _DIVERGENT = 1000.0
 _ANSWERS_PER_TASK = 10_000_000
+
+Frame = tuple[Floats, Floats, Floats]
+"""The centre of the coordinates, their axes as rows, and the transpose of that."""
 
 
 @dataclass(frozen=True)
@@ -80,58 +86,77 @@ def sample(model: Model, schedule: Schedule) -> Sample:
     first = schedule.warmup * 2 // 3
     explored = chains.warm_up(first)
     if first >= 50:
-        chains.factor = _adapted(chains.factor, explored[:, first // 5 :])
+        chains.adapt(explored[:, first // 5 :].reshape(-1, explored.shape[2]))
     chains.warm_up(schedule.warmup - first)
-    free, errors = chains.advance(schedule.draws)
-    return Sample(free, int((errors > _DIVERGENT).sum()))
+    path, errors = chains.advance(schedule.draws)
+    return Sample(chains.centre + path @ chains.axes, int((errors > _DIVERGENT).sum()))
 
 
 class _Chains:
-    """The chains' positions, and the step size and coordinates that they share."""
+    """The chains' positions, in shared coordinates: parameters are ``centre + position @ axes``."""
 
     def __init__(self, model: Model, schedule: Schedule) -> None:
         self.model, self.jobs = model, schedule.jobs
         self.rng = np.random.default_rng(int(schedule.seed) % 2**32)
-        mode = approach(model)
-        self.factor = laplace_factor(model, mode)
-        self.step = len(mode) ** -0.25
-        self.positions = np.array([self._dispersed(mode) for _ in range(schedule.chains)])
+        self.centre = approach(model)
+        self.axes = laplace_factor(model, self.centre).T
+        self.step = min(1.5 * len(self.centre) ** -0.25, _LONGEST_STEP)
+        self.positions = np.array([self._dispersed() for _ in range(schedule.chains)])
 
-    def _dispersed(self, mode: Floats) -> Floats:
+    def _dispersed(self) -> Floats:
         """Start wider than the posterior, so that R-hat means something, but off no cliff."""
-        move = 1.5 * self.factor @ self.rng.normal(size=len(mode))
-        floor = evaluate(self.model, SAMPLING, mode)[0] - 2 * len(mode) - 10
-        while evaluate(self.model, SAMPLING, mode + move)[0] < floor:
-            move *= 0.8
-        return np.asarray(mode + move)
+        position = 1.5 * self.rng.normal(size=len(self.centre))
+        floor = evaluate(self.model, SAMPLING, self.centre)[0] - 2 * len(position) - 10
+        while evaluate(self.model, SAMPLING, self.centre + position @ self.axes)[0] < floor:
+            position *= 0.8
+        return position
 
     def warm_up(self, iterations: int) -> Floats:
         """Advance in short rounds, and after each move the step towards the target acceptance."""
         chains, size = self.positions.shape
-        path = [np.empty((chains, 0, size))]
+        paths = [np.empty((chains, 0, size))]
         length = max(20, iterations // 20)
         for number, done in enumerate(range(0, iterations, length)):
-            free, errors = self.advance(min(length, iterations - done))
+            path, errors = self.advance(min(length, iterations - done))
             rejected = 1 - np.exp(-np.maximum(errors, 0)).mean()
-            # For a normal posterior the rejection rate goes as the square of the step.
+            # The rejection rate goes as the square of the step.
             change = np.clip(np.sqrt((1 - _ACCEPTANCE) / max(rejected, 1e-3)), 0.5, 1.5)
-            self.step = min(self.step * change ** (1 / np.sqrt(1 + number)), 1.0)
-            path.append(free)
-        return np.concatenate(path, axis=1)
+            self.step = min(self.step * change ** (1 / np.sqrt(1 + number)), _LONGEST_STEP)
+            paths.append(path)
+        return np.concatenate(paths, axis=1)
+
+    def adapt(self, explored: Floats) -> None:
+        """Move the coordinates towards the draws' moments, as far as they are more than noise."""
+        count, size = explored.shape
+
+        def shrunk(departure: Floats, cells: int) -> Floats:
+            # Correlated draws count as half.
+            noise = 2 * cells / count
+            return departure * max(0.0, 1 - noise / max(float((departure**2).sum()), 1e-12))
+
+        excess = np.cov(explored.T) - np.eye(size)
+        variances = np.diag(np.diag(excess))
+        covariance = (
+            np.eye(size) + shrunk(variances, 2 * size) + shrunk(excess - variances, size**2)
+        )
+        spread, turn = np.linalg.eigh(covariance)
+        spread, mean = np.sqrt(np.maximum(spread, 0.1)), shrunk(explored.mean(axis=0), size)
+        self.positions = (self.positions - mean) @ turn / spread
+        self.centre, self.axes = self.centre + mean @ self.axes, (turn * spread).T @ self.axes
 
     def advance(self, iterations: int) -> tuple[Floats, Floats]:
-        """Return every chain's next draws, and the energy error of each trajectory."""
+        """Return every chain's next positions, and the energy error of each trajectory."""
         chains, size = self.positions.shape
-        free, errors = np.empty((chains, iterations, size)), np.empty((chains, iterations))
+        path, errors = np.empty((chains, iterations, size)), np.empty((chains, iterations))
+        frame = (self.centre, np.array(self.axes, order="C"), np.array(self.axes.T, order="C"))
         length = int(np.clip(_ANSWERS_PER_TASK * self.step // self.model.rows.size, 1, 2000))
         for done in range(0, iterations, length):
             count = min(length, iterations - done)
             tasks = [
                 (
                     self.model,
-                    SAMPLING,
+                    frame,
                     position,
-                    self.factor,
                     float(self.step),
                     self.rng.normal(size=(count, size)),
                     self.rng.random((count, 3)),
@@ -139,51 +164,19 @@ class _Chains:
                 for position in self.positions
             ]
             for chain, moved in enumerate(map_tasks(_run_chain, tasks, jobs=self.jobs)):
-                free[chain, done : done + count], errors[chain, done : done + count] = moved
-            self.positions = free[:, done + count - 1].copy()
-        return free, errors
-
-
-def _adapted(factor: Floats, explored: Floats) -> Floats:
-    """Move the coordinates towards the draws' covariance, as far as that is more than noise."""
-    size = len(factor)
-    whitened = np.linalg.solve(factor, explored.reshape(-1, size).T)
-    excess = np.cov(whitened) - np.eye(size)
-    # Correlated draws count as half. Variances are few and are measured well, so they go apart.
-    noise = 2 / whitened.shape[1]
-    variances = np.diag(np.diag(excess))
-    covariance = np.eye(size)
-    for part, cells in ((variances, 2 * size), (excess - variances, size**2)):
-        covariance += part * max(0.0, 1 - noise * cells / max((part**2).sum(), 1e-12))
-    spread, axes = np.linalg.eigh(covariance)
-    return np.ascontiguousarray(factor @ axes * np.sqrt(np.maximum(spread, 0.1)))
+                path[chain, done : done + count], errors[chain, done : done + count] = moved
+            self.positions = path[:, done + count - 1].copy()
+        return path, errors
 
 
 def _run_chain(
-    model: Model,
-    grid: Grid,
-    start: Floats,
-    factor: Floats,
-    step: float,
-    momenta: Floats,
-    uniforms: Floats,
+    model: Model, frame: Frame, start: Floats, step: float, momenta: Floats, uniforms: Floats
 ) -> tuple[Floats, Floats]:
     path, errors = np.empty(momenta.shape), np.empty(len(momenta))
-    value, gradient, scores = evaluate(model, grid, start)
-    factors = np.array([factor, factor.T], order="C")
-    state = np.array([start, gradient])
+    value, gradient, scores = evaluate(model, SAMPLING, frame[0] + start @ frame[1])
+    state = np.array([start, frame[1] @ gradient + start])
     _transitions(
-        model,
-        grid,
-        value,
-        state,
-        factors,
-        step,
-        momenta.copy(),
-        uniforms.copy(),
-        scores,
-        path,
-        errors,
+        model, SAMPLING, frame, value, state, step, momenta.copy(), uniforms, scores, path, errors
     )
     return path, errors
 
@@ -192,9 +185,9 @@ def _run_chain(
 def _transitions(
     model: Model,
     grid: Grid,
+    frame: Frame,
     value: float,
     state: Floats,
-    factors: Floats,
     step: float,
     momenta: Floats,
     uniforms: Floats,
@@ -202,22 +195,32 @@ def _transitions(
     path: Floats,
     errors: Floats,
 ) -> None:
-    """Make one move for each row of ``momenta``. ``state`` is the position and its gradient."""
-    trial = np.empty(state.shape)
+    """Make one move for each row of ``momenta``.
+
+    ``state`` is the position, and the force there beyond that of a standard normal density.
+    """
+    trial, work = np.empty(state.shape), np.empty(state.shape)
+    position, force, free, gradient = trial[0], trial[1], work[0], work[1]
     for move in range(len(momenta)):
         momentum = momenta[move]
         # A varied step gets into narrow places, and a varied time avoids closed orbits.
-        stride = step * (0.6 + 0.6 * uniforms[move, 0])
-        leaps = min(int((1.1 + 1.4 * uniforms[move, 1]) / stride + 0.5), _MOST_LEAPS)
+        stride = step * (0.7 + 0.5 * uniforms[move, 0])
+        leaps = min(int((1.3 + uniforms[move, 1]) / stride + 0.5), _MOST_LEAPS)
+        cos, sin = math.cos(stride), math.sin(stride)
         energy, reached = _kinetic(momentum) - value, value
         _copy(state, trial)
-        _add_rows(momentum, factors[0], trial[1], stride / 2)
-        for leap in range(leaps):
-            _add_rows(trial[0], factors[1], momentum, stride)
-            reached = log_density(model, grid, trial[0], trial[1], scores)
+        for _ in range(leaps):
+            for at in range(len(position)):
+                pushed = momentum[at] + stride / 2 * force[at]
+                momentum[at] = cos * pushed - sin * position[at]
+                position[at] = cos * position[at] + sin * pushed
+            _combine(free, frame[0], frame[1], position)
+            reached = log_density(model, grid, free, gradient, scores)
             if not -reached - energy < _DIVERGENT:
                 break
-            _add_rows(momentum, factors[0], trial[1], stride if leap < leaps - 1 else stride / 2)
+            _combine(force, position, frame[2], gradient)
+            for at in range(len(position)):
+                momentum[at] += stride / 2 * force[at]
         error = _kinetic(momentum) - reached - energy
         errors[move] = error if error < _DIVERGENT else math.inf
         if uniforms[move, 2] < math.exp(-errors[move]):
@@ -242,8 +245,11 @@ def _copy(source: Floats, target: Floats) -> None:
 
 
 @routine
-def _add_rows(target: Floats, rows: Floats, weights: Floats, scale: float) -> None:
+def _combine(target: Floats, base: Floats, rows: Floats, weights: Floats) -> None:
+    """Set ``target`` to ``base + weights @ rows``."""
+    for at in range(len(target)):
+        target[at] = base[at]
     for row in range(len(rows)):
-        weight = scale * weights[row]
+        weight = weights[row]
         for at in range(len(target)):
             target[at] += weight * rows[row, at]
