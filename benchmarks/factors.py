@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+
 from rparity.cases.datasets.diet import FOODS, simulate
 
 from .benchmark import Benchmark, Workload

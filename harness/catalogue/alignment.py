@@ -53,11 +53,9 @@ def cluster_alignment(partition: str = "cluster", per_cluster: Sequence[str] = (
     def align(python: Values, r: Values) -> tuple[Values, list[str]]:
         shared = [name for name in per_cluster if _alike(python, r, name)]
         aligned = dict(python)
-        if isinstance(python.get(partition), pd.Series) and partition in r:
+        if _same_rows_and_count(python.get(partition), r.get(partition)):
             our_codes, ours = _codes(python[partition])
             their_codes, theirs = _codes(r[partition])
-            if len(ours) != len(theirs) or not our_codes.index.equals(their_codes.index):
-                return python, []
             overlap = np.zeros((len(theirs), len(ours)))
             np.add.at(overlap, (their_codes.to_numpy(), our_codes.to_numpy()), 1)
             order = best_pairing(-overlap)
@@ -84,6 +82,14 @@ def _alike(python: Values, r: Values, name: str) -> bool:
     ours, theirs = python.get(name), r.get(name)
     same_shape = np.ndim(theirs) > 0 and np.shape(ours) == np.shape(theirs)
     return same_shape and np.asarray(ours).dtype.kind == np.asarray(theirs).dtype.kind == "f"
+
+
+def _same_rows_and_count(ours: Any, theirs: Any) -> bool:
+    """Say whether two partitions put the same rows into as many clusters."""
+    if not (isinstance(ours, pd.Series) and isinstance(theirs, pd.Series)):
+        return False
+    same_count = ours.nunique(dropna=False) == theirs.nunique(dropna=False)
+    return same_count and ours.index.equals(theirs.index)
 
 
 def _finite(value: Any) -> Floats:

@@ -202,7 +202,7 @@ METHODS = (
             ),
             Convention(
                 "default-option",
-                "with covar = TRUE; psych analyses correlations",
+                "on the covariance matrix; psych analyses correlations",
                 "Standardise the columns first, with ddof=1.",
                 options={"covar": True},
             ),

@@ -16,3 +16,9 @@ def is_na(values: ArrayLike) -> NDArray[np.bool_]:
     """Mark the values that are NA, but not those that are any other NaN."""
     floats = np.asarray(values, dtype=np.float64)
     return np.isnan(floats) & (floats.view(np.uint64) & np.uint64(0xFFFF_FFFF) == _LOW_WORD)
+
+
+def with_na(values: ArrayLike) -> NDArray[np.float64]:
+    """Return the values with every NaN made NA. pandas' ``fillna`` would drop the difference."""
+    floats = np.asarray(values, dtype=np.float64)
+    return np.where(np.isnan(floats), NA, floats)

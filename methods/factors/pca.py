@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,13 +57,19 @@ def components_of(sample: Correlations, nfactors: int, rotate: Rotation) -> Comp
     result = Components(**fields, values=fields["eigenvalues"], diagnoses=diagnoses)
     if not tied.any():
         return result
-    for table in (result.loadings, result.weights, result.scores):
-        table.iloc[:, np.flatnonzero(tied)] = NA
+    blanked: dict[str, Any] = {
+        name: pd.DataFrame(np.where(tied, NA, fields[name]), *fields[name].axes)
+        for name in ("loadings", "weights", "scores")
+    }
     explained = pd.Series(NA if ties[-1] else (unrotated**2).sum(axis=1), sample.names)
     tie = (
         f"Eigenvalue {tied.argmax() + 1} equals the next, so the data do not determine the "
         "directions of their components. These are left missing."
     )
     return replace(
-        result, communality=explained, uniquenesses=1 - explained, diagnoses=(*diagnoses, tie)
+        result,
+        **blanked,
+        communality=explained,
+        uniquenesses=1 - explained,
+        diagnoses=(*diagnoses, tie),
     )

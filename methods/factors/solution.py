@@ -11,7 +11,7 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.columns import numeric_columns
 from ..core.frame import as_frame
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.result import Result
 from .correlation import Correlations
 from .rotation import OBLIQUE, Rotated, Rotation, explained_variance
@@ -79,17 +79,17 @@ def solution_fields(
     oblique = rotation in OBLIQUE and len(factors) > 1
     structure = rotated.loadings @ rotated.phi
     communality = (structure * rotated.loadings).sum(axis=1)
-    weights = pd.DataFrame(_with_na(sample.inverse() @ structure), sample.names, factors)
+    weights = pd.DataFrame(with_na(sample.inverse() @ structure), sample.names, factors)
     return {
         "n": sample.n,
-        "loadings": pd.DataFrame(_with_na(rotated.loadings), sample.names, factors),
-        "communality": pd.Series(_with_na(communality), sample.names),
-        "uniquenesses": pd.Series(_with_na(1 - communality), sample.names),
+        "loadings": pd.DataFrame(with_na(rotated.loadings), sample.names, factors),
+        "communality": pd.Series(with_na(communality), sample.names),
+        "uniquenesses": pd.Series(with_na(1 - communality), sample.names),
         "ss_loadings": pd.Series(
-            _with_na(explained_variance(rotated.loadings, rotated.phi)), factors
+            with_na(explained_variance(rotated.loadings, rotated.phi)), factors
         ),
-        "phi": pd.DataFrame(_with_na(rotated.phi), factors, factors) if oblique else None,
-        "structure": pd.DataFrame(_with_na(structure), sample.names, factors) if oblique else None,
+        "phi": pd.DataFrame(with_na(rotated.phi), factors, factors) if oblique else None,
+        "structure": pd.DataFrame(with_na(structure), sample.names, factors) if oblique else None,
         "weights": weights,
         "scores": _scores(sample.standardised, sample.index, weights),
         "eigenvalues": pd.Series(sample.values, pd.RangeIndex(1, len(sample.values) + 1)),
@@ -113,9 +113,5 @@ def rotation_diagnoses(rotated: Rotated, rotation: Rotation) -> tuple[str, ...]:
 
 
 def _scores(standardised: Floats, index: pd.Index, weights: pd.DataFrame) -> pd.DataFrame:
-    scores = _with_na(standardised @ weights.to_numpy())
+    scores = with_na(standardised @ weights.to_numpy())
     return pd.DataFrame(scores, index, weights.columns, copy=False)
-
-
-def _with_na(values: Floats) -> Floats:
-    return np.where(np.isnan(values), NA, values)

@@ -10,7 +10,7 @@ from ..clusters.cluster_indices import ClusterIndices, cluster_indices
 from ..clusters.cluster_stability import ITER_MAX, cluster_stability
 from ..clusters.kmeans import kmeans
 from ..core.matching import best_pairing
-from ..core.na import NA
+from ..core.na import with_na
 from .intakes import pattern_names
 
 
@@ -54,13 +54,13 @@ def cluster_solution(
         order = best_pairing(((means[:, None] - centres) ** 2).sum(axis=2))
         # A food group that nobody in a cluster eats has no relative deviation.
         ratios = centres[order] / np.where(means == 0, np.nan, means)
-        deviation[name] = 100 * pd.DataFrame(np.abs(1 - ratios), names).mean(axis=1).fillna(NA)
+        deviation[name] = with_na(100 * pd.DataFrame(np.abs(1 - ratios)).mean(axis=1))
         diagnoses += [f"{k} clusters, {name} sample: {text}" for text in fit.diagnoses]
     return ClusterSolution(
         pd.DataFrame(means.T, derivation.columns, names),
         stable.size.iloc[by_size].set_axis(names),
         stable.jaccard.iloc[by_size].set_axis(names),
-        pd.DataFrame(deviation),
+        pd.DataFrame(deviation, names),
         cluster_indices(derivation, cluster=stable.cluster.to_numpy()),
         pd.Series(np.argsort(order)[fit.cluster.to_numpy() - 1] + 1, fit.cluster.index),
         tuple(diagnoses),

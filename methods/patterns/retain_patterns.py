@@ -13,7 +13,7 @@ from ..clusters.kmeans import check_work
 from ..clusters.points import require_at_least
 from ..core.errors import InputError, suggestion
 from ..core.method import method
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.regression import interval_labels
 from ..factors.correlation import Correlations, correlations
 from ..factors.efa import factors_of
@@ -234,9 +234,9 @@ def _outcome_fields(follow_up: FollowUp, contrasts: Sequence[Contrasts]) -> dict
         "n_events": follow_up.events,
         "coef": coef,
         "se": se,
-        "p": (2 * ndtr(-(coef / se).abs())).fillna(NA),
-        "hazard_ratio": np.exp(coef).fillna(NA),
+        "p": pd.Series(with_na(2 * ndtr(-(coef / se).abs())), coef.index),
+        "hazard_ratio": pd.Series(with_na(np.exp(coef)), coef.index),
         "hazard_ratio_ci": pd.DataFrame(
-            {end: np.exp(coef + z * se) for end, z in ends.items()}
-        ).fillna(NA),
+            {end: with_na(np.exp(coef + z * se)) for end, z in ends.items()}, coef.index
+        ),
     }

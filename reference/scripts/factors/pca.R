@@ -9,7 +9,8 @@ run_pca <- function(data, columns = NULL, nfactors = 1, rotate = "varimax", use 
   r <- if (nrow(x) == ncol(x)) cor(x, use = "pairwise")
   invisible(GPArotation::oblimin)
   principal <- function(...) {
-    psych::principal(if (is.null(r)) x else r, nfactors, rotate = rotate, covar = covar, ...)
+    psych::principal(if (is.null(r)) x else r, nfactors, rotate = rotate, covar = covar,
+                     cor = if (covar) "cov" else "cor", ...)
   }
   usual <- principal()
   iterated <- is_iterated(rotate) && nfactors > 1
