@@ -118,7 +118,7 @@ def _head(content: bytes, sep: str, header: int = 0) -> list[list[str]]:
 
 
 def _separator(content: bytes) -> str:
-    """Choose the separator that splits most rows and leaves fewest other separators in cells."""
+    """Choose a separator that splits the rows evenly, and leaves few others inside cells."""
 
     def score(sep: str) -> float:
         rows = [row for row in _head(content, sep) if any(row)]
@@ -126,8 +126,10 @@ def _separator(content: bytes) -> str:
         if len(split) <= len(rows) / 2 and len(split) < 2 + len(rows) / 4:
             return 0
         cells = [cell for row in split for cell in row[:50]]
-        clean = sum(not re.search("[\t;|,]", cell) or is_number(cell) for cell in cells)
-        return len(split) / len(rows) * (clean + 1) / len(cells) if split else 0
+        others = re.compile("[\t;|,]".replace(sep, ""))
+        clean = sum(not others.search(cell) or is_number(cell) for cell in cells)
+        is_even = len(set(map(len, rows))) == 1
+        return is_even + len(split) / len(rows) * (clean + 1) / (len(cells) + 1)
 
     present = [sep for sep in _SEPARATORS if sep.encode() in content[:_HEAD_BYTES]]
     scores = {sep: score(sep) for sep in present}

@@ -149,6 +149,8 @@ def test_floats_come_back_exactly(read, sep, decimal):
         ('x,g\n1,"a\nb, ""c"""\n2,5" tall\n', {"x": [1, 2], "g": ['a\nb, "c"', '5" tall']}),
         ("sex,ok\nF,TRUE\nF,false\n", {"sex": ["F", "F"], "ok": [True, False]}),
         ("# of teeth,g\n3,a\n4,b\n", {"# of teeth": [3, 4]}),
+        ('a,b\n"x, y",u;v\nu;v,"x, y"\n', {"a": ["x, y", "u;v"]}),
+        ("kg, dry;m, tall\n1,5;2,5\n3,5;4,5\n", {"kg, dry": [1.5, 3.5]}),
         ("a,b\nyes,no\nno,no\n", {"a": ["yes", "no"], "b": ["no", "no"]}),
         ("1,2,3\n4,2,5\n1,1,2\n", {"1": [4, 1], "2": [2, 1], "3": [5, 2]}),
         ("x,,z\n1,5,2\n3,6,4\n", {"x": [1, 3], "X2": [5, 6], "z": [2, 4]}),
