@@ -6,12 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 FIELD = Path(__file__).parent / "field"
 
+# Shrinking against R could take a failing run past its time.
+_no_shrinking = [Phase.explicit, Phase.generate]
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-settings.register_profile("suite", max_examples=15, derandomize=True, **_common)
+settings.register_profile(
+    "suite", max_examples=15, derandomize=True, phases=_no_shrinking, **_common
+)
 settings.register_profile("sweep", max_examples=150, **_common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "suite"))
 

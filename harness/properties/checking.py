@@ -129,7 +129,8 @@ def _run(case: Case, method: Method, variation: Variation) -> Values:
     values = dict(run_python(replace(case, options=options), method, data).reading.values)
     for quantity in method.quantities:
         value = values.get(quantity.name)
-        if quantity.row_level and axes(value) and value.index.dtype.kind == "i":
+        by_row = axes(value) and value.index.dtype.kind == "i" and value.index.name is None
+        if quantity.row_level and by_row:
             if is_unlabelled(value.index) and len(value) != len(data):
                 # With no labels, which rows these are cannot be told.
                 del values[quantity.name]

@@ -59,3 +59,19 @@ MULTINOM_CELLS = 100_000_000
 """Rows times classes in ``multinom``."""
 STEP_WORK = 20_000_000_000_000
 """Rows, times columns squared, times the fits that ``step`` may need to empty its first model."""
+GRM_ITEMS = 500
+"""The item columns of a graded response model."""
+GRM_CATEGORIES = 30
+"""The different answers to one item."""
+GRM_ANSWERS = 20_000_000
+"""Rows times item columns."""
+GRM_PARAMETERS = 1_500
+GRM_HESSIAN_WORK = 20_000_000_000
+"""Answers times parameters in a graded response model."""
+MCMC_CHAINS = 64
+MCMC_ITERATIONS = 1_000_000
+"""``draws`` or ``warmup``, per chain."""
+MCMC_CELLS = 20_000_000
+"""Draws times chains times parameters."""
+MCMC_WORK = 200_000_000_000
+"""Iterations times chains times answers."""

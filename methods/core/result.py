@@ -50,7 +50,7 @@ class Result:
 
     def __repr__(self) -> str:
         tables = [
-            f"{title}\n{table.to_string(float_format='{:.6g}'.format)}"
+            f"{title}\n{table.to_string(na_rep='NA', float_format='{:.6g}'.format)}"
             for title, table in self.tables().items()
         ]
         remarks = "\n".join([*self.notes, *(f"Warning: {text}" for text in self.diagnoses)])

@@ -1,0 +1,206 @@
+"""Ward's clusters, multinomial models, and their comparison by AIC."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..properties import kinds
+from . import scales
+from .alignment import cluster_alignment
+from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from .scales import EXACT, LIKELIHOOD, OPTIMISED_P, N
+
+
+def _column_spread(value: Any, r: Values) -> Any:
+    """For a table of means, whose columns may each have their own unit."""
+    return np.broadcast_to(value.abs().max().to_numpy(dtype=float), value.shape)
+
+
+def _row_sds(value: Any, r: Values) -> Any:
+    return np.fmax(r["sds"], r["means"].abs()).max(axis=1).to_numpy()[:, None]
+
+
+def _flat_se(value: Any, r: Values) -> Any:
+    """For the ends of an odds ratio's interval, which has a row for each cell of ``se``."""
+    return 3 * r["se"].to_numpy().reshape(-1, 1) if r["se"].size == len(value) else 0.0
+
+
+def _row_for_every_class(context: Context) -> Values | None:
+    coef = context.r["coef"]
+    if np.shape(context.python.get("coef")) != (len(coef) + 1, coef.shape[1]):
+        return None
+    reference = pd.DataFrame(0.0, context.r["fitted"].columns[:1], coef.columns)
+    every = pd.concat([reference, coef])
+    return {"coef": every - every.mean()}
+
+
+def _transposed(context: Context) -> Values | None:
+    names = [name for name in ("coef", "se", "p", "odds_ratio") if name in context.python]
+    return {name: context.r[name].T for name in names} or None
+
+
+def _bic_by_rows(context: Context) -> Values:
+    return {"bic": np.log(context.r["n"]) * context.r["df"] - 2 * context.r["loglik"]}
+
+
+def _without_intercepts(context: Context) -> Values | None:
+    ours, r = context.python.get("aic"), context.r
+    if np.shape(ours) != r["aic"].shape:
+        return None
+    extra = np.round((ours - r["aic"]) / 2)
+    size = (r["bic"] + 2 * r["loglik"]) / r["df"]
+    changed = {"df": r["df"] + extra, "aic": r["aic"] + 2 * extra, "bic": r["bic"] + size * extra}
+    return changed if extra.any() and extra.notna().all() else None
+
+
+_TEST_PARTS = {"df": EXACT, "p": OPTIMISED_P}
+_ODDS = (
+    Quantity(
+        "odds_ratio",
+        Rule(Kind.OPTIMISED, scales.exponential(scales.quantity("se")), conclusion="ratio"),
+    ),
+    Quantity(
+        "odds_ratio_ci", Rule(Kind.OPTIMISED, scales.exponential(_flat_se), conclusion="ratio")
+    ),
+    # The statistic is a square, so it moves twice as far as the estimates and errors behind it.
+    Quantity(
+        "wald",
+        Rule(Kind.OPTIMISED, lambda v, r: 4 * np.fmax(np.asarray(v), 1)),
+        _TEST_PARTS,
+        separable=True,
+    ),
+)
+_RANKING = (
+    N,
+    Quantity("df", EXACT, bookkeeping=True),
+    *(Quantity(name, LIKELIHOOD) for name in ("loglik", "aic", "aicc", "bic", "delta")),
+    Quantity("weight", Rule(Kind.OPTIMISED, scales.one)),
+    Quantity("support", EXACT),
+    Quantity("best", replace(EXACT, conclusion="best")),
+)
+_PARAMETER_COUNT = Convention(
+    "parameterisation",
+    "when it counts other numbers of parameters",
+    "count every estimated parameter, with each class's intercept and any dispersion.",
+    transform=_without_intercepts,
+)
+
+METHODS = (
+    Method(
+        "ward",
+        "clusters",
+        "Ward's hierarchical clusters",
+        "stats::hclust",
+        (
+            N,
+            Quantity("height", Rule(Kind.CLOSED_FORM, scales.largest)),
+            Quantity("cluster", EXACT, row_level=True),
+            Quantity("size", EXACT),
+            Quantity("centers", Rule(Kind.CLOSED_FORM, _column_spread)),
+        ),
+        align=cluster_alignment("cluster", ("centers", "size")),
+        conventions=(
+            Convention(
+                "ties",
+                "when it meets tied distances in the order of a nearest-neighbour chain, as scipy "
+                "does. R merges the first tied pair in row order",
+                "use rparity.methods.ward, or report that ties decide these clusters.",
+                options=lambda case: {"ties": "chain"} if len(case.data) <= 3000 else None,
+            ),
+            Convention(
+                "default-option",
+                'with method = "ward.D", which does not square the distances',
+                "apply Ward's update to squared distances, and report their roots.",
+                options={"linkage": "ward.D"},
+            ),
+        ),
+        properties=(kinds.common_rescaling("cluster", "size"),),
+        strategy="rparity.harness.strategies.comparison:ward",
+    ),
+    Method(
+        "multinom",
+        "comparison",
+        "Multinomial logistic regression",
+        "nnet::multinom",
+        (
+            *(each for each in scales.FIT_QUANTITIES if each.name != "fitted"),
+            Quantity("fitted", Rule(Kind.OPTIMISED, scales.one), row_level=True),
+            *_ODDS,
+            Quantity("lr", LIKELIHOOD, _TEST_PARTS, separable=True),
+        ),
+        conventions=(
+            Convention(
+                "parameterisation",
+                "with a row for every class, and the rows summing to zero",
+                "subtract the first class's row from the others.",
+                transform=_row_for_every_class,
+            ),
+            Convention(
+                "parameterisation",
+                "with terms as rows and classes as columns",
+                "transpose the coefficients.",
+                transform=_transposed,
+            ),
+            Convention(
+                "divisor",
+                "when BIC counts rows. nnet counts summed weights",
+                "use the sum of the weights in BIC's penalty.",
+                transform=_bic_by_rows,
+            ),
+            Convention(
+                "penalty",
+                "with a ridge penalty of C = 1, which is scikit-learn's default",
+                "pass C=np.inf to LogisticRegression.",
+                options={"ridge": 1},
+            ),
+        ),
+        properties=(*kinds.REGRESSION, kinds.sums_to_one("fitted")),
+        restarts=True,
+    ),
+    Method(
+        "window_means",
+        "comparison",
+        "Each subject's means in windows of time",
+        "base::tapply",
+        (
+            N,
+            Quantity("excluded", EXACT, bookkeeping=True),
+            Quantity(
+                "means", Rule(Kind.CLOSED_FORM, _column_spread), row_level=True, separable=True
+            ),
+        ),
+        r_is_package=False,
+        properties=(kinds.row_order(),),
+    ),
+    Method(
+        "aic_table",
+        "comparison",
+        "Models ranked by AIC, AICc or BIC, with Akaike weights",
+        "MuMIn::model.sel",
+        _RANKING,
+        conventions=(_PARAMETER_COUNT,),
+        properties=(kinds.row_order(), kinds.sums_to_one("weight")),
+        restarts=True,
+    ),
+    Method(
+        "select_representation",
+        "comparison",
+        "The summary of repeated measurements that best predicts a class",
+        "stats::hclust, nnet::multinom, MuMIn::model.sel",
+        (
+            *_RANKING,
+            Quantity("n_eligible", EXACT, bookkeeping=True),
+            Quantity("cluster", EXACT, row_level=True),
+            Quantity("size", EXACT),
+            Quantity("means", Rule(Kind.CLOSED_FORM, _row_sds)),
+            Quantity("sds", Rule(Kind.CLOSED_FORM, _row_sds)),
+            Quantity("coef", scales.ESTIMATE),
+            Quantity("se", scales.OPTIMISED),
+            *_ODDS,
+        ),
+        conventions=(_PARAMETER_COUNT,),
+        properties=(kinds.sums_to_one("weight"),),
+    ),
+)
