@@ -117,7 +117,7 @@ def test_a_singular_matrix_is_diagnosed_and_has_no_likelihood(items):
     with pytest.warns(StatisticalWarning, match="singular: the columns sum to a constant"):
         efa(shares, nfactors=2)
     assert check("efa", shares, nfactors=2).quantities["loadings"].verdict == "agree"
-    with pytest.raises(InputError, match="positive definite matrix.*sum to a constant"):
+    with pytest.raises(InputError, match=r"positive definite matrix.*sum to a constant"):
         efa(shares, nfactors=2, fm="ml")
 
 

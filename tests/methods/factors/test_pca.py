@@ -97,7 +97,7 @@ def test_a_square_table_is_data_and_not_correlations(noise):
     assert check("pca", noise[:5], nfactors=2).quantities["scores"].verdict == "agree"
 
 
-@pytest.mark.parametrize("rotate", ["none", "varimax", "oblimin"])
+@pytest.mark.parametrize("rotate", ["none", "quartimax", "oblimin"])
 def test_equal_eigenvalues_leave_the_components_missing(rotate):
     design = pd.DataFrame(np.indices((2, 2, 2)).reshape(3, -1).T, columns=list("abc"))
     with pytest.warns(StatisticalWarning, match="Eigenvalue 1 equals the next"):

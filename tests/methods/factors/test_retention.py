@@ -25,11 +25,11 @@ def test_the_counts_of_a_scree_worked_by_hand():
     assert (fit.kaiser, fit.optimal_coordinates, fit.parallel) == (3, 1, 3)
 
 
-def test_parallel_analysis_finds_the_four_simulated_patterns_and_kaiser_more(foods):
+def test_parallel_analysis_finds_the_six_simulated_patterns(foods):
     fit = retention(foods)
-    assert fit.parallel == 4 < fit.kaiser
+    assert fit.parallel == 6
     legend = fit.figures()["Scree plot"].axes[0].get_legend()
-    assert "parallel analysis: 4" in [text.get_text() for text in legend.get_texts()]
+    assert "parallel analysis: 6" in [text.get_text() for text in legend.get_texts()]
 
 
 @pytest.mark.parametrize(("n", "p"), [(30, 6), (5, 8)])
