@@ -15,13 +15,10 @@ from scipy.special import logit
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError, suggestion
-from ..core.limits import check_limit
+from ..core.limits import GRM_HESSIAN_WORK, GRM_PARAMETERS, check_limit
 
 PRIORS = {"log_discrimination": 1.0, "intercept": 5.0, "coef": 2.0, "log_sd": 0.5}
 """The SD of each normal prior. All have mean zero, and the correlation's prior is uniform."""
-MOST_PARAMETERS = 1_500
-MOST_WORK = 20_000_000_000
-"""Answers times parameters, which sets the cost of a Hessian."""
 
 
 class Grid(NamedTuple):
@@ -90,10 +87,10 @@ def build_model(
     two = len(x) - 1
     sizes = [len(direction), first[-1], x[0].shape[1], two, two]
     advice = "Use fewer items, categories or covariates"
-    check_limit(sum(sizes), MOST_PARAMETERS, "the model has {} parameters", f"{advice}.")
+    check_limit(sum(sizes), GRM_PARAMETERS, "the model has {} parameters", f"{advice}.")
     check_limit(
         categories.size * int(sum(sizes)),
-        MOST_WORK,
+        GRM_HESSIAN_WORK,
         "answers times parameters come to {}",
         f"{advice}, or a sample of the rows.",
     )

@@ -62,9 +62,11 @@ def item_curves(fit: ItemFit) -> Figure:
 
 def traces(fit: BayesFit) -> Figure:
     """Draw every chain of the parameters that have the fewest effective draws."""
-    worst = fit.posterior.sort_values("ess_bulk", na_position="first").head(_MOST_TRACES)
+    # A contrast with the reference level repeats a coefficient.
+    parameters = fit.posterior.drop_duplicates(["mean", "sd"])
+    worst = parameters.sort_values("ess_bulk", na_position="first").head(_MOST_TRACES)
     figure, panels = new_figure(_MOST_TRACES // 2, 2, width=7.2, height=5.2)
-    for panel, (name, row) in zip(panels, worst.iterrows(), strict=True):
+    for panel, (name, row) in zip(panels, worst.iterrows(), strict=False):
         chains = fit.draws[name].unstack("chain")
         panel.plot(chains.iloc[:: -(-len(chains) // _MOST_POINTS)], linewidth=0.4, alpha=0.75)
         title = f"{literal(str(name)[:40])}\nESS {row['ess_bulk']:,.0f}, R-hat {row['rhat']:.3f}"
@@ -103,4 +105,8 @@ def drift_plot(fit: LongitudinalFit) -> Figure:
 def effects_forest(coef: pd.Series, intervals: pd.DataFrame, kind: str) -> dict[str, Figure]:
     """Return the forest plot of the effects on the trait by its title, if there are any."""
     label = f"Effect on the trait, in residual SDs ({kind})"
-    return {"Effects": forest(coef, intervals, label=label, ratio=False)} if len(coef) else {}
+    if not len(coef):
+        return {}
+    figure = forest(coef, intervals, label=label, ratio=False)
+    figure.axes[0].locator_params(axis="x", nbins=5)
+    return {"Effects": figure}

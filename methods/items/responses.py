@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,15 +12,12 @@ import pandas as pd
 from ..core.arrays import Floats, Ints
 from ..core.columns import column, numeric_columns, row_name
 from ..core.errors import InputError
-from ..core.limits import check_limit
+from ..core.limits import GRM_ANSWERS, GRM_CATEGORIES, GRM_ITEMS, check_limit
 
 Merge = Sequence[float | str] | Sequence[Sequence[float | str]] | None
 """Neighbouring answers to count as one, such as ``[3, 4]``, or several such groups."""
 
 FEWEST_ITEMS = 3
-MOST_ITEMS = 500
-MOST_CATEGORIES = 30
-MOST_ANSWERS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +28,8 @@ class Answers:
     codes: Floats
     levels: tuple[str, ...] = ()
     """The labels of an ordered Categorical, whose codes count from 0."""
-    merged: tuple[float, ...] = ()
-    """The codes that were given the code of a neighbour."""
+    merged: Mapping[float, float] = field(default_factory=dict)
+    """The codes that were given a neighbour's code, with that code."""
 
     def take(self, rows: Ints) -> "Answers":
         return replace(self, codes=self.codes[rows])
@@ -42,7 +39,8 @@ class Answers:
         return np.unique(self.codes[~np.isnan(self.codes)])
 
     def label(self, code: float) -> str:
-        return self.levels[int(code)] if self.levels else f"{code:g}"
+        codes = [code, *(old for old, new in self.merged.items() if new == code)]
+        return "/".join(self.levels[int(each)] if self.levels else f"{each:g}" for each in codes)
 
     def categories(self, kept: Floats) -> Ints:
         """Number the ``kept`` codes from 0, and none as -1. Any other joins the one below it."""
@@ -52,9 +50,9 @@ class Answers:
 
 def read_answers(data: pd.DataFrame, names: Sequence[str], merge: Merge) -> list[Answers]:
     """Read each item, with its groups of answers merged."""
-    check_limit(len(names), MOST_ITEMS, "there are {} item columns", "Name the items in `items`.")
+    check_limit(len(names), GRM_ITEMS, "there are {} item columns", "Name the items in `items`.")
     advice = "Use a sample of the rows."
-    check_limit(len(names) * len(data), MOST_ANSWERS, "there are {} answers", advice)
+    check_limit(len(names) * len(data), GRM_ANSWERS, "there are {} answers", advice)
     for name, times in Counter(names).items():
         if times > 1:
             raise InputError(f"column {name!r} is listed {times} times among the items.")
@@ -89,7 +87,7 @@ def _read(data: pd.DataFrame, name: str) -> Answers:
             "answers are whole numbers. If that column is no item, name the items in `items`."
         )
     advice = "If that column is no item, name the items in `items`."
-    check_limit(len(answers.used), MOST_CATEGORIES, f"item {name!r} has {{}} categories", advice)
+    check_limit(len(answers.used), GRM_CATEGORIES, f"item {name!r} has {{}} categories", advice)
     return answers
 
 
@@ -111,7 +109,7 @@ def _merged(answers: Answers, group: Sequence[float | str]) -> Answers:
             f"merge joins {list(group)!r}, but {answers.name!r} has the answer "
             f"{answers.label(between[0])} between them. Merge only neighbours."
         )
-    merged = (*answers.merged, *sorted(codes)[1:])
+    merged = {**answers.merged, **dict.fromkeys(sorted(codes)[1:], min(codes))}
     return replace(answers, codes=np.where(chosen, min(codes), answers.codes), merged=merged)
 
 

@@ -14,18 +14,11 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.likelihood.lanes import routine
-from ..core.limits import check_limit
+from ..core.limits import MCMC_CELLS, MCMC_CHAINS, MCMC_ITERATIONS, MCMC_WORK, check_limit
 from ..core.parallel import map_tasks
 from .likelihood import allocating, evaluate, log_density
 from .mode import approach, laplace_factor
 from .model import SAMPLING, Grid, Model
-
-MOST_CHAINS = 64
-MOST_ITERATIONS = 1_000_000
-MOST_KEPT = 20_000_000
-"""Draws times chains times parameters."""
-MOST_WORK = 200_000_000_000
-"""Iterations times chains times answers."""
 
 _ACCEPTANCE = 0.87
 _LONGEST_STEP = 0.9
@@ -49,9 +42,9 @@ class Schedule:
 
     def __post_init__(self) -> None:
         allowed = {
-            "draws": (10, MOST_ITERATIONS),
-            "warmup": (0, MOST_ITERATIONS),
-            "chains": (1, MOST_CHAINS),
+            "draws": (10, MCMC_ITERATIONS),
+            "warmup": (0, MCMC_ITERATIONS),
+            "chains": (1, MCMC_CHAINS),
             "seed": (-(2**31) + 1, 2**31 - 1),
         }
         for name, (least, most) in allowed.items():
@@ -72,13 +65,13 @@ def sample(model: Model, schedule: Schedule) -> Sample:
     """Warm up all chains together, then draw."""
     check_limit(
         int(schedule.draws) * schedule.chains * len(model.precision),
-        MOST_KEPT,
+        MCMC_CELLS,
         "draws times chains times parameters come to {}",
         "Take fewer draws.",
     )
     check_limit(
         int(schedule.draws + schedule.warmup) * int(schedule.chains) * model.rows.size,
-        MOST_WORK,
+        MCMC_WORK,
         "iterations times chains times answers come to {}",
         "Take fewer draws, or use a sample of the rows.",
     )

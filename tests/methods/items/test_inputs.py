@@ -21,7 +21,7 @@ def test_merging_is_the_same_as_recoding_whatever_the_answers_are_called(pilot):
     for fit in (numbers, words):
         pd.testing.assert_frame_equal(fit.thresholds, recoded.thresholds)
         assert fit.diagnoses == ()
-    assert words.categories["q3_12"] == ["never", "sometimes", "often"]
+    assert words.categories["q3_12"] == ["never/once", "sometimes", "often/daily"]
 
 
 def test_a_code_for_no_answer_is_pointed_out(pilot):
