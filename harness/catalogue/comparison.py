@@ -29,7 +29,7 @@ def _flat_se(value: Any, r: Values) -> Any:
 
 def _row_for_every_class(context: Context) -> Values | None:
     coef = context.r["coef"]
-    if np.shape(context.python.get("coef")) != (len(coef) + 1, coef.shape[1]):
+    if np.shape(context.python.get("coef", 0.0)) != (len(coef) + 1, coef.shape[1]):
         return None
     reference = pd.DataFrame(0.0, context.r["fitted"].columns[:1], coef.columns)
     every = pd.concat([reference, coef])
@@ -46,7 +46,7 @@ def _bic_by_rows(context: Context) -> Values:
 
 
 def _without_intercepts(context: Context) -> Values | None:
-    ours, r = context.python.get("aic"), context.r
+    ours, r = context.python.get("aic", 0.0), context.r
     if np.shape(ours) != r["aic"].shape:
         return None
     extra = np.round((ours - r["aic"]) / 2)

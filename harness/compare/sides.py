@@ -101,7 +101,8 @@ class Judge:
     def _aligned(
         self, answer: Answer, declared: Mapping[str, Quantity]
     ) -> tuple[Values, list[str]]:
-        python, respelled = {}, {}
+        python: dict[str, Value] = {}
+        respelled: dict[str, str] = {}
         for name, value in self.python.items():
             if name not in answer.values:
                 python[name] = with_text_labels(value)

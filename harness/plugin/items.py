@@ -38,12 +38,12 @@ class Parity:
         _conclude(self.test, report)
         return report
 
-    def hunt(self, method: str, python: Any = "native", **settings: Any) -> None:
+    def hunt(self, method: str, python: Any = "native", *, seed: int = 0, **settings: Any) -> None:
         """Fail the test if ``rparity.harness.hunt`` finds a disagreement. It needs live R."""
         __tracebackhide__ = True
         from ..hunting.search import hunt
 
-        hunt(method, python, **({"seed": 0} | settings)).assert_ok()
+        hunt(method, python, seed=seed, **settings).assert_ok()
 
     def properties(self, method: str, data: Any, **arguments: Any) -> None:
         """Fail the test unless the method's properties hold of the Python side."""

@@ -128,7 +128,7 @@ def _run(case: Case, method: Method, variation: Variation) -> Values:
     data = variation.data.reset_index(drop=True)
     values = dict(run_python(replace(case, options=options), method, data).reading.values)
     for quantity in method.quantities:
-        value = values.get(quantity.name)
+        value = values.get(quantity.name, 0.0)
         by_row = axes(value) and value.index.dtype.kind == "i" and value.index.name is None
         if quantity.row_level and by_row:
             if is_unlabelled(value.index) and len(value) != len(data):

@@ -55,7 +55,7 @@ class Document:
 def document(reports: Sequence[Report], presentation: Presentation, *, pictures: bool) -> Document:
     """Lay out the report on some cases."""
     verdicts = {report.verdict for report in reports}
-    verdict = next((each for each in _HEADLINES if each in verdicts), "error")
+    verdict: Verdict = next((each for each in _HEADLINES if each in verdicts), "error")
     headline = _HEADLINES[verdict] if reports else "No cases were checked"
     if verdict != "agree" and reports and all(reports):
         headline += ", as expected"

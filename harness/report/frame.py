@@ -64,4 +64,4 @@ def _under(labels: pd.Index, side: pd.Series) -> pd.Series:
     at = side.index.get_indexer(labels)
     if (at >= 0).all():
         return pd.Series(side.to_numpy()[at], dtype=side.dtype)
-    return pd.Series(np.append(side.to_numpy(dtype=object), None)[at], dtype=object)
+    return pd.Series(np.array([*side, None], dtype=object)[at], dtype=object)

@@ -98,8 +98,8 @@ class Answer:
         picks = [each.cells[name] for each in self.undetermined if each.cells.get(name) is not None]
         if not picks:
             return None
-        value = self.values.get(name)
-        marked = np.zeros(np.shape(value), dtype=bool)
+        value = self.values.get(name, 0.0)
+        marked: Flags = np.zeros(np.shape(value), dtype=bool)
         for pick in map(np.asarray, picks):
             if pick.dtype.kind in "bf" and pick.size in (1, marked.size):
                 marked |= (pick == 1).reshape(marked.shape if pick.size > 1 else ())

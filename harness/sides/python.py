@@ -14,7 +14,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...adapters import Reading, adapter_for, all_adapters
+from ...adapters import Reading, Unsupported, adapter_for, all_adapters
 from ...adapters.native import read_native
 from ...methods.core.errors import InputError, suggestion
 from ...methods.core.result import Result
@@ -44,7 +44,8 @@ def run_python(case: Case, method: Method | None, data: pd.DataFrame) -> PythonR
             reading = _read(produced, case, method, data)
         # A function that calls sys.exit(0) must not end the run as a success.
         except (Exception, SystemExit) as error:
-            if isinstance(error, SideFailure) or (case.is_native and isinstance(error, InputError)):
+            refused = InputError if case.is_native else Unsupported
+            if isinstance(error, (SideFailure, refused)):
                 raise
             raise SideFailure(_describe(error)) from error
     values = read_values(reading.values, "Python")
@@ -100,6 +101,8 @@ def _library_function(name: str, method: Method | None) -> Callable[..., Any]:
     if method.name not in adapters[name].run:
         others = [each for each in adapters if method.name in adapters[each].run]
         raise InputError(f"{name} has no {method.name}. {suggestion('', ['native', *others])}")
+    if not adapters[name].installed:
+        raise SideFailure(f"{name} is not installed. Install it with: pip install {name}")
     return adapters[name].run[method.name]
 
 
@@ -148,7 +151,7 @@ def _read(produced: Any, case: Case, method: Method | None, data: pd.DataFrame) 
         return Reading({k: v for k, v in produced.items() if v is not None or absent_is_na})
     if method and isinstance(produced, Result):
         return read_native(produced, [quantity.name for quantity in method.quantities])
-    if method and (adapter := adapter_for(produced)):
+    if method and (adapter := adapter_for(produced, method.name)):
         return adapter.read(produced, method.name, data, case.options)
     fitted = ", or a fitted object that an adapter knows" if method else ""
     raise SideFailure(
