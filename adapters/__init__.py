@@ -10,9 +10,9 @@ from importlib.metadata import entry_points
 from pkgutil import iter_modules
 
 from . import libraries
-from .adapter import Adapter, Reading
+from .adapter import Adapter, Reading, Unsupported
 
-__all__ = ["Adapter", "Reading", "adapter_for", "all_adapters"]
+__all__ = ["Adapter", "Reading", "Unsupported", "adapter_for", "all_adapters"]
 
 
 def all_adapters() -> Iterator[Adapter]:
@@ -23,7 +23,12 @@ def all_adapters() -> Iterator[Adapter]:
         yield entry.load()
 
 
-def adapter_for(fitted: object) -> Adapter | None:
-    """Return the adapter for the library that an object, or a base class of it, comes from."""
-    packages = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}
-    return next((adapter for adapter in all_adapters() if adapter.package in packages), None)
+def adapter_for(fitted: object, method: str | None = None) -> Adapter | None:
+    """Return the adapter for the library that an object, or else a base class of it, comes from."""
+    adapters = list(all_adapters())
+    by_package = {adapter.package: adapter for adapter in adapters}
+    for kind in type(fitted).__mro__:
+        if adapter := by_package.get(kind.__module__.partition(".")[0]):
+            return adapter
+    is_array = hasattr(fitted, "__array__")
+    return next((adapter for adapter in adapters if is_array and method in adapter.arrays), None)

@@ -1,10 +1,17 @@
 """What an adapter is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
+
+from ..methods.core.errors import InputError
+
+
+class Unsupported(InputError):
+    """A case asks a library for something that it does not have."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,8 @@ class Reading:
     """A sentence for each change of notation, such as alpha to theta."""
     converged: bool | None = None
     """What the library says of its own optimiser."""
+    penalised: bool | None = None
+    """Whether the fit has a penalty, where its settings show that."""
     restart: Mapping[str, Any] = field(default_factory=dict)
     """Finite estimates for R to climb from, where those in ``values`` are infinite limits."""
     fixes: Mapping[str, str] = field(default_factory=dict)
@@ -43,3 +52,10 @@ class Adapter:
     """By method, ``f(data, **options)``."""
     read: Callable[[Any, str, pd.DataFrame, Mapping[str, Any]], Reading]
     """``f(fitted, method, data, options)``, for an object that the user has fitted."""
+    arrays: Collection[str] = ()
+    """The methods for which a bare array is this library's result, as a linkage matrix is."""
+
+    @property
+    def installed(self) -> bool:
+        """The library can be imported."""
+        return find_spec(self.package) is not None

@@ -42,6 +42,8 @@ def _key(label: str) -> str:
     interaction = re.search(r"[^\d\s]:|:[^\d\s]", label)
     for pattern, replacement in _REWRITES:
         label = pattern.sub(replacement, label)
+    if covariance := re.fullmatch(r"(.+)~~(.+?)(\.g\d+)?", label):
+        return "~~".join(sorted(covariance.groups()[:2])) + (covariance[3] or "")
     if not interaction:
         return label
     # The factors of a product commute.

@@ -1,0 +1,172 @@
+"""Write one of R's formulas for patsy or formulaic.
+
+Both run a formula as Python. So it is built afresh from R's syntax tree, out of known functions,
+numbers and plain names, and a column with any other name gets a stand-in.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from keyword import iskeyword
+
+import pandas as pd
+
+from ..methods.core.formula import formula_columns, model_frame
+from ..methods.core.formula.syntax import Node, parse
+from ..methods.core.formula.terms import expand, split_parts
+from .script import Script, literal
+
+_NUMPY = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos")
+_IN_A_FORMULA = {"I": "I", "scale": "scale", "factor": "C", "as.factor": "C"}
+_OPERATORS = {"^": "**", "%%": "%", "%/%": "//"} | {
+    each: each for each in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")
+}
+_TAKEN = {"np", "Intercept", "alpha", *_IN_A_FORMULA.values()}
+_ADVICE = "Make it a column of the data, or give your own function as python."
+
+
+class Formula:
+    """A case's formula. Making one adds the lines that choose its rows and name its columns."""
+
+    def __init__(
+        self,
+        script: Script,
+        text: str,
+        *,
+        also: Iterable[str | None] = (),
+        parts: int = 1,
+        specials: Sequence[str] = (),
+    ) -> None:
+        self.script, data = script, script.data
+        self.frame = model_frame(text, data, parts=parts, specials=specials)
+        expanded = expand(text, tuple(data.columns), parts, tuple(specials))
+        if expanded.response is None:
+            script.refuse("a formula with no response", "Write it as in y ~ x.")
+        self.response, self.parts = expanded.response, expanded.parts
+        self.has_bar = len(split_parts(parse(text)[1])) > 1
+        used = formula_columns(text, data)
+        script.complete_rows([*used, *also])
+        self._names = {name: name for name in used}
+        for name in used:
+            if (
+                not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
+                or iskeyword(name)
+                or name in _TAKEN
+            ):
+                self._names[name] = self.new_column(f"data[{literal(name)}]")
+                script.renamed[self._names[name]] = name
+
+    def new_column(self, code: str) -> str:
+        """Add a column to the script's data, and return its name."""
+        name = f"column_{len(self.script.lines) + 1}_"
+        while name in self.script.data:
+            name += "_"
+        self.script.add(f"data = data.assign({name}={code})")
+        return name
+
+    def name(self, node: Node) -> str:
+        """Return the name of a column that holds an expression's value."""
+        return self.term(node) if node.kind == "name" else self.new_column(self.value(node))
+
+    def term(self, node: Node) -> str:
+        """Write an expression for use inside a formula."""
+        return self._code(node, in_formula=True)
+
+    def value(self, node: Node) -> str:
+        """Write an expression as code on ``data``."""
+        return self._code(node, in_formula=False)
+
+    def right(self, part: int = 0) -> str:
+        """Write a right-hand side, without offsets or special terms."""
+        terms = self.parts[part]
+        written = [":".join(self.term(terms.variables[i]) for i in term) for term in terms.terms]
+        return " + ".join(written if terms.intercept else ["0", *written]) or "1"
+
+    def whole(self, response: str | None = None) -> str:
+        """Write the formula as a quoted argument."""
+        return literal(f"{response or self.term(self.response)} ~ {self.right()}")
+
+    def matrix(self, part: int = 0) -> str:
+        """Write the code for a model matrix."""
+        self.script.add("import patsy")
+        return f"patsy.dmatrix({literal(self.right(part))}, data, return_type='dataframe')"
+
+    def offset(self, part: int = 0) -> str | None:
+        """Write the sum of the offsets, which Python's libraries take as an argument."""
+        offsets = self.parts[part].offsets
+        if offsets:
+            self.script.conversions.append("The formula's offset was passed as an argument.")
+        return " + ".join(self.value(node.children[0]) for node in offsets) or None
+
+    def no_offset(self, part: int = 0) -> None:
+        """Refuse an offset, for a library that takes none."""
+        for node in self.parts[part].offsets:
+            self.script.refuse(node.label)
+
+    def events(self) -> str:
+        """Return the name of a column that holds a binary response as numbers."""
+        response, code = self.frame.response, self.value(self.response)
+        assert response is not None
+        if isinstance(response.dtype, pd.CategoricalDtype):
+            first = response.cat.categories[0]
+            self.script.conversions.append(f"The response was coded as 0 for {first!r}, else 1.")
+            return self.new_column(f"({code}.astype(str) != {literal(first)}).astype(int)")
+        if response.dtype == bool:
+            return self.new_column(f"({code}).astype(int)")
+        return self.name(self.response)
+
+    def survival(self) -> tuple[str | None, str, str | None]:
+        """Return the names of the columns of entry, time and status."""
+        arguments = self.response.children
+        if not self.response.calls("Surv", "survival::Surv") or any(self.response.tags):
+            self.script.refuse(self.response.label, "Write Surv(time, status), in that order.")
+        times = [self.name(node) for node in arguments[:-1] or arguments]
+        status = None
+        if len(arguments) > 1:
+            status = self.name(arguments[-1])
+            if status in self.script.data and self.script.data[status].eq(2).any():
+                self.script.conversions.append("A status of 1 or 2 was recoded as 0 or 1.")
+                status = self.new_column(f"data[{literal(status)}] - 1")
+        return times[0] if len(times) > 1 else None, times[-1], status
+
+    def special(self, function: str) -> list[str]:
+        """Return the names of the columns inside the calls of a function such as ``strata``."""
+        calls = [node for node in self.parts[0].specials if node.value == function]
+        return [self.name(each) for node in calls for each in node.children]
+
+    def _code(self, node: Node, *, in_formula: bool) -> str:
+        inner = [self._code(child, in_formula=in_formula) for child in node.children]
+        if node.kind == "name" and node.value in self._names:
+            name = self._names[node.value]
+            return name if in_formula else f"data[{literal(name)}]"
+        if node.kind == "number":
+            return node.label.rstrip("L")
+        if node.kind == "text" and re.fullmatch(r"[\w .-]*", node.value):
+            return literal(node.value)
+        if node.kind == "group" or (node.calls("I") and not in_formula):
+            return f"({inner[0]})"
+        if node.kind == "unary" and node.value in "+-":
+            return node.value + inner[0]
+        if node.kind == "chain" and set(node.tags) <= _OPERATORS.keys():
+            # Python's & and | bind more tightly than its comparisons.
+            inner = [f"({each})" for each in inner] if node.value in "&|" else inner
+            rest = (f" {_OPERATORS[tag]} {x}" for tag, x in zip(node.tags, inner[1:], strict=True))
+            return inner[0] + "".join(rest)
+        if node.kind == "call" and node.tags == ("",):
+            if node.value in _NUMPY:
+                self.script.add("import numpy as np")
+                return f"np.{node.value}({inner[0]})"
+            if node.value in _IN_A_FORMULA and in_formula:
+                caret = node.calls("I") and self._python_reads_caret(node.children[0])
+                argument = inner[0].replace(" ** ", " ^ ") if caret else inner[0]
+                return f"{_IN_A_FORMULA[node.value]}({argument})"
+            if node.calls("factor", "as.factor"):
+                return f"{inner[0]}.astype('category')"
+        return self.script.refuse(f"{node.label} in a formula", _ADVICE)
+
+    def _python_reads_caret(self, node: Node) -> bool:
+        """On whole numbers ``I(x^2)`` runs as typed, as XOR. Rewriting it would hide that trap."""
+        if node.tags != ("^",) or node.kind != "chain":
+            return False
+        base, power = node.children
+        whole = base.kind == "name" and self.script.data[base.value].dtype.kind in "iu"
+        return whole and power.label.isdigit()

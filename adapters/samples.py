@@ -1,0 +1,65 @@
+"""Lines of script that take a test's samples, table or classes from the data."""
+
+import numpy as np
+
+from ..methods.core.columns import as_factor
+from ..methods.core.columns import column as data_column
+from ..methods.prediction.samples import read_samples
+from .formulas import Formula
+from .script import Script, call, column, keyword, literal
+
+
+def write_samples(
+    script: Script, formula: str | None, x: str | None, y: str | None, paired: bool
+) -> bool:
+    """Leave the samples in ``x`` and ``y``, in R's order. Return whether there are two."""
+    samples = read_samples(script.data, formula, x, y, paired)
+    if formula is None:
+        script.complete_rows([x, y] if paired else [])
+        script.add(
+            *(f"{to} = {column(name)}.dropna()" for to, name in (("x", x), ("y", y)) if name)
+        )
+        return y is not None
+    model = Formula(script, formula)
+    values = model.value(model.response)
+    if len(samples.values) == 1:
+        script.add(f"x = {values}")
+        return False
+    group = model.parts[0].variables[model.parts[0].terms[0][0]]
+    groups = column(model.name(group))
+    first = first_level(model, group.value if group.kind == "name" else group.label)
+    script.add(f"first = {groups}.astype(str) == {literal(first)}")
+    script.add(f"x, y = ({values})[first], ({values})[~first]")
+    return True
+
+
+def first_level(model: Formula, variable: str) -> str:
+    """Return the value that R takes as a variable's first level, as Python prints it."""
+    values, data = model.frame.variables[variable], model.script.data
+    position = int(np.argmin(as_factor(values).cat.codes))
+    source = data[variable].iloc[model.frame.rows] if variable in data else values
+    return str(source.iloc[position])
+
+
+def write_table(script: Script, x: str, y: str | None, weights: str | None) -> None:
+    """Leave the counts of one or two columns in ``table``."""
+    for name in filter(None, (x, y, weights)):
+        data_column(script.data, name)
+    script.complete_rows([x, y, weights])
+    if y is None:
+        counts = f"[{literal(weights)}].sum()" if weights else ".size()"
+        script.add(f"table = data.groupby({literal(x)}, observed=False){counts}")
+        return
+    summed = keyword("values", column(weights))
+    table = call("pd.crosstab", column(x), column(y), summed, aggfunc=weights and "sum")
+    script.add("import pandas as pd", f"table = {table}{'.fillna(0)' if weights else ''}")
+
+
+def write_square_table(script: Script, x: str, y: str, weights: str | None) -> None:
+    """Leave in ``table`` the counts of two ratings, with the same categories along both sides."""
+    write_table(script, x, y, weights)
+    if set(script.data[x].dropna()) != set(script.data[y].dropna()):
+        script.add(
+            "levels = table.index.union(table.columns)",
+            "table = table.reindex(index=levels, columns=levels, fill_value=0)",
+        )
