@@ -131,7 +131,10 @@ def _rmsea_with_n_minus_one(context: Context) -> Values | None:
 def _as_semopy(context: Context) -> Values | None:
     first = _discrepancy_as_loglik(context) or {}
     then = Context(context.data, context.options, context.python, {**context.r, **first})
-    return {**first, **(_rmsea_with_n_minus_one(then) or {})}
+    values = {**first, **(_rmsea_with_n_minus_one(then) or {})}
+    fit = values["fit"]
+    fit["cfi"] = 1 - (fit["chisq"] - fit["df"]) / (fit["baseline.chisq"] - fit["baseline.df"])
+    return values
 
 
 def _criteria_from_chisq(context: Context) -> Values | None:
@@ -198,7 +201,7 @@ _CONVENTIONS = (
     Convention(
         "parameterisation",
         "with semopy's definitions: the discrepancy F = chisq / N in place of the log-likelihood "
-        "in AIC and BIC, and N - 1 in the RMSEA",
+        "in AIC and BIC, N - 1 in the RMSEA, and a CFI that may exceed 1",
         f"{_FROM_LOGLIK[:-1]}, and divide by N in the RMSEA.",
         transform=_as_semopy,
     ),

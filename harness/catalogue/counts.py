@@ -1,6 +1,5 @@
 """The count models, and the methods that compare and score them."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,9 +20,6 @@ from .scales import (
     quantity,
 )
 
-_CARET = re.compile(r"I\(\s*([\w.]+)\s*\^\s*(\d+)\s*\)")
-_XOR = re.compile(r"I\(bitwXor\(([\w.]+), (\d+)\)\)")
-
 
 def _frame(context: Context) -> Any:
     from ...methods.core.formula import model_frame
@@ -31,19 +27,6 @@ def _frame(context: Context) -> Any:
     parts = 1 + ("|" in context.options["formula"])
     weights = context.options.get("weights")
     return model_frame(context.options["formula"], context.data, weights=weights, parts=parts)
-
-
-def _caret_as_xor(context: Context) -> Mapping[str, Any] | None:
-    formula, found = _CARET.subn(r"I(bitwXor(\1, \2))", context.options["formula"])
-    return {"formula": formula} if found else None
-
-
-def _xor_spelled_as_caret(context: Context) -> Values:
-    respelled = [name for name in ("coef", "se", "p") if name in context.r]
-    return {
-        name: context.r[name].rename(lambda label: _XOR.sub(r"I(\1^\2)", label))
-        for name in respelled
-    }
 
 
 def _without_factorials(context: Context) -> Values:
@@ -66,6 +49,13 @@ def _log_theta(context: Context) -> Values | None:
     return {"theta": np.log(theta), "se_theta": se / theta} if theta > 0 else None
 
 
+def _pythons_theta(context: Context) -> Mapping[str, Any] | None:
+    """A theta that has a standard error, or is no round number, was estimated."""
+    theta = context.python["theta"]
+    chosen = any(abs(each - round(each, 3)) < 1e-9 for each in (theta, np.divide(1, theta)))
+    return {"theta": theta} if chosen and "se_theta" not in context.python else None
+
+
 def _constant_zero_part(context: Context) -> Mapping[str, Any] | None:
     formula = context.options["formula"]
     return None if "|" in formula else {"formula": f"{formula} | 1"}
@@ -85,13 +75,6 @@ def _zero_part_reversed(context: Context) -> Values:
 
 
 _ANY_COUNT_MODEL = (
-    Convention(
-        "coding",
-        "when the ^ inside I() is read as bitwise XOR, as Python reads it",
-        "write powers as I(x**2) in a Python formula.",
-        options=_caret_as_xor,
-        transform=_xor_spelled_as_caret,
-    ),
     Convention(
         "parameterisation",
         "when the constant log(y!) is left out of the likelihood",
@@ -204,6 +187,13 @@ METHODS = (
                 "with theta held at 1, as statsmodels' GLM family holds it by default",
                 "estimate the dispersion, with statsmodels' discrete NegativeBinomial model.",
                 options={"theta": 1.0},
+            ),
+            Convention(
+                "default-option",
+                "with theta held at Python's value, not estimated",
+                "estimate the dispersion, with statsmodels' discrete NegativeBinomial model.",
+                options=_pythons_theta,
+                last_resort=True,
             ),
         ),
     ),

@@ -125,6 +125,8 @@ class Convention:
     """Run R again on this data."""
     transform: Callable[[Context], Values | None] | None = None
     """Replace some of R's values by these."""
+    last_resort: bool = False
+    """It is tuned to Python's values, so could mimic another cause, and is tried after the rest."""
 
 
 @dataclass(frozen=True)

@@ -160,6 +160,7 @@ _ANY_ROTATION = Convention(
     "criterion or stopped elsewhere",
     "Rotate as R does. Its varimax scales rows to unit length and stops at a gain of 1e-5.",
     transform=_rotated_to_python,
+    last_resort=True,
 )
 _ALIGNMENT = factor_alignment(
     ("loadings", "structure", "scores", "weights"), vectors=("ss_loadings",), squares=("phi",)
@@ -172,7 +173,7 @@ METHODS = (
         "factors",
         "Principal components of a correlation matrix, rotated",
         "psych::principal",
-        (N, Quantity("values", EIGENVALUES), *_solution_quantities(Kind.CLOSED_FORM)),
+        (N, Quantity("values", EIGENVALUES, separable=True), *_solution_quantities(Kind.CLOSED_FORM)),
         align=_ALIGNMENT,
         properties=_PROPERTIES,
         conventions=(

@@ -1,15 +1,16 @@
 """The prediction family's regressions and their diagnostics."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ...methods.core.columns import as_factor
 from ...methods.core.formula import aliased_columns
-from ...methods.prediction.glm import Glm, read_glm
 from ..properties.kinds import REGRESSION, relabelled_levels, rescaling, row_order
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from .prediction_tests import DF
@@ -25,6 +26,9 @@ from .scales import (
     p_value,
     quantity,
 )
+
+if TYPE_CHECKING:
+    from ...methods.prediction.glm import Glm
 
 _ENDS = interval("coef", "se")
 ODDS_RATIOS = (
@@ -42,6 +46,9 @@ _BALANCE = "class balance"
 
 
 def _model(context: Context) -> Glm:
+    # It loads numba, which finding another method in the catalogue must not cost.
+    from ...methods.prediction.glm import read_glm
+
     options = context.options
     family, link = options.get("family", "binomial"), options.get("link")
     return read_glm(options["formula"], context.data, family, link, options.get("weights"))
@@ -154,15 +161,23 @@ METHODS = (
             OTHER_CLASS,
             Convention(
                 "penalty",
+                "with a ridge penalty of C = 1, scikit-learn's default, which glm does not have",
+                "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf).",
+                options={"ridge": [0.0, 1.0]},
+            ),
+            Convention(
+                "penalty",
                 "with a ridge penalty on the slopes, which glm does not have",
                 "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf).",
                 options=partial(_ridge, on_intercept=False),
+                last_resort=True,
             ),
             Convention(
                 "penalty",
                 "with a ridge penalty on the slopes and the intercept, as liblinear applies it",
                 "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf).",
                 options=partial(_ridge, on_intercept=True),
+                last_resort=True,
             ),
             Convention(
                 "information",

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr
 
 from ...methods.prediction.samples import Samples, read_samples
 from ..properties.kinds import (
@@ -44,6 +44,21 @@ OTHER_ORDER = Convention(
     "subtract the second from the first: in a formula, groups are in the order of their levels.",
     transform=_reversed_difference,
 )
+
+
+def _variances_over_n(context: Context) -> Values:
+    samples, r = _samples(context), context.r
+    values = samples.values if samples.independent else (samples.differences(),)
+    sizes = np.array([len(each) for each in values])
+    variances, df = np.array([each.var() for each in values]), r["df"]
+    if samples.independent and context.options["var_equal"]:
+        variances[:] = variances @ (sizes - 1) / df
+    elif samples.independent:
+        df = (variances / sizes).sum() ** 2 / ((variances / sizes) ** 2 / (sizes - 1)).sum()
+    se = np.sqrt((variances / sizes).sum())
+    t = r["statistic"] * r["se"] / se
+    tails = {"less": stdtr(df, t), "greater": stdtr(df, -t), "two.sided": 2 * stdtr(df, -abs(t))}
+    return {"se": se, "statistic": t, "df": df, "p": tails[context.options["alternative"]]}
 
 
 def _rank_total(context: Context) -> float:
@@ -115,6 +130,12 @@ METHODS = (
                 options={"var_equal": True},
             ),
             OTHER_ORDER,
+            Convention(
+                "divisor",
+                "with each variance divided by N, not N - 1",
+                "pass ddof=1 to numpy's var and std.",
+                transform=_variances_over_n,
+            ),
         ),
         properties=(row_order(), relabelled_levels("n", "df", "se")),
     ),

@@ -9,6 +9,7 @@ from ..report.model import Cause
 from ..sides.answer import Answer
 from ..sides.r import RSide
 from .default import with_r_default
+from .objective import Showing, consult_objective
 from .optimum import Restart, restart_from_python
 from .search import Search
 
@@ -28,28 +29,16 @@ def explain(
     judge: Judge, r: RSide, comparison: Comparison, python: Reading, *, search: bool = True
 ) -> Explanation:
     """Settle which of R's optima is the reference, then name each demonstrated cause."""
-    evidence, causes, restart = [comparison.answer], [], Restart(comparison)
+    evidence, restart = [comparison.answer], Restart(comparison)
+    causes: list[Cause] = []
     if comparison.differing and r.case.r is None:
         restart = restart_from_python(judge, r, comparison, python)
         comparison = restart.comparison
         evidence += [restart.restarted] if restart.restarted else []
     if comparison.differing and search:
         finder = Search(judge, r, time.monotonic() + _SECONDS_FOR_RERUNS)
-        trial = finder.explain(comparison)
-        evidence += trial.answers
-        for each in trial.conventions:
-            fix = python.fixes.get(each.cause, each.fix)
-            causes.append(
-                Cause(each.cause, f"R gives Python's values {each.text.rstrip('.')}.", fix)
-            )
-        if restart.suspect and trial.comparison.differing and not trial.answers:
-            suspect = restart.suspect
-            causes.append(
-                Cause(suspect.code, suspect.text, python.fixes.get(suspect.code, suspect.fix))
-            )
-        elif trial.comparison.differing:
-            score = "" if trial.answers else restart.score
-            causes.append(_unexplained(trial.comparison, finder, score))
+        causes, answers = _demonstrated(finder, comparison, python, restart.restarted)
+        evidence += answers
     reasons = dict.fromkeys(each.reason for each in comparison.answer.undetermined)
     causes += [Cause("boundary", reason) for reason in reasons]
     comparison, about_r = with_r_default(judge, comparison)
@@ -57,9 +46,31 @@ def explain(
     return Explanation(comparison, tuple(causes), tuple(evidence))
 
 
-def _unexplained(left: Comparison, search: Search, score: str) -> Cause:
-    names = ", ".join(name for name in left.quantities if name in left.differing)
-    text = f"No known convention closes the gap in {names}. {score}".strip()
+def _demonstrated(
+    search: Search, comparison: Comparison, python: Reading, restarted: Answer | None
+) -> tuple[list[Cause], list[Answer]]:
+    """Name the conventions that close the gap, and then what the objective shows of the rest."""
+    trial, shown, hint = search.explain(comparison), Showing(), ""
+    evidence = list(trial.answers)
+    if trial.comparison.differing:
+        shown = consult_objective(search, trial, python, restarted)
+    if trial.proved and not shown.cause:
+        nearer = " and ".join(x.text for x in trial.conventions[len(trial.proved.conventions) :])
+        trial, hint = trial.proved, f"R comes nearer {nearer}."
+    causes = [
+        Cause(each.cause, f"R gives Python's values {each.text.rstrip('.')}.", each.fix)
+        for each in trial.conventions
+    ]
+    causes += [shown.cause] if shown.cause else []
+    causes = [replace(each, fix=python.fixes.get(each.code, each.fix)) for each in causes]
+    differing = trial.comparison.differing - shown.covers
+    if left := [name for name in trial.comparison.quantities if name in differing]:
+        causes.append(_unexplained(left, search, hint or ("" if shown.cause else shown.score)))
+    return causes, [*evidence, *shown.evidence]
+
+
+def _unexplained(names: list[str], search: Search, hint: str) -> Cause:
+    text = f"No known convention closes the gap in {', '.join(names)}. {hint}".strip()
     if search.out_of_time:
         text += f" Not all were tried: reruns of R stop after {_SECONDS_FOR_RERUNS} seconds."
     if search.r.recorder.mode == "replay":

@@ -1,23 +1,26 @@
 """Try each known convention on R's side, and credit those that close the gap."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...methods.core.errors import InputError
 from ...methods.core.options import option_defaults
-from ..catalogue.declaration import Context, Convention
+from ..catalogue.declaration import Context, Convention, Values
 from ..compare.sides import Comparison, Judge
 from ..sides.answer import Answer
 from ..sides.failure import SideFailure
 from ..sides.r import RSide
-from .generic import generic_conventions
+from .closing import Closure, closure, progress
+from .generic import generic_conventions, last_generic_conventions, partner_conventions
 
 _MOST_CAUSES = 4
+_RERUNS_FOR_PAIRS = 60
+_GENERIC_FIRST_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Trial:
     conventions: tuple[Convention, ...] = ()
     answers: tuple[Answer, ...] = ()
     """The reruns on the way here, which a recording must keep."""
+    transformed: frozenset[str] = frozenset()
+    """The quantities that are no longer as R gave them."""
+    proved: "Trial | None" = None
+    """Where the last conventions only narrow the gap, the trial before them."""
 
 
 @dataclass
@@ -41,90 +48,149 @@ class Search:
     deadline: float
     """No rerun of R starts after this reading of ``time.monotonic``."""
     out_of_time: bool = False
+    _reruns: dict[tuple[str, int], tuple[pd.DataFrame, Answer | None]] = field(default_factory=dict)
 
     def explain(self, comparison: Comparison) -> Trial:
         """Stack conventions while each closes more of the gap. Return where that ends."""
         trial = Trial(comparison, self.r.data.reset_index(drop=True))
         while trial.comparison.differing and len(trial.conventions) < _MOST_CAUSES:
-            better = self._best_step(trial)
-            if better is None:
+            step, found = self._best_step(trial)
+            if not found.closed:
+                step = replace(step, proved=trial.proved or trial) if step is not trial else step
+            trial = replace(step, proved=None) if found.closed else step
+            if not found or found.whole:
                 break
-            trial = better
         return trial
 
-    def _best_step(self, trial: Trial) -> Trial | None:
-        best = None
-        for step in self._steps(trial):
-            closed = _closed(trial.comparison, step.comparison)
-            if closed == trial.comparison.differing:
-                return step
-            if closed and (best is None or len(closed) > best[0]):
-                best = len(closed), step
-        return best[1] if best else None
+    def rerun(self, trial: Trial, start: Values) -> Answer | None:
+        """Run R under a trial's conventions, from a given start."""
+        return self._answer(trial.options, trial.data, start)
 
-    def _steps(self, trial: Trial) -> Iterator[Trial]:
-        context = self._context(trial, trial.comparison)
-        method = self.judge.method
-        # The method's own go first: where two close a gap, the more specific tells more.
-        own = method.conventions if method else ()
-        for convention in chain(own, generic_conventions(method, context, trial.comparison)):
-            tried = any(convention.text == each.text for each in trial.conventions)
-            if not tried and (step := self._apply(trial, convention)):
-                yield step
-
-    def _apply(self, trial: Trial, convention: Convention) -> Trial | None:
-        context = self._context(trial, trial.comparison)
-        step = replace(trial, conventions=(*trial.conventions, convention))
-        try:
-            if not (convention.options or convention.data):
-                return self._transformed(step, trial.comparison, [convention])
-            options = convention.options or {}
-            options = options(context) if callable(options) else options
-            data = convention.data(context) if convention.data else trial.data
-            if options is None or data is None:
-                return None
-            unchanged = all(repr(context.options.get(k)) == repr(v) for k, v in options.items())
-            if data is trial.data and unchanged:
-                return None
-            if time.monotonic() > self.deadline:
-                self.out_of_time = True
-                return None
-            step = replace(step, data=data, options={**trial.options, **options})
-            answer = self.r.answer(options=step.options, data=data)
-            step = replace(step, answers=(*trial.answers, answer))
-            return self._transformed(step, self.judge.against(answer), step.conventions)
-        # A convention may need a quantity that Python did not give, or ask R for the impossible.
-        except (SideFailure, InputError, KeyError):
-            return None
-
-    def _transformed(self, step: Trial, comparison: Comparison, conventions: Any) -> Trial | None:
-        for transform in (each.transform for each in conventions if each.transform):
-            values = transform(self._context(step, comparison))
-            if values is None:
-                return None
-            comparison = self.judge.against(comparison.answer.changed(values))
-        return replace(step, comparison=comparison)
-
-    def _context(self, trial: Trial, comparison: Comparison) -> Context:
-        method = self.judge.method
+    def context(self, trial: Trial) -> Context:
+        """Return what a convention may look at, after a trial's."""
+        method, comparison = self.judge.method, trial.comparison
         defaults = option_defaults(method.native_function()) if method else {}
         options = {**defaults, **self.r.case.plain_options(), **trial.options}
         return Context(trial.data, options, comparison.python, comparison.answer.values)
 
+    def _best_step(self, trial: Trial) -> tuple[Trial, Closure]:
+        best, singles = (trial, Closure()), []
+        for step in self._steps(trial, self._candidates(trial)):
+            found = self._closure(trial, step)
+            if found.whole:
+                return step, found
+            best = max(best, (step, found), key=lambda each: len(each[1]))
+            singles.append(step)
+        if best[1]:
+            return best
+        for step in self._pairs(trial, singles):
+            found = self._closure(trial, step)
+            if found.whole:
+                return step, found
+            best = max(best, (step, found), key=lambda each: len(each[1]))
+        return best if best[1] else (_with_same_labels(trial, singles), Closure())
 
-def _closed(before: Comparison, after: Comparison) -> set[str]:
-    """Return the quantities that a change brings into agreement, if it proves anything."""
-    if (
-        not after.differing <= before.differing
-        or after.quantities.keys() != before.quantities.keys()
-    ):
-        return set()
-    closed = {
-        name
-        for name in before.differing - after.differing
-        # A change that only makes R's answer undetermined shows nothing.
-        if after.quantities[name].verdict == "agree" or before.answer.undetermined
-    }
-    # Dropping any row mends n, and adding any term mends df.
-    telling = any(not before.quantities[name].quantity.bookkeeping for name in closed)
-    return closed if telling or closed == before.differing else set()
+    def _candidates(self, trial: Trial) -> Iterator[Convention]:
+        """The method's own go first: where two close a gap, the more specific tells more."""
+        method, context = self.judge.method, self.context(trial)
+        yield from (each for each in self._own if not each.last_resort)
+        yield from generic_conventions(method, context, trial.comparison)
+        yield from (each for each in self._own if each.last_resort)
+        yield from last_generic_conventions(method, context)
+
+    def _pairs(self, trial: Trial, singles: list[Trial]) -> Iterator[Trial]:
+        """Two conventions may both act on every quantity, so that neither closes a gap alone."""
+        gains = {id(step): progress(trial.comparison, step.comparison) for step in singles}
+        generic = [s for s in singles if s.conventions[-1] not in self._own and gains[id(s)] > 0.1]
+        generic.sort(key=lambda step: -gains[id(step)])
+        own = [step for step in singles if step.conventions[-1] in self._own]
+        limit = len(self._reruns) + _RERUNS_FOR_PAIRS
+        for first in sorted([*own, *generic[:_GENERIC_FIRST_STEPS]], key=lambda s: -gains[id(s)]):
+            partners = [each for each in self._own if not each.last_resort]
+            if gains[id(first)] > 0.1:
+                partners += partner_conventions(self.judge.method, self.context(first))
+            for step in self._steps(first, partners):
+                yield step
+                if len(self._reruns) > limit:
+                    return
+
+    @property
+    def _own(self) -> tuple[Convention, ...]:
+        return self.judge.method.conventions if self.judge.method else ()
+
+    def _closure(self, trial: Trial, step: Trial) -> Closure:
+        added = step.conventions[len(trial.conventions) :]
+        blind = any(each not in self._own and (each.data or each.options) for each in added)
+        return closure(trial.comparison, step.comparison, one_of_many=blind)
+
+    def _steps(self, trial: Trial, conventions: Iterable[Convention]) -> Iterator[Trial]:
+        for convention in conventions:
+            if any(convention.text == each.text for each in trial.conventions):
+                continue
+            try:
+                with np.errstate(all="ignore"):
+                    step = self._apply(trial, convention)
+            # It may need a quantity that Python did not give, or gave in another shape.
+            except (SideFailure, InputError, LookupError, ValueError, TypeError, AttributeError):
+                continue
+            if step:
+                yield step
+
+    def _apply(self, trial: Trial, convention: Convention) -> Trial | None:
+        context = self.context(trial)
+        step = replace(trial, conventions=(*trial.conventions, convention))
+        if not (convention.options or convention.data):
+            return self._transformed(step, [convention])
+        options = convention.options or {}
+        options = options(context) if callable(options) else options
+        data = convention.data(context) if convention.data else trial.data
+        if options is None or data is None:
+            return None
+        unchanged = all(repr(context.options.get(k)) == repr(v) for k, v in options.items())
+        # A later convention must not undo an earlier one, which would still be named.
+        if (data is trial.data and unchanged) or options.keys() & trial.options.keys() - {
+            "formula"
+        }:
+            return None
+        options = {**trial.options, **options}
+        key = repr(sorted(options.items())), id(data)
+        if key not in self._reruns:
+            self._reruns[key] = data, self._answer(options, data)
+        if (answer := self._reruns[key][1]) is None:
+            return None
+        step = Trial(
+            self.judge.against(answer), data, options, step.conventions, (*trial.answers, answer)
+        )
+        return self._transformed(step, step.conventions)
+
+    def _answer(
+        self, options: Mapping[str, Any], data: pd.DataFrame, start: Values | None = None
+    ) -> Answer | None:
+        if time.monotonic() > self.deadline:
+            self.out_of_time = True
+            return None
+        try:
+            return self.r.answer(options=options, data=data, start=start)
+        except (SideFailure, InputError):
+            return None
+
+    def _transformed(self, step: Trial, conventions: Iterable[Convention]) -> Trial | None:
+        for transform in (each.transform for each in conventions if each.transform):
+            values = transform(self.context(step))
+            if values is None:
+                return None
+            comparison = self.judge.against(step.comparison.answer.changed(values))
+            step = replace(step, comparison=comparison, transformed=step.transformed | {*values})
+        return step
+
+
+def _with_same_labels(trial: Trial, steps: list[Trial]) -> Trial:
+    """R's objective can score Python's estimates only under a convention that names them alike."""
+
+    def unlike(each: Trial) -> bool:
+        return "coef" in each.comparison.differing and bool(
+            each.comparison.quantities["coef"].problem
+        )
+
+    alike = [step for step in steps if not unlike(step)] if unlike(trial) else []
+    return max(alike, key=lambda step: progress(trial.comparison, step.comparison), default=trial)

@@ -1,10 +1,11 @@
 """Differences that a formula applied to R's values removes."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr
 
 from ....methods.core.arrays import Floats
 from ...catalogue.declaration import Context, Convention, Values
@@ -40,12 +41,13 @@ def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
         if (formula := common_ratio(ours, theirs, ratios.items()))
     }
     if found:
-        scaled = {name: r[name] * ratios[formula] for name, formula in found.items()}
-        yield _replacing(
+        yield Convention(
             "divisor",
             "with " + ", and ".join(f"{name} times {formula}" for name, formula in found.items()),
             "use R's divisor. numpy's var and std divide by N unless ddof=1; R's divide by N - 1.",
-            _with_wald_p(r, scaled),
+            transform=lambda now: _with_wald_p(
+                now.r, {name: now.r[name] * ratios[formula] for name, formula in found.items()}
+            ),
         )
 
 
@@ -60,12 +62,66 @@ def parameter_counts(context: Context, comparison: Comparison) -> Iterator[Conve
     wrong = [n for n in price if n in comparison.differing and isinstance(python.get(n), float)]
     extra = np.round((python[wrong[0]] - r[wrong[0]]) / price[wrong[0]]) if wrong else 0
     if 0 < abs(extra) < np.inf:
-        yield _replacing(
+        yield Convention(
             "parameterisation",
             f"when it counts {r['df'] + extra:.0f} parameters instead of {r['df']:.0f}",
             "count every estimated parameter, with intercepts and any dispersion, and no others.",
-            {name: r[name] + extra * price[name] for name in wrong},
+            transform=lambda now: {name: now.r[name] + extra * price[name] for name in wrong},
         )
+
+
+def other_counts(context: Context) -> Iterator[Convention]:
+    """Other ideas of a regression's sample size, and of how far it is from infinite."""
+    if not {"n", "df", "coef", "se", "loglik"} <= context.r.keys():
+        return
+    yield Convention(
+        "default-option",
+        "with p-values from Student's t, not from the normal distribution",
+        "use the normal distribution; in statsmodels, leave out use_t=True.",
+        transform=lambda now: {
+            "p": 2 * stdtr(now.r["n"] - now.r["df"], -abs(now.r["coef"] / now.r["se"]))
+        },
+    )
+    if isinstance(weights := context.options.get("weights"), str):
+        used = context.data[weights].iloc[_fitted_rows(context)]
+        yield Convention(
+            "divisor",
+            "with the sum of the weights as the sample size in BIC",
+            "count rows in BIC; in statsmodels, pass var_weights instead of freq_weights.",
+            transform=lambda now: {"bic": np.log(used.sum()) * now.r["df"] - 2 * now.r["loglik"]},
+        )
+        yield Convention(
+            "rows-used",
+            "when n counts the rows whose weight is zero",
+            "drop those rows; they do not affect the fit.",
+            transform=lambda now: {"n": len(used)},
+        )
+
+
+def permutations(context: Context, comparison: Comparison) -> Iterator[Convention]:
+    """The right numbers under the wrong labels."""
+    for name, ours, theirs in _differing_numbers(comparison):
+        value = context.r[name]
+        if np.ndim(value) != 1 or len(theirs) != len(value) or name in comparison.answer.per_row:
+            continue
+        order = np.argsort(theirs)[np.argsort(np.argsort(ours))]
+        moved = np.flatnonzero(order != np.arange(len(order)))
+        if len(moved) and np.allclose(ours, theirs[order], rtol=1e-3, atol=0):
+            labels = value.index
+            alike = [
+                each
+                for each in comparison.differing & context.r.keys()
+                if np.ndim(context.r[each]) and context.r[each].index.equals(labels)
+            ]
+            pairs = ", ".join(f"{labels[order[at]]} as {labels[at]}" for at in moved[:4])
+            relabel = partial(lambda x, order: x.take(order).set_axis(x.index), order=order)
+            yield Convention(
+                "coding",
+                f"under other labels: {pairs}",
+                "label each value by the column that it belongs to. An array must be in R's order.",
+                transform=partial(_applied, relabel, alike),
+            )
+            return
 
 
 def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Convention]:
@@ -76,9 +132,9 @@ def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Co
                 fits = np.allclose(ours, function(theirs), rtol=1e-3, atol=0, equal_nan=True)
                 # Among counts, or at 0, one formula or another would often fit by chance.
                 if fits and (np.isfinite(theirs) & (theirs != np.round(theirs))).any():
-                    changed = {name: function(context.r[name])}
-                    text = f"as {formula.format(name)}"
-                    yield _replacing("parameterisation", text, f"for {name}, {undo}.", changed)
+                    text, fix = f"as {formula.format(name)}", f"for {name}, {undo}."
+                    transform = partial(_applied, function, [name])
+                    yield Convention("parameterisation", text, fix, transform=transform)
 
 
 def _differing_numbers(comparison: Comparison) -> Iterator[tuple[str, Floats, Floats]]:
@@ -103,5 +159,10 @@ def _with_wald_p(r: Values, changed: Values) -> Values:
     return {**changed, "p": 2 * ndtr(-abs(changed.get("coef", r["coef"]) / changed["se"]))}
 
 
-def _replacing(cause: Any, text: str, fix: str, values: Values) -> Convention:
-    return Convention(cause, text, fix, transform=lambda context: values)
+def _applied(function: Callable[[Any], Any], names: list[str], context: Context) -> Values:
+    return {name: function(context.r[name]) for name in names}
+
+
+def _fitted_rows(context: Context) -> Any:
+    fitted = context.r.get("fitted")
+    return slice(None) if fitted is None else (context.data.index + 1).isin(fitted.index)

@@ -11,6 +11,7 @@ from ...catalogue.declaration import Context, Convention
 from ...data import with_factors
 
 _FEW_LEVELS = 8
+_FEW_COLUMNS = 4
 
 
 def other_references(context: Context) -> Iterator[Convention]:
@@ -89,10 +90,15 @@ def _roundings(context: Context, floats: pd.DataFrame) -> Iterator[Convention]:
     versions = {f"rounded to {places} decimals": floats.round(places) for places in range(5)}
     versions["cut to whole numbers"] = np.trunc(floats)
     versions["in single precision"] = floats.astype(np.float32).astype(float)
+    fix = "give Python the data at full precision."
     for how, version in versions.items():
         if not version.equals(floats):
-            fix = "give Python the data at full precision."
             yield _with(context, dict(version.items()), "coding", f"with the data {how}", fix)
+    for name, column in floats.items() if 1 < floats.shape[1] <= _FEW_COLUMNS else ():
+        for places in range(3):
+            if not (rounded := column.round(places)).equals(column):
+                text = f"with {name} rounded to {places} decimals"
+                yield _with(context, {name: rounded}, "coding", text, fix)
 
 
 def _used(context: Context) -> pd.DataFrame:

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
-from ...catalogue.declaration import Context, Convention, Method
+from ...catalogue.declaration import Context, Convention, Kind, Method
 from ...compare.sides import Comparison
 
 # The words that pandas.read_csv takes as missing by default, and R as data.
 _PANDAS_MISSING = ["None", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>"]
 _SAME_ROWS = "use every row that is complete in the model's own variables, and only those."
 _SECONDS_TO_FIND_A_ROW = 10
+_BLIND_ROWS = 500
+"""The most rows among which one is sought when Python gives no count."""
 
 
-def other_rows(
-    method: Method | None, context: Context, comparison: Comparison
-) -> Iterator[Convention]:
+def other_rows(context: Context, comparison: Comparison) -> Iterator[Convention]:
     """Rows that Python may have lost, or filled in."""
     data = context.data
     ours, theirs = context.python.get("n"), context.r.get("n")
@@ -28,6 +28,8 @@ def other_rows(
         return
     if not counted or ours < theirs:
         yield from _losses(data)
+    if not counted or ours > theirs:
+        yield from _repeats(data)
     if data.isna().any(axis=None) and (not counted or ours > theirs):
         yield from _fillings(data)
     if rows := _python_rows(comparison):
@@ -35,10 +37,6 @@ def other_rows(
         named = ", ".join(lost[:8]) + (f" and {len(lost) - 8} more" if len(lost) > 8 else "")
         kept = data[(data.index + 1).isin(rows)]
         yield _on(kept, f"on the rows that Python used, which lack row {named}", _SAME_ROWS)
-    elif method and counted and ours == theirs - 1:
-        row = _lost_row(method, context)
-        if row is not None:
-            yield _on(data.drop(index=row), f"without row {row + 1}", _SAME_ROWS)
 
 
 def _losses(data: pd.DataFrame) -> Iterator[Convention]:
@@ -67,6 +65,12 @@ def _losses(data: pd.DataFrame) -> Iterator[Convention]:
             yield _on(data[kept], text, fix)
 
 
+def _repeats(data: pd.DataFrame) -> Iterator[Convention]:
+    for which, at in (("first", 0), ("last", -1)):
+        repeated = pd.concat([data, data.iloc[[at]].set_axis([data.index.max() + 1])])
+        yield _on(repeated, f"with the {which} row counted twice", "check any merge or concat.")
+
+
 def _fillings(data: pd.DataFrame) -> Iterator[Convention]:
     numeric = data.select_dtypes("number").astype(float)
     fillings = {"0": numeric.mean() * 0, "the mean": numeric.mean(), "the median": numeric.median()}
@@ -86,24 +90,46 @@ def _python_rows(comparison: Comparison) -> set[int]:
     return set()
 
 
-def _lost_row(method: Method, context: Context) -> int | None:
-    """Find the row whose loss best gives Python's values. rparity's own fit is the quick way to
-    search; R then has to confirm it."""
-    names = [q.name for q in method.quantities if not (q.bookkeeping or q.row_level)]
-    names = [n for n in names if np.shape(context.python.get(n, [])) == np.shape(context.r.get(n))]
+def one_lost_row(method: Method, context: Context) -> Iterator[Convention]:
+    """The row whose loss gives Python's values. rparity's own fit is the quick way to search for
+    it; R then has to confirm it."""
+    python, r = context.python, context.r
+    counted = isinstance(python.get("n"), float) and isinstance(r.get("n"), float)
+    names = [
+        each.name
+        for each in method.quantities
+        if each.rule.kind not in (Kind.EXACT, Kind.MONTE_CARLO)
+        and not (each.bookkeeping or each.row_level)
+        and each.name in python.keys() & r.keys()
+        and np.shape(python[each.name]) == np.shape(r[each.name])
+    ]
+    if not names or (python["n"] != r["n"] - 1 if counted else len(context.data) > _BLIND_ROWS):
+        return
     deadline, distances = time.monotonic() + _SECONDS_TO_FIND_A_ROW, {}
-    for row in context.data.index if names else ():
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                fit = method.native_function()(data=context.data.drop(index=row), **context.options)
-            gaps = np.subtract(np.ravel(getattr(fit, names[0])), np.ravel(context.python[names[0]]))
-        except (InputError, ValueError, TypeError):
-            continue
-        distances[row] = float(np.nansum(np.abs(gaps)))
-        if distances[row] < 1e-8 or time.monotonic() > deadline:
+    for row in context.data.index:
+        distances[row] = _distance(method, context, names, row)
+        if distances[row] < 1e-9 or time.monotonic() > deadline:
             break
-    return min(distances, key=distances.__getitem__, default=None)
+    row = min(distances, key=distances.__getitem__)
+    # Without a count to say that a row is lost, one of so many would come near by chance.
+    cells = sum(np.size(python[name]) for name in names)
+    if distances[row] < (np.inf if counted else 1e-4 if cells > 3 else 1e-9):
+        yield _on(context.data.drop(index=row), f"without row {row + 1}", _SAME_ROWS)
+
+
+def _distance(method: Method, context: Context, names: list[str], row: int) -> float:
+    """Return the median relative gap between Python's cells and the fit without a row."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            fit = method.native_function()(data=context.data.drop(index=row), **context.options)
+            ours, theirs = (
+                np.concatenate([np.abs(np.asarray(each, dtype=float)).ravel() for each in side])
+                for side in ([getattr(fit, x) for x in names], [context.python[x] for x in names])
+            )
+            return float(np.nan_to_num(np.nanmedian(np.abs(ours / theirs - 1)), nan=np.inf))
+    except (InputError, ValueError, TypeError, AttributeError):
+        return np.inf
 
 
 def _on(data: pd.DataFrame, text: str, fix: str) -> Convention:

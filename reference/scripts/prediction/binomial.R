@@ -52,14 +52,15 @@ penalised_fit <- function(model, ridge) {
     sum(family$dev.resids(model$y, family$linkinv(eta(coef)), model$prior.weights))
   }
   penalty <- ifelse(colnames(x) == "(Intercept)", ridge[[1]], ridge[[2]])
+  objective <- function(coef) -(deviance(coef) + sum(penalty * coef^2)) / 2
   fit <- polish(
     if (any(penalty > 0)) numeric(ncol(x)) else model$converged_fit$estimate,
-    function(coef) -(deviance(coef) + sum(penalty * coef^2)) / 2,
+    objective,
     function(coef) {
       score <- model$prior.weights * glm_score(family, model$y, eta(coef))
       drop(crossprod(x, score)) - penalty * coef
     },
     design_basis(x)
   )
-  c(fit, list(deviance = deviance(fit$estimate), eta = eta(fit$estimate)))
+  c(fit, list(deviance = deviance(fit$estimate), eta = eta(fit$estimate), objective = objective))
 }

@@ -12,7 +12,12 @@ run_logistic <- function(data, formula, link = "logit", weights = NULL, start = 
   if (information == "observed") values <- with_observed_information(values, model)
   profile <- profile_intervals(model, values$coef, values$se)
   values$deviance <- -2 * model$converged_fit$value
-  if (!is.null(ridge)) values <- with_ridge(values, model, ridge)
+  if (!is.null(ridge)) {
+    fit <- penalised_fit(model, ridge)
+    values <- with_ridge(values, model, fit)
+    given <- start_coef(start, names(stats::na.omit(stats::coef(model))))
+    result$objective <- objective(fit$value, fit$converged, if (!is.null(given)) fit$objective(given))
+  }
   result$values <- with_intervals(values, profile, link)
 
   plain <- suppressWarnings(eval(model$call, list(data = data)))
@@ -65,8 +70,7 @@ profile_intervals <- function(model, coef, se) {
   ends
 }
 
-with_ridge <- function(values, model, ridge) {
-  fit <- penalised_fit(model, ridge)
+with_ridge <- function(values, model, fit) {
   coef <- with_aliased(fit$estimate, is.na(stats::coef(model)))
   loglik <- values$loglik + (values$deviance - fit$deviance) / 2
   fitted <- model$family$linkinv(fit$eta)

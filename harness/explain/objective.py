@@ -1,0 +1,118 @@
+"""What R's objective shows of Python's estimates, where no convention gives them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...adapters import Reading
+from ..catalogue.declaration import Kind
+from ..compare.sides import Comparison
+from ..report.model import Cause, QuantityReport
+from ..sides.answer import Answer
+from .closing import ITERATED
+from .optimum import noise, starting_values
+from .penalty import find_penalty
+from .search import Search, Trial
+
+_NEAR_THE_TOP = 0.005
+"""A gap in log-likelihood that puts every estimate within a tenth of a standard error."""
+_CONVERGED_DIGITS = 6.5
+_DIGITS_LOST = 1.5
+"""How much less exact than the estimates a value that is derived from them can be."""
+_ESTIMATES = ("coef", "theta", "theta_zero", "discrimination", "thresholds", "uniquenesses")
+
+
+@dataclass(frozen=True)
+class Showing:
+    """A cause that the objective demonstrates, if any, and the quantities that it accounts for."""
+
+    cause: Cause | None = None
+    covers: frozenset[str] = frozenset()
+    score: str = ""
+    """Both sides' scores, for the reader of a difference that stays unexplained."""
+    evidence: tuple[Answer, ...] = ()
+
+
+def consult_objective(
+    search: Search, trial: Trial, python: Reading, restarted: Answer | None
+) -> Showing:
+    """Score Python's estimates under a trial's conventions. ``restarted`` is R's run under none."""
+    left, method = trial.comparison, search.judge.method
+    own, digits = left.answer.objective, _estimate_digits(left)
+    if not (method and method.restarts and own) or digits is None or "coef" in trial.transformed:
+        return Showing()
+    start = starting_values(left, python)
+    restarted = search.rerun(trial, start) if trial.answers else restarted
+    if not (restarted and restarted.objective and restarted.objective.at_start is not None):
+        return Showing()
+    climbed, at_start = restarted.objective, restarted.objective.at_start
+    gap, slack = own.value - at_start, noise(own.value)
+    if digits >= _CONVERGED_DIGITS and gap <= slack:
+        return Showing()
+    score = f"On R's objective, Python's estimates score {at_start:.10g} and R's {own.value:.10g}."
+    everything = frozenset(name for name in left.differing if _could_follow(left.quantities[name]))
+    if climbed.converged and climbed.value < own.value - slack and climbed.value - at_start < 1e-3:
+        text = (
+            f"Python is at a local optimum, {climbed.value:.10g} on R's objective. R's is higher, "
+            f"at {own.value:.10g}, so R is right."
+        )
+        fix = "start the optimiser from several points, and keep the best."
+        return Showing(Cause("other-optimum", text, fix), everything, score, (restarted,))
+    has_penalty = any(each.cause == "penalty" for each in trial.conventions)
+    if not has_penalty and (penalty := find_penalty(search, trial, python, start)):
+        return Showing(penalty, everything, score)
+    unknown_penalty = python.penalised and not has_penalty
+    if (
+        gap >= -slack
+        and not unknown_penalty
+        and _was_climbing(trial, python, at_start, gap, digits)
+    ):
+        text = f"{score} R's optimum is the higher, so R is right."
+        fix = "tighten the optimiser's tolerance, or allow it more iterations."
+        covers = {name for name in everything if _follows(left.quantities[name], digits, gap)}
+        if covers:
+            cause = Cause("python-stopped-early", text, fix)
+            return Showing(cause, frozenset(covers), score, (restarted,))
+    return Showing(score=score)
+
+
+def _estimate_digits(comparison: Comparison) -> float | None:
+    """Return the agreement of the parameters that the objective takes, if R can read them."""
+    given = [each for name, each in comparison.quantities.items() if name in _ESTIMATES]
+    if any(each.problem for each in given):
+        return None
+    return min((each.digits for each in given if each.digits is not None), default=None)
+
+
+def _was_climbing(
+    trial: Trial, python: Reading, at_start: float, gap: float, digits: float
+) -> bool:
+    """Python must have been climbing R's objective, and not another that peaks elsewhere."""
+    values, r = trial.comparison.python, trial.comparison.answer.values
+    estimates = np.concatenate([np.ravel(values[name]) for name in _ESTIMATES if name in values])
+    # No optimiser stops at round numbers, or far from the top at the top's height.
+    if (estimates == estimates.round(5)).all() or (digits < 3 and gap <= 0):
+        return False
+    near = gap <= _NEAR_THE_TOP and ("loglik" in r or digits >= 2)
+    claimed = values.get("loglik")
+    is_penalised = any(each.cause == "penalty" for each in trial.conventions)
+    if isinstance(claimed, float) and "loglik" not in trial.transformed and not is_penalised:
+        same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * gap
+        return same_objective and (near or (not python.converged and estimates.all()))
+    # With no log-likelihood to go by, any small slip would look like stopping early.
+    vouched = python.penalised is False or bool(trial.conventions)
+    return python.converged is False or (near and vouched)
+
+
+def _could_follow(judged: QuantityReport) -> bool:
+    return judged.quantity.rule.kind in ITERATED and not judged.problem
+
+
+def _follows(judged: QuantityReport, digits: float, gap: float) -> bool:
+    """Say whether a quantity is no further off than stopping short would leave it."""
+    if judged.quantity.rule.kind is Kind.LIKELIHOOD:
+        error = np.abs(np.asarray(judged.python, float) - np.asarray(judged.r, float)).max()
+        if error <= 2.2 * gap + 2 * noise(float(np.abs(np.asarray(judged.r)).max())):
+            return True
+        return (judged.digits or 0) >= digits + _DIGITS_LOST
+    return (judged.digits or 0) >= digits - _DIGITS_LOST
