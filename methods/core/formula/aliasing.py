@@ -58,5 +58,5 @@ def _triangle(matrix: Floats) -> Floats:
     triangle = np.empty((0, size))
     for first in range(0, len(matrix), step):
         block = np.vstack([triangle, matrix[first : first + step] / scale])
-        triangle = np.linalg.qr(block, mode="r")
+        triangle = np.asarray(np.linalg.qr(block, mode="r"))
     return triangle

@@ -38,7 +38,7 @@ class Coding:
             return value.values[None, :]
         codes = value.codes if isinstance(value, Factor) else value.values
         if self.contrasts is not None:
-            return self.contrasts[:, codes]
+            return self.contrasts[:, np.asarray(codes, dtype=np.int64)]
         marked = np.arange(len(self.levels) - len(self.suffixes), len(self.levels))
         return np.asarray(marked[:, None] == codes)
 

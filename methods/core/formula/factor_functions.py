@@ -200,7 +200,8 @@ def _ifelse(call: Arguments) -> Vector:
     if isinstance(yes, Numbers) and isinstance(no, Numbers):
         values = np.where(np.isnan(test), np.nan, np.where(test != 0, yes.values, no.values))
         taken = [yes] * bool((np.abs(test) > 0).any()) + [no] * bool((test == 0).any())
-        return Numbers(values, call.remember(lambda: _widest(taken or [yes]).kind))
+        kind = _widest(taken or [yes]).kind
+        return Numbers(values, call.remember(lambda: kind))
     yes, no = _shared_text([yes, no])
     codes = np.where(np.isnan(test), -1, np.where(test != 0, yes.codes, no.codes))
     return replace(yes, codes=codes).without_unused()
