@@ -111,7 +111,7 @@ class CountFit(RegressionFit):
         data = self.data if new is None else new_count_data(self.frame, new)
         index = self.frame.index if new is None else as_frame(new).index
         arrays = (data.count, data.zero, data.count_offset, data.zero_offset)
-        incomplete = np.isnan(np.column_stack([a for a in arrays if a is not None])).any(axis=1)
+        incomplete = np.isnan(np.column_stack([a for a in arrays if a is not None]).sum(axis=1))
         with np.errstate(invalid="ignore"):
             distribution = self.estimate.distribution(data)
             if type != "prob":

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Flags, Floats
 from ..core.likelihood.lanes import compact, routine
 from ..core.likelihood.limits import Likelihood, log_zero_probability
 from ..core.likelihood.newton import ROUGH, SKETCH, climb, flat_start
@@ -44,6 +44,7 @@ STEEP = 20.0
 _FEW_COLUMNS = 6
 _WEAK_EVIDENCE = 12.0
 _MANY_ROWS = 5000
+_RARE, _MOST_RARE_LEVELS = 25, 8
 
 
 @routine
@@ -92,12 +93,6 @@ def steepness(model: Model, estimate: Floats) -> float:
     return math.sqrt(square) if len(model.second) > 1 else 0.0
 
 
-@routine
-def is_weak(model: Model, gain: float, caution: float) -> bool:
-    """Say whether inflation gains so little over a plain count that other peaks may rival it."""
-    return gain < caution * (_WEAK_EVIDENCE + 2 * len(model.second))
-
-
 def explore_inflated(likelihood: Likelihood, also_from: Floats | None = None) -> Floats:
     """Return the highest point that climbs from several starts reach."""
     rows, model = likelihood.rows, likelihood.model
@@ -113,17 +108,44 @@ def explore_inflated(likelihood: Likelihood, also_from: Floats | None = None) ->
     if also_from is not None:
         climb_from(likelihood.coordinates(also_from))
     gates = len(model.second)
+    convincing = _WEAK_EVIDENCE + 2 * gates
     for recipe in range(len(RECIPES) if gates > 1 else 2):
         start = np.empty(size)
         follow(rows, model, sketches, recipe, start)
         value, best = climb_from(start)
-        if len(likelihood.y) > _MANY_ROWS and not is_weak(model, value - plain, 20.0):
-            return best
-    weak = 1 < gates <= _FEW_COLUMNS and is_weak(model, value - plain, 1.0)
+        if len(likelihood.y) > _MANY_ROWS and value - plain > 20 * convincing:
+            break
+    for level in _rare_levels(likelihood):
+        value, best = climb_from(_explained_otherwise(likelihood, sketches, best, level))
+    weak = 1 < gates <= _FEW_COLUMNS and value - plain < convincing
     if weak or steepness(model, best) > STEEP:
         for start in _steep_starts(likelihood, sketches, value - plain):
             value, best = climb_from(start)
     return best
+
+
+def _rare_levels(likelihood: Likelihood) -> list[Flags]:
+    """Return the rows of each of the zero part's rarest indicator columns."""
+    matrix = likelihood.predictors[1].matrix
+    sizes = np.count_nonzero(matrix, axis=0)
+    rarest = np.argsort(sizes, kind="stable")[:_MOST_RARE_LEVELS]
+    return [matrix[:, j] != 0 for j in rarest if 0 < sizes[j] <= min(_RARE, len(matrix) / 3)]
+
+
+def _explained_otherwise(
+    likelihood: Likelihood, sketches: Floats, estimate: Floats, level: Flags
+) -> Floats:
+    """Return a start that puts a level's zeros down to a low mean if not yet, else to inflation."""
+    (count, zero), (first, second) = (p.span for p in likelihood.predictors), likelihood.slices
+    half, slope = _FROM_LOGIT[likelihood.link]
+    gate = zero.columns[level].mean(axis=0) @ estimate[second]
+    gate += likelihood.predictors[1].offset[level].mean()
+    low = half - 4 * slope
+    source, target = (PLAIN, low) if gate > low else (POSITIVE, half)
+    start = estimate.copy()
+    start[first] += count.coordinates(level * (count.columns @ (sketches[source] - start)[first]))
+    start[second] += zero.coordinates(level * (target - gate))
+    return start
 
 
 def _steep_starts(likelihood: Likelihood, sketches: Floats, lead: float) -> Iterator[Floats]:

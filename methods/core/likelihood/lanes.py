@@ -29,10 +29,12 @@ Lanes = Any
 """In annotations: ``WIDTH`` floats, which exist only inside compiled code."""
 
 # Nothing here allocates, so reference counting would be pure overhead.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
 routine: Any = register_jitable(**_OPTIONS)
 inlined: Any = register_jitable(forceinline=True, **_OPTIONS)
+# An intrinsic's callers do not pass its first argument, which type checkers cannot know.
+_intrinsic: Any = intrinsic
 
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
@@ -120,19 +122,19 @@ def _lower_compact(context: Any, builder: Any, signature: Any, arguments: Any) -
     return context.get_dummy_value()
 
 
-@intrinsic
+@_intrinsic
 def splat(typing: Any, number: Any) -> Any:
     """Return a number in every lane."""
     return _LANES(number), _lowering(lambda b, x: x)
 
 
-@intrinsic
+@_intrinsic
 def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """Choose lane by lane. A NaN in a lane that is not chosen does no harm."""
     return _LANES(mask, chosen, otherwise), _lowering(lambda b, m, x, y: b.select(m, x, y))
 
 
-@intrinsic
+@_intrinsic
 def at_most(typing: Any, values: Any, limit: Any) -> Any:
     """Return the smaller in each lane."""
     return _LANES(values, limit), _lowering(
@@ -140,7 +142,7 @@ def at_most(typing: Any, values: Any, limit: Any) -> Any:
     )
 
 
-@intrinsic
+@_intrinsic
 def at_least(typing: Any, values: Any, limit: Any) -> Any:
     """Return the larger in each lane."""
     return _LANES(values, limit), _lowering(
@@ -148,7 +150,7 @@ def at_least(typing: Any, values: Any, limit: Any) -> Any:
     )
 
 
-@intrinsic
+@_intrinsic
 def any_lane(typing: Any, mask: Any) -> Any:
     """Say whether a comparison holds in any lane."""
     word = ir.IntType(WIDTH)
@@ -157,7 +159,7 @@ def any_lane(typing: Any, mask: Any) -> Any:
     )
 
 
-@intrinsic
+@_intrinsic
 def total(typing: Any, values: Any) -> Any:
     """Add up the lanes."""
 
@@ -183,7 +185,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 _MATRIX = types.float64[:, ::1]
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, matrix: Any, row: Any, start: Any) -> Any:
     """Return ``matrix[row, start : start + WIDTH]``."""
 
@@ -193,7 +195,7 @@ def load(typing: Any, matrix: Any, row: Any, start: Any) -> Any:
     return _LANES(_MATRIX, types.intp, types.intp), lower
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, matrix: Any, row: Any, start: Any, values: Any) -> Any:
     """Set ``matrix[row, start : start + WIDTH]``."""
 
@@ -204,7 +206,7 @@ def store(typing: Any, matrix: Any, row: Any, start: Any, values: Any) -> Any:
     return types.none(_MATRIX, types.intp, types.intp, _LANES), lower
 
 
-@intrinsic
+@_intrinsic
 def polynomial(typing: Any, x: Any, coefficients: Any) -> Any:
     """Evaluate a tuple of coefficients, constant first, in pairs so that the steps overlap."""
 
@@ -227,7 +229,7 @@ ROUNDER = 1.5 * 2.0**52
 _ONE, _ROOT_HALF, _FRACTION = 0x3FF << 52, 0x3FE6A09E667F3BCD, (1 << 52) - 1
 
 
-@intrinsic
+@_intrinsic
 def power_of_two(typing: Any, rounded: Any) -> Any:
     """Return 2 to the power k, given ``k + ROUNDER``."""
 
@@ -238,7 +240,7 @@ def power_of_two(typing: Any, rounded: Any) -> Any:
     return _LANES(rounded), _lowering(emit)
 
 
-@intrinsic
+@_intrinsic
 def decompose(typing: Any, positive: Any) -> Any:
     """Return m and k such that the number is m times 2 to the k, with m within √2 of 1."""
 

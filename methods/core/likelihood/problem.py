@@ -97,14 +97,14 @@ def make_rows(
         levels, saturated = _levels(y[positive], weight[positive])
         top = 0.0 if offset is None else offset.max()
         exposure = weight.sum() if offset is None else weight @ np.exp(offset - top)
-        log_rate = np.log(max(weight @ y, 1e-300) / max(exposure, 1e-300)) - top
+        log_rate = float(np.log((weight @ y + 1e-300) / (exposure + 1e-300)) - top)
     return Rows(
         table,
         fields,
         levels,
         table.sum(axis=1) / n,
         saturated,
-        float(log_rate),
+        log_rate,
         0.0 if zero_offset is None else float(np.median(zero_offset)),
         0.0 if zero_offset is None else float(zero_offset.max()),
         int(positive.argmax()) // PADDING * PADDING,
@@ -152,8 +152,8 @@ def _round_up(length: int) -> int:
 def _levels(counts: Floats, weights: Floats) -> tuple[Floats, float]:
     if counts.max(initial=0) < 4096:
         tally = np.bincount(counts.astype(np.int64), weights)
-        values = np.flatnonzero(tally[1:]) + 1.0
-        tally = tally[values.astype(np.int64)]
+        present = np.flatnonzero(tally[1:]) + 1
+        values, tally = present.astype(np.float64), tally[present]
     else:
         values, position = np.unique(counts, return_inverse=True)
         tally = np.bincount(position, weights)

@@ -112,9 +112,8 @@ class Candidates:
     def _triangle(self) -> Floats:
         """A small matrix whose columns depend on each other just as the design's do."""
         weights = self.frame.weights
-        return np.linalg.qr(
-            self.design.matrix[slice(None) if weights is None else weights > 0], "r"
-        )
+        rows = self.design.matrix if weights is None else self.design.matrix[weights > 0]
+        return np.asarray(np.linalg.qr(rows, mode="r"))
 
     @cached_property
     def _entangled(self) -> int:

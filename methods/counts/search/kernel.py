@@ -15,7 +15,7 @@ from ...core.likelihood.lanes import compact, inlined, kernel, routine
 from ...core.likelihood.newton import climb, flat_start, solve_within
 from ...core.likelihood.problem import INFLATED, LOGIT, Model, Rows, Workspace, make_workspace
 from ...core.likelihood.sums import parameter_count
-from ..starts import GATE, PLAIN, POSITIVE, STEEP, follow, is_weak, sketch, steepness
+from ..starts import GATE, PLAIN, POSITIVE, STEEP, follow, sketch, steepness
 
 INTERCEPT_ONLY = -1
 """The mask of a zero part that leaves out even the terms that are always kept."""
@@ -63,14 +63,13 @@ def _fit_subsets(
     compact()
     minor, current = (1 << MINOR_BITS) - 1, (-1, -1)
     anchor = _model(bits, family, dist, 0, 0, chosen[:2])
-    value, trusted, rivalled, regular = 0.0, False, False, False
+    value, trusted, regular = 0.0, False, False
     for k in range(len(masks)):
         wanted = masks[k] | minor, zero_masks[k] | minor
         if wanted != current:
             anchor, current = _model(bits, family, dist, wanted[0], wanted[1], chosen[:2]), wanted
-            fit = _from_scratch(rows, anchor, work, estimates, _ANCHOR, tolerance, True)
-            value, trusted, rivalled = fit
-            regular = not rivalled and _keep_if_curved(work, parameter_count(anchor), information)
+            value, trusted, alone = _from_scratch(rows, anchor, work, estimates, _ANCHOR, tolerance)
+            regular = alone and _keep_if_curved(work, parameter_count(anchor), information)
         model = _model(bits, family, dist, masks[k], zero_masks[k], chosen[2:])
         if parameter_count(model) == parameter_count(anchor):
             loglik[k], sound[k] = value, trusted
@@ -81,9 +80,7 @@ def _fit_subsets(
             loglik[k], sound[k] = climb(rows, model, work, estimates[_MEMBER], tolerance)
             if sound[k] and steepness(model, estimates[_MEMBER]) < STEEP:
                 continue
-        wary = rivalled or regular
-        fit = _from_scratch(rows, model, work, estimates, _MEMBER, tolerance, wary)
-        loglik[k], sound[k] = fit[0], fit[1]
+        loglik[k], sound[k], _ = _from_scratch(rows, model, work, estimates, _MEMBER, tolerance)
 
 
 @routine
@@ -103,45 +100,33 @@ def _model(bits: Ints, family: int, dist: int, mask: int, zero_mask: int, chosen
 
 @routine
 def _from_scratch(
-    rows: Rows,
-    model: Model,
-    work: Workspace,
-    estimates: Floats,
-    into: int,
-    tolerance: float,
-    wary: bool,
+    rows: Rows, model: Model, work: Workspace, estimates: Floats, into: int, tolerance: float
 ) -> tuple[float, bool, bool]:
-    """Return the log-likelihood, whether it can be a bound, and whether another peak may rival it.
-
-    Only a ``wary`` fit looks for such a peak, and only if the evidence for inflation is weak.
-    """
+    """Return the log-likelihood, whether it can be a bound, and whether no other peak is near."""
     compact()
-    estimate = estimates[into]
+    estimate, rival = estimates[into], estimates[_RIVAL]
     if model.family != INFLATED:
         flat_start(rows, model, estimate)
         value, settled = climb(rows, model, work, estimate, tolerance)
-        return value, settled, not settled
-    wary = wary and len(model.second) > 1
-    plain = sketch(rows, model, work, estimates, PLAIN) if wary else -math.inf
+        return value, settled, settled
     sketch(rows, model, work, estimates, POSITIVE)
     sketch(rows, model, work, estimates, GATE)
+    other, other_settled = -math.inf, False
+    if len(model.second) > 1:
+        # Zeros, a rare level's above all, may be as well explained by a low mean as by inflation.
+        sketch(rows, model, work, estimates, PLAIN)
+        follow(rows, model, estimates, 1, rival)
+        other, other_settled = climb(rows, model, work, rival, tolerance)
     follow(rows, model, estimates, 0, estimate)
     value, settled = climb(rows, model, work, estimate, tolerance)
     settled = settled and steepness(model, estimate) < STEEP
-    if not is_weak(model, value - plain, 2.0):
-        return value, settled, not settled
-    follow(rows, model, estimates, 1, estimates[_RIVAL])
-    rival = climb(rows, model, work, estimates[_RIVAL], tolerance)[0]
     # Nearly any large zero part has a hyperplane that fits the noise. Ranking the few that a
     # start happens upon would be arbitrary, so one counts only if there is no ordinary peak.
-    ordinary = steepness(model, estimates[_RIVAL]) < _HYPERPLANE
-    if rival > value + 1e-5 and (ordinary or not settled):
+    ordinary = steepness(model, rival) < _HYPERPLANE
+    if other > value + 1e-5 and (ordinary or not settled):
         _copy(estimates, _RIVAL, into)
-        return rival, False, True
-    if into == _ANCHOR:
-        # Back at the first peak, for its information.
-        climb(rows, model, work, estimate, tolerance)
-    return value, settled, not settled or (ordinary and value - 3 < rival < value - 1e-5)
+        return other, other_settled and steepness(model, rival) < STEEP, False
+    return value, settled, settled and not (ordinary and value - 3 < other < value - 1e-5)
 
 
 @inlined

@@ -140,7 +140,9 @@ class CountSearch(Result):
             return f"{count or ' '}|{zero}" if zero else count
 
         labels = [type if part == "none" else f"{type} ({part})" for type, part in winners]
-        return pd.DataFrame([[cell(*w, name) for w in winners] for name in names], names, labels)
+        return pd.DataFrame(
+            [[cell(w[0], w[1], name) for w in winners] for name in names], names, labels
+        )
 
     @cached_property
     def _checked(self) -> dict[str, Spec]:

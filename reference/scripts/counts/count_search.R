@@ -56,8 +56,15 @@ run_count_search <- function(data, formula, types = names(search_types),
   )
   stuck <- field_of(compared, "label")[!field_of(compared, "converged")]
   open <- if (length(stuck)) {
-    undetermined("R's likelihood has no maximum that Newton's method can reach for some models.",
-                 models = stuck)
+    unranked <- Filter(function(row) {
+      any(vapply(compared, function(fit) {
+        !fit$converged && in_group(space, fit[c("type", "count", "zero")], ranked[[row]])
+      }, NA))
+    }, seq_along(ranked))
+    cells <- list(models = stuck, best = as.character(unranked), inclusion = TRUE,
+                  checked_importance = TRUE)
+    reason <- paste0("R reaches no maximum for ", toString(stuck, width = 200), ".")
+    do.call(undetermined, c(reason, cells[!vapply(values[names(cells)], is.null, NA)]))
   }
   note <- if (small) {
     sprintf("R fitted all %d models, and ranked them itself.", considered)
