@@ -165,8 +165,12 @@ BENCHMARKS = [
     ),
     Benchmark(
         "roc_test",
-        _workload(formula="periodontitis ~ dha + epa"),
-        "function(data, formula) suppressMessages(pROC::roc.test(as.formula(formula), data))",
+        # Scores of opposite directions would send pROC to its bootstrap.
+        _workload(formula="periodontitis ~ dha + epa", direction=">"),
+        """function(data, formula, direction) {
+          curves <- pROC::roc(as.formula(formula), data, direction = direction, quiet = TRUE)
+          pROC::roc.test(curves[[1]], curves[[2]])
+        }""",
     ),
     Benchmark(
         "loocv",
