@@ -25,8 +25,8 @@ def _semopy(data: pd.DataFrame, model: str) -> Any:
     import semopy
 
     fit = semopy.Model(model.replace("+\n", "+"))
-    fit.fit(data)
-    return fit.inspect()
+    # Estimates alone: semopy's standard errors take many times as long as its fit.
+    return fit.fit(data)
 
 
 def _incomplete(seed: int, multiple: int) -> Workload:

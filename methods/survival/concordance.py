@@ -29,9 +29,8 @@ def concordance(sets: RiskSets, linear: Floats, cluster: Ints | None) -> tuple[f
     share = sets.weights @ agreeing / total
     # Each pair has been counted for both its rows.
     influence = 2 * sets.weights * (agreeing - share * pairs) / total
-    if cluster is not None:
-        influence = np.bincount(cluster, influence)
-    return float(share), float(np.linalg.norm(influence))
+    summed = influence if cluster is None else np.bincount(cluster, influence)
+    return float(share), float(np.linalg.norm(summed))
 
 
 _ENTER, _LEAVE, _EVENT = 1, -1, 0

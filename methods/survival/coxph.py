@@ -47,7 +47,7 @@ def coxph(
 
     with np.errstate(all="ignore"):
         estimate = estimate_coefficients(problem)
-        naive = covariance = np.linalg.inv(estimate.information)
+        naive = covariance = np.linalg.inv(estimate.information).astype(np.float64)
         if robust:
             covariance = (
                 naive @ _score_products(estimate.problem, estimate.coef, given.cluster) @ naive

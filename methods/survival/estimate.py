@@ -88,9 +88,10 @@ def estimate_coefficients(problem: Problem) -> Estimate:
         if lost.any():
             rest = estimate_coefficients(limit)
             leading = np.abs(direction) > 1e-5 * np.abs(direction).max()
-            limits = dict.fromkeys(np.flatnonzero(moved), NA) | rest.limits
+            limits = dict.fromkeys(np.flatnonzero(moved).tolist(), NA) | rest.limits
             limits |= {
-                j: np.copysign(np.inf, direction[j]) for j in np.flatnonzero(leading & moved)
+                j: np.copysign(np.inf, direction[j])
+                for j in np.flatnonzero(leading & moved).tolist()
             }
             limits = {int(kept[j]): value for j, value in limits.items()}
             return replace(rest, kept=kept[rest.kept], null=null, aliased=aliased, limits=limits)

@@ -113,7 +113,7 @@ class CoxFit(RegressionFit):
         sets, predictor = self._estimate.problem.sets, self._predictor
         follow_up, offset = sets.follow_up, predictor.design.offset
         at = 0.0 if offset is None else np.average(offset, weights=sets.weights)
-        at -= 0.0 if centered else predictor.reference @ predictor.coef
+        at -= 0.0 if centered else float(predictor.reference @ predictor.coef)
         hazards = Hazards(sets, self._estimate.problem.x, self.fitted.to_numpy(), efron=self._efron)
         keys = np.unique(follow_up.stratum * len(follow_up.times) + follow_up.stop)
         jumps = np.zeros(len(keys))

@@ -60,7 +60,7 @@ class RiskSets:
         """The end of the run of event times that a row outlives."""
         # Many rows share a run, so they are summed before they meet the tree.
         self._run, runs = pd.factorize(self.first * (self.size + 1) + self.survived)
-        self._runs = np.divmod(runs, self.size + 1)
+        self._begins, self._ends = np.divmod(runs, self.size + 1)
 
     def events_up_to(self, keys: Ints) -> Ints:
         """Count the event times at or before each key."""
@@ -69,11 +69,13 @@ class RiskSets:
 
     def among_survivors(self, weights: Floats, values: Floats | None = None) -> Floats:
         """At each event time, sum weights times values over the rows that outlive it."""
-        runs = len(self._runs[0])
+        runs = len(self._begins)
         if values is None:
             sums = np.bincount(self._run, weights, runs).reshape(runs, 1)
-            return sum_at_times(*self._runs, sums, self.size)[:, 0]
-        return sum_at_times(*self._runs, sum_by(self._run, runs, weights, values), self.size)
+            return sum_at_times(self._begins, self._ends, sums, self.size)[:, 0]
+        return sum_at_times(
+            self._begins, self._ends, sum_by(self._run, runs, weights, values), self.size
+        )
 
     def among_events(self, values: Floats) -> Floats:
         """At each event time, sum values that are given for each event."""
@@ -81,7 +83,9 @@ class RiskSets:
 
     def while_surviving(self, values: Floats) -> Floats:
         """For each row, sum the values at the event times that it outlives."""
-        sums = sum_over_runs(*self._runs, np.ascontiguousarray(values.reshape(self.size, -1)))
+        sums = sum_over_runs(
+            self._begins, self._ends, np.ascontiguousarray(values.reshape(self.size, -1))
+        )
         return sums.reshape(len(sums), *values.shape[1:])[self._run]
 
     def efron_shares(self) -> Floats:

@@ -85,7 +85,7 @@ class IncompleteSample(Sample):
 
     def _completed(self, at: Moments) -> Iterator[tuple[_Batch, Floats, Floats]]:
         for batch in self.batches:
-            conditional = np.linalg.inv(batch.block(at.precision))
+            conditional = np.asarray(np.linalg.inv(batch.block(at.precision)), dtype=np.float64)
             yield (
                 batch,
                 conditional,

@@ -104,7 +104,7 @@ def _coordinates(directions: Directions) -> Floats:
 def _corrected_trace(weights: Sequence[_MomentWeights], jacobians: Sequence[Floats]) -> float:
     """Return tr(R' Wc R V), where R = I - D (D' Wm D)^-1 D' Wm leaves the residual moments."""
     pairs = [(w, d, w.incomplete @ d) for w, d in zip(weights, jacobians, strict=True)]
-    inverse = Inverse.of(sum(d.T @ wd for _, d, wd in pairs)).matrix
+    inverse = Inverse.of(np.sum([d.T @ wd for _, d, wd in pairs], axis=0)).matrix
     whole = sum(np.sum(w.complete * w.variance) for w in weights)
     crossed = sum(wd.T @ w.variance @ w.complete @ d for w, d, wd in pairs)
     variance = inverse @ sum(wd.T @ w.variance @ wd for w, _, wd in pairs) @ inverse

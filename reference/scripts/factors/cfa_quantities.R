@@ -85,6 +85,14 @@ cfa_scores <- function(fit, rows) {
   replace(scores, is.nan(scores), NA)
 }
 
+# A power of two near each variable's standard deviation, or NULL if all are near enough to 1.
+cfa_better_units <- function(fit) {
+  variances <- lapply(lavaan::lavInspect(fit, "cov.all", drop.list.single.group = FALSE), diag)
+  sd <- sqrt(Reduce(`+`, lapply(variances, abs)) / length(variances))
+  sd[sd == 0] <- 1
+  if (any(sd < 0.2 | sd > 10)) 2^round(log2(sd))
+}
+
 # The loadings and covariances that modindices() considers, and the model does not name.
 cfa_left_out <- function(fit, table) {
   pairs <- function(type) {
@@ -101,8 +109,8 @@ cfa_left_out <- function(fit, table) {
 }
 
 # modindices() leaves out a parameter whose information is below 6e-6 a row, in the data's units,
-# which loses every residual covariance once standard deviations pass about 20. Those are filled
-# in from lavaan's own gradient and information, with a cut-off that no unit affects.
+# which loses every residual covariance once standard deviations pass about 20, and at such scales
+# its other indices can be wrong. They then come from lavaan's own gradient and information.
 cfa_modification <- function(fit, table) {
   added <- cfa_left_out(fit, table)
   extended <- rbind(table[names(added)], added)
@@ -122,6 +130,7 @@ cfa_modification <- function(fit, table) {
   if (!any(kept)) return(NULL)
   labelled <- function(x) stats::setNames(x, cfa_labels(extended))[kept]
   indices <- list(mi = labelled(score^2 / left), epc = labelled(score / left))
+  if (!is.null(cfa_better_units(fit))) return(indices)
   own <- tryCatch(suppressWarnings(lavaan::modindices(fit, standardized = FALSE)),
                   error = function(e) NULL)
   if (!NROW(own)) return(indices)

@@ -5,10 +5,8 @@
 include("factors/cfa_quantities")
 
 cfa_in_plain_units <- function(values, fit, top, data, refit) {
-  variances <- lapply(lavaan::lavInspect(fit, "cov.all", drop.list.single.group = FALSE), diag)
-  sd <- sqrt(Reduce(`+`, lapply(variances, abs)) / length(variances))
-  if (all(sd == 0 | (sd > 0.2 & sd < 10))) return(values)
-  unit <- 2^round(log2(replace(sd, sd == 0, 1)))
+  unit <- cfa_better_units(fit)
+  if (is.null(unit)) return(values)
   observed <- lavaan::lavNames(fit, "ov")
   data[observed] <- Map(`/`, data[observed], unit[observed])
   table <- top$table

@@ -38,6 +38,15 @@ run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NU
                     format(c(first$rscore)), ". The test shown has the offset.")
     default$tests <- NULL
   }
+  if (!length(top$open) && length(tied <- coxph_concordance_with_ties(top$fit))) {
+    top$fit$concordance <- tied
+    notes <- c(notes, paste0("Rounding in coxph's matrix product breaks ties between rows with equal ",
+                             "covariates. The concordance shown keeps them; coxph's own is ",
+                             format(first$concordance[["concordance"]]), "."))
+  }
+  if (extras && !length(top$open) && length(coxph_broken_ties(first))) {
+    default[c("concordance", "se_concordance")] <- NULL
+  }
   values <- read(top$fit, !length(top$open))
   answer(values, text, default, setdiff(seq_len(nrow(data)), first$na.action),
          coxph_undetermined(top, values), notes = notes, model = top$fit,
@@ -49,6 +58,24 @@ coxph_classed <- function(fit) {
   if (inherits(fit, "coxph")) return(fit)
   fit$method <- "exact"
   structure(fit, class = "coxph")
+}
+
+# The linear predictor summed row by row, if that has ties which the fit's own has lost.
+coxph_broken_ties <- function(fit) {
+  coef <- stats::coef(fit)
+  if (!length(coef)) return(NULL)
+  linear <- colSums(t(fit$x) * replace(coef, is.na(coef), 0))
+  if (!is.null(fit$offset)) linear <- linear + fit$offset
+  if (any(fit$linear.predictors != fit$linear.predictors[match(linear, linear)])) linear
+}
+
+coxph_concordance_with_ties <- function(fit) {
+  linear <- coxph_broken_ties(fit)
+  if (is.null(linear)) return(NULL)
+  again <- survival::concordancefit(fit$y, linear, fit$strata, fit$weights, reverse = TRUE,
+                                    cluster = stats::model.frame(fit)[["(cluster)"]],
+                                    timefix = FALSE)
+  c(concordance = unname(again$concordance), std = sqrt(c(again$var)))
 }
 
 # The score test from a robust fit that was held at zero.
