@@ -26,6 +26,8 @@ class Separation:
     """Every row that can be pushed to infinity."""
     direction: Floats
     """A change of the coefficients that pushes them all."""
+    blur: float
+    """A move along it that is no larger than this is rounding error."""
     undetermined: Flags
     """The coefficients that the other rows do not fix."""
     determined_basis: Floats
@@ -54,7 +56,8 @@ class Separation:
     def sides(self, matrix: Floats) -> Floats:
         """Return 1 or -1 for each row of a matrix whose predictor is infinite here, else 0."""
         push = matrix @ self.direction
-        return np.sign(push) * (np.abs(push) > 1e-11 * (np.abs(matrix) @ np.abs(self.direction)))
+        rounding = self.blur + 1e-14 * (np.abs(matrix) @ np.abs(self.direction))
+        return np.sign(push) * (np.abs(push) > rounding)
 
 
 def find_separation(
@@ -98,7 +101,10 @@ def find_separation(
     )
     direction = np.where(changed & ~negligible, direction, 0.0)
     undetermined = changed | span.unidentified
-    return Separation(pushed, direction, undetermined, span.transform @ determined, cone, basis)
+    push = np.abs(matrix @ direction)
+    blur = min(100 * push[~pushed].max(initial=0.0) + 1e-11 * push.max(), push[pushed].min() / 2)
+    fixed = span.transform @ determined
+    return Separation(pushed, direction, float(blur), undetermined, fixed, cone, basis)
 
 
 def _unit(rows: Floats) -> Floats:

@@ -12,6 +12,7 @@ from .elementary import exp, log, stirling_remainder
 from .lanes import (
     WIDTH,
     Lanes,
+    any_lane,
     at_least,
     at_most,
     compact,
@@ -25,6 +26,7 @@ from .lanes import (
 from .links import Gate, logistic
 from .problem import POISSON
 
+_HUGE_COUNT = 1000.0
 _LOG_MEAN_LIMIT = 280.0
 """Beyond this a mean's square would overflow; terms that are linear out there are continued."""
 
@@ -72,8 +74,14 @@ def _density(
     share = mean * per_total
     pull = theta * per_total * excess
     theta_score = pull - theta * log_ratio
+    value = linear - size * log_ratio
+    if any_lane(y > _HUGE_COUNT):
+        # Those two terms nearly cancel, so at the price of a logarithm they are taken together.
+        per_count = 1.0 / at_least(y, 1.0)
+        log_share = log(share * size * per_count, pull * per_count)
+        value = y * (log_share + at_most(eta + _LOG_MEAN_LIMIT, 0.0)) - theta * log_ratio
     return Terms(
-        linear - size * log_ratio,
+        value,
         -pull,
         share * (theta * per_total) * size,
         theta_score,

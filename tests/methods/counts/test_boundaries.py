@@ -40,6 +40,15 @@ def test_a_level_of_zeros_has_a_coefficient_of_minus_infinity(fitter, counts):
     assert fit.df == rest.df + 1
 
 
+def test_rows_beside_a_separation_stay_finite_when_a_predictor_is_near_2000(counts):
+    counts.loc[:5, "y"] = [0, 0, 0, 3, 4, 5]
+    counts.loc[:5, "x"] = [-2, -1, 0, 0, 1, 2]
+    with pytest.warns(StatisticalWarning, match="Separation"):
+        fit = hurdle("y ~ 1 | I(x + 2000) * g", counts)
+    assert fit.pointwise_loglik.sum() == pytest.approx(fit.loglik, abs=1e-8)
+    np.testing.assert_allclose(fit.predict(type="prob")["0"][:6], [1, 1, 0.5, 0.5, 0, 0], atol=1e-9)
+
+
 def test_a_level_of_ones_separates_both_parts_of_a_hurdle(counts):
     counts.loc[:5, "y"] = 1
     with pytest.warns(StatisticalWarning, match="Separation"):

@@ -103,6 +103,15 @@ def test_counts_of_a_trillion_keep_the_log_likelihood_accurate():
     assert fit.loglik == pytest.approx(100 * stats.norm(0, step).logpdf(step), abs=1e-6)
 
 
+def test_huge_overdispersed_counts_converge_to_the_gamma_limit():
+    y = np.random.default_rng(0).gamma(2, 1e13, 200).round()
+    fit = fit_counts(CountModel("glm", "negbin"), CountData(y, np.ones((200, 1))))
+    shape, _, scale = stats.gamma.fit(y, floc=0)
+    assert fit.converged
+    assert fit.theta == pytest.approx(shape, rel=1e-8)
+    assert fit.loglik == pytest.approx(stats.gamma(shape, scale=scale).logpdf(y).sum(), abs=1e-8)
+
+
 def test_a_start_changes_nothing_and_a_lost_level_is_na():
     data, model = simulate(), CountModel("zeroinfl", "negbin")
     data = CountData(data.y, np.column_stack([data.count, np.arange(700) < 30]), data.zero)
