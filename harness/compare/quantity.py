@@ -1,6 +1,7 @@
 """Compare one quantity, cell by cell."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -168,9 +169,11 @@ def _limits(
     """Return the size that each cell's error is relative to, and the largest error that passes."""
     size = np.where(np.isfinite(theirs), np.abs(theirs), 0.0)
     if rule.scale and size.size:
-        scale = np.asarray(rule.scale(part, r_values), dtype=float)
-        # An infinite standard error must not excuse a wrong estimate.
-        size = np.maximum(size, np.where(np.isfinite(scale), scale, 0.0))
+        # A user's own R function may not give what the scale needs; then the value is its scale.
+        with suppress(KeyError):
+            scale = np.asarray(rule.scale(part, r_values), dtype=float)
+            # An infinite standard error must not excuse a wrong estimate.
+            size = np.maximum(size, np.where(np.isfinite(scale), scale, 0.0))
     floor = USER_FLOOR * size.max(initial=0.0) if rule.kind is Kind.USER else rule.floor
     allowed = np.maximum(tolerance.atol + tolerance.rtol * size, max(floor, _SMALLEST))
     if rule.kind is Kind.LIKELIHOOD:

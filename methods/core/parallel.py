@@ -1,10 +1,12 @@
 """Run independent tasks on all cores, or on the user's Dask cluster."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed, effective_n_jobs, parallel_config
+from joblib import Parallel, cpu_count, delayed
 
 T = TypeVar("T")
 
@@ -23,26 +25,44 @@ def map_tasks(
     must be importable, must return its result instead of writing to its arguments, and must be safe
     to run twice. Keep each task under a second or so: that is how long Ctrl-C waits.
     """
-    local = "loky" if processes else "threading"
-    with parallel_config(backend="dask" if _has_cluster() and jobs != 1 else local):
-        run = Parallel(n_jobs=jobs or -1, return_as="generator", batch_size=1)
-    yield from run(delayed(function)(*task) for task in tasks)
+    client = _open_client()
+    if client is not None and jobs != 1:
+        return _on_cluster(client, function, tasks, ahead=2 * worker_count(jobs))
+    backend = "loky" if processes else "threading"
+    run = Parallel(jobs or -1, backend=backend, return_as="generator", batch_size=1)
+    results: Iterator[T] = run(delayed(function)(*task) for task in tasks)
+    return results
 
 
 def worker_count(jobs: int | None = None) -> int:
     """Return how many tasks ``map_tasks`` runs at once."""
-    if jobs or not _has_cluster():
-        return jobs or int(cpu_count())
-    with parallel_config(backend="dask"):
-        return int(effective_n_jobs(-1))
+    client = None if jobs else _open_client()
+    return jobs or max(sum(client.nthreads().values()) if client else int(cpu_count()), 1)
 
 
-def _has_cluster() -> bool:
+def _open_client() -> Any:
     # Whoever has a client has imported distributed; nobody else should pay for that import.
     if "distributed" not in sys.modules:
-        return False
+        return None
     try:
-        sys.modules["distributed"].default_client()
+        return sys.modules["distributed"].default_client()
     except ValueError:
-        return False
-    return True
+        return None
+
+
+def _on_cluster(
+    client: Any, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], ahead: int
+) -> Iterator[T]:
+    """Send each task with its arguments. joblib's Dask backend would scatter them to a worker
+    instead, and lose them for good if that worker died."""
+    pending: deque[Any] = deque()
+    try:
+        for task in tasks:
+            pending.append(client.submit(partial(function, *task), pure=False))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
