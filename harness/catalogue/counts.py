@@ -153,8 +153,14 @@ METHODS = (
             Convention(
                 "information",
                 "with the errors scaled by Pearson's dispersion, as for quasipoisson",
-                'hold the scale at 1; in statsmodels, leave out scale="X2".',
+                "hold the dispersion at 1.",
                 options={"errors": "pearson"},
+            ),
+            Convention(
+                "information",
+                "with the errors and the likelihood both scaled by Pearson's dispersion",
+                'hold the scale at 1; in statsmodels, leave out scale="X2".',
+                options={"errors": "scaled"},
             ),
             Convention(
                 "information",

@@ -36,24 +36,21 @@ def score(forecast: CountDistribution, y: Floats, weightings: Floats) -> Scored:
         # Each probability is the one before times (base + growth * k) / (k + 1).
         growth = expit(forecast.eta - math.log(theta)) if theta < math.inf else np.zeros(len(y))
         base = theta * growth if theta < math.inf else centre
-        first = np.fmax(np.floor(centre - 10 * np.sqrt(centre + centre**2 / theta)), 1.0)
         (zero, one), log_y = np.ascontiguousarray(forecast.prob([0, 1]).T), forecast.log_prob(y)
-        log_first = np.log(one) if centre.max() < 100 else forecast.log_prob(first)
-        log_first[~(reach(forecast) <= WIDEST)] = np.nan
+        first, log_first = np.ones(len(y)), np.log(one)
+        if not centre.max() < 100 * min(theta, 1.0):
+            first = np.fmax(np.floor(centre - 10 * np.sqrt(centre + centre**2 / theta)), 1.0)
+            log_first = np.where(reach(forecast) <= WIDEST, forecast.log_prob(first), np.nan)
         log_first[zero == 1] = -np.inf
         squares, ranked, expected = _sum_over_counts(
             zero, first, log_first, base, growth, y, weightings, cells
         )
-        hit, error = np.exp(log_y), (y - forecast.mean) ** 2
-        dss = _dawid_sebastiani(forecast, error)
-        rows = np.array([-log_y, squares - 2 * hit, -hit / np.sqrt(squares), ranked, dss, error])
-        totals = np.array([np.where(each > 0, rows, 0.0) @ each for each in weightings])
-        sizes = weightings.sum(axis=1)
-        expected[:, -1] = np.maximum(sizes - expected[:, :-1].sum(axis=1), 0.0)
-        observed = np.array([np.bincount(y.astype(np.int64), each, cells) for each in weightings])
-        rmse = np.sqrt(((observed - expected) ** 2).mean(axis=1))
-        measures = np.column_stack([totals / sizes[:, None], rmse, -totals[:, 0]])
-    return Scored(measures, np.asarray(observed, dtype=float), expected)
+        variance = forecast.variance
+        variance = np.where(np.isneginf(forecast.eta) & (variance < 1e-12), 0.0, variance)
+    measures, observed = _average(
+        y, log_y, squares, ranked, forecast.mean, variance, weightings, expected
+    )
+    return Scored(measures, observed, expected)
 
 
 def reach(forecast: CountDistribution) -> Floats:
@@ -76,11 +73,41 @@ def pooled_tail(table: pd.DataFrame, rows: int = 31) -> pd.DataFrame:
     return pd.concat([table.iloc[:rows], table.iloc[rows:].sum().to_frame(f">{rows - 1}").T])
 
 
-def _dawid_sebastiani(forecast: CountDistribution, error: Floats) -> Floats:
-    variance = forecast.variance
-    certain = (variance == 0) | (np.isneginf(forecast.eta) & (variance < 1e-12))
-    limit = np.where(error < 0.5, -np.inf, np.inf)
-    return np.where(certain, limit, error / variance + np.log(variance))
+@njit(cache=True, nogil=True, error_model="numpy")
+def _average(
+    y: Floats,
+    log_y: Floats,
+    squares: Floats,
+    ranked: Floats,
+    mean: Floats,
+    variance: Floats,
+    weightings: Floats,
+    expected: Floats,
+) -> tuple[Floats, Floats]:
+    """Return the measures and the observed frequencies, and fill in the tail of ``expected``."""
+    measures, observed = np.zeros((len(weightings), 8)), np.zeros(expected.shape)
+    for i in range(len(y)):
+        hit, error = math.exp(log_y[i]), (y[i] - mean[i]) ** 2
+        # A forecast without variance is either infinitely good or infinitely bad.
+        dss = -math.inf if error < 0.5 else math.inf
+        if variance[i] != 0:
+            dss = error / variance[i] + math.log(variance[i])
+        sphs = -hit / math.sqrt(squares[i])
+        rules = (-log_y[i], squares[i] - 2 * hit, sphs, ranked[i], dss, error)
+        for j in range(len(weightings)):
+            if weightings[j, i] > 0:
+                observed[j, int(y[i])] += weightings[j, i]
+                for k in range(6):
+                    measures[j, k] += weightings[j, i] * rules[k]
+    for j in range(len(weightings)):
+        size, gaps = observed[j].sum(), 0.0
+        expected[j, -1] = max(size - expected[j].sum(), 0.0)
+        for k in range(expected.shape[1]):
+            gaps += (observed[j, k] - expected[j, k]) ** 2
+        measures[j, 6], measures[j, 7] = math.sqrt(gaps / expected.shape[1]), -measures[j, 0]
+        for k in range(6):
+            measures[j, k] /= size
+    return measures, observed
 
 
 @njit(cache=True, nogil=True)
@@ -100,7 +127,8 @@ def _sum_over_counts(
     for i in range(len(y)):
         k, log_p = first[i], log_first[i]
         if math.isnan(log_p):
-            expected[weightings[:, i] > 0] = np.nan
+            for j in range(len(weightings)):
+                expected[j, 0] += math.nan if weightings[j, i] > 0 else 0.0
             continue
         # Far below a large mean, probabilities underflow.
         while -np.inf < log_p < -600 and base[i] + growth[i] * k > k + 1:
@@ -118,7 +146,7 @@ def _sum_over_counts(
                     expected[j, int(k)] += weightings[j, i] * p
             ratio = (base[i] + growth[i] * k) / (k + 1)
             p, k = p * ratio, k + 1
-            if p < 1e-13 * (1 - max(ratio, growth[i])):
+            if p < 1e-12 * (1 - max(ratio, growth[i])):
                 break
         squares[i], ranked[i] = square, rank + max(y[i] - k, 0.0)
     return squares, ranked, expected

@@ -1,11 +1,13 @@
 """Fit a model to one resample, and score it there and on the test rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.linalg import lapack
 
+from ...core.arrays import Ints
 from ..engine import CountEstimate, fit_counts
 from ..fit import CountFit
 from ..given import row_weights
@@ -38,7 +40,9 @@ def run_trial(whole: CountFit, resample: Resample) -> Trial:
     counts = data.y[training > 0]
     if not counts.any() or (data.zero is not None and counts.all()) or not tested.any():
         return Trial(name, is_fold, "failed")
-    estimate = fit_counts(whole.model, data.reweighted(times), start=whole.estimate)
+    estimate = _nearby_maximum(whole, times) or fit_counts(
+        whole.model, data.reweighted(times), start=whole.estimate
+    )
     if _ranks(estimate) != _ranks(whole.estimate):
         return Trial(name, is_fold, "lost_level")
     peak = None
@@ -52,6 +56,29 @@ def run_trial(whole: CountFit, resample: Resample) -> Trial:
     if not np.isfinite(scored.measures).all():
         return Trial(name, is_fold, "degenerate", peak=peak)
     return Trial(name, is_fold, "used", scored, peak=peak)
+
+
+def _nearby_maximum(whole: CountFit, times: Ints) -> CountEstimate | None:
+    """Reweight the whole fit's likelihoods and climb, which spares setting them up again.
+
+    Returns None unless each has a single peak, and that is plainly an ordinary maximum.
+    """
+    model, fits = whole.model, []
+    if model.kind == "zeroinfl" or model.zero_dist == "negbin" or model.link == "log":
+        return None
+    present = row_weights(whole.data) > 0
+    counted = present & (whole.data.y > 0) if model.kind == "hurdle" else present
+    for fit, rows in zip(whole.estimate.fits, (counted, present), strict=False):
+        if not fit.interior:
+            return None
+        likelihood, start = fit.summit.likelihood, fit.summit.estimate
+        summit = replace(likelihood, weights=likelihood.weights * times[rows]).climb(start)
+        # A lost level, separation and a theta at its limit all leave a direction without curvature.
+        information = summit.upper_information[: len(start), : len(start)]
+        if not summit.converged or lapack.dpotrf(information - 1e-2 * np.eye(len(start)))[1]:
+            return None
+        fits.append(replace(fit, summit=summit))
+    return CountEstimate(model, *fits)
 
 
 def _ranks(estimate: CountEstimate) -> list[int]:

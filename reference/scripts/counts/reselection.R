@@ -109,7 +109,9 @@ choose_models <- function(search, row_sets, selected, starts) {
   margins[] <- mapply(function(i, j) all(variables[[i]] %in% variables[[j]]),
                       row(margins), col(margins))
   # With this many draws, a space small enough to be searched whole is also listed whole.
-  rivals <- unique(replicate(3000, random_model(search, margins)))
+  subsets <- (if ("free" %in% search$zero_part) 4 else 2)^length(search$terms)
+  draws <- min(3000, 40 * subsets * length(search$types) * length(search$zero_part))
+  rivals <- unique(replicate(draws, random_model(search, margins)))
   affordable <- length(rivals) * length(row_sets) <= RIVAL_FITS
   each <- min(length(rivals), if (!affordable) max(2, 60 %/% length(row_sets)))
   if (is.null(selected) && each < length(rivals)) {

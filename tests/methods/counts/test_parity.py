@@ -269,3 +269,21 @@ def test_well_posed_data_agree_and_at_most_5_percent_are_inconclusive(method):
 
     run()
     assert np.mean(inconclusive) <= 0.05
+
+
+def test_weights_act_as_repeated_rows_where_pscls_own_gradient_ignores_them():
+    children = load_data("builtin:caries")
+    options = {"formula": "dmft ~ age + motivation", "dist": "negbin"}
+    report = check("zeroinfl", children, weights="brushing", **options)
+    repeated = children.loc[children.index.repeat(children["brushing"])]
+    theta = report.quantities["theta"]
+    report.assert_ok()
+    assert theta.r == pytest.approx(methods.zeroinfl(data=repeated, **options).theta)
+    assert theta.r_default != pytest.approx(theta.r, rel=0.01)
+
+
+def test_a_zero_part_that_is_not_identified_leaves_the_count_part_compared(articles):
+    report = check("hurdle", articles, formula="art ~ ment | 1", zero_dist="negbin")
+    assert report.verdict == "inconclusive"
+    assert report.quantities["loglik"].verdict == "agree"
+    assert report.quantities["coef"].digits >= 6

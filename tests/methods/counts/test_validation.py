@@ -118,19 +118,13 @@ def test_r_selects_the_same_models_among_a_models_terms(children):
 
 
 def test_r_overrules_a_wrong_selection(children):
-    def always_the_full_model(data, model, **options):
+    def leaves_out_age(data, model, **options):
         result = count_validation(data, model=model, **options)
         return {"selected": result.selected.map(lambda _: "poisson: dmft ~ gender")}
 
     model = {"method": "poisson", "formula": "dmft ~ gender + age"}
-    report = check(
-        "count_validation",
-        children,
-        model=model,
-        reselect=True,
-        python=always_the_full_model,
-        **FEW,
-    )
+    options = {"model": model, "reselect": True, "bootstraps": 1, "repeats": 0}
+    report = check("count_validation", children[:150], python=leaves_out_age, **options)
     assert report.verdict == "differ"
 
 
