@@ -8,7 +8,7 @@ the workflow selects the paper's three acids.
 import numpy as np
 import pandas as pd
 
-# Mean among cases in mg/L, coefficient of variation, the cases' excess as a share of their own mean,
+# Mean among cases in mg/L, coefficient of variation, the cases' excess as a share of their mean,
 # and loadings on total lipids, on fish intake, and on saturated against n-6 intake.
 _ACIDS = {
     "myristic": (34, 0.32, 0.05, 0.60, 0.00, 0.45),

@@ -55,8 +55,7 @@ def _exchanged_rates(context: Context) -> Values:
 def _subsets_that_r_validated(python: Values, r: Values) -> tuple[Values, list[str]]:
     aligned, sentences = terms_in_any_order(python, r)
     ours, theirs = python.get("subset_auc"), r.get("subset_auc")
-    sampled = theirs is not None and len(theirs) < r["subsets_considered"]
-    if sampled and isinstance(ours, pd.Series):
+    if isinstance(ours, pd.Series) and theirs is not None and len(theirs) < r["subsets_considered"]:
         aligned = {**aligned, "subset_auc": ours[ours.index.isin(theirs.index)]}
         sentences.append(f"subset_auc was compared for the {len(theirs)} subsets that R validated.")
     return aligned, sentences
@@ -64,9 +63,9 @@ def _subsets_that_r_validated(python: Values, r: Values) -> tuple[Values, list[s
 
 def _ranked_subsets(python: Values) -> Mapping[str, Any]:
     best = python.get("best_subsets")
-    listed = isinstance(best, pd.DataFrame) and "terms" in best
+    terms = best.get("terms") if isinstance(best, pd.DataFrame) else None
     return {
-        "ranked": list(map(str, best["terms"])) if listed else None,
+        "ranked": None if terms is None else list(map(str, terms)),
         "ranked_size": python.get("max_size"),
     }
 

@@ -38,7 +38,7 @@ def _measurements(draw: st.DrawFn, awkward: Collection[Awkward], fewest: int = 8
 
 
 def _samples(draw: st.DrawFn) -> dict[str, Any]:
-    designs = [
+    designs: list[dict[str, Any]] = [
         {"formula": "a ~ g"},
         {"x": "a", "y": "b", "paired": True},
         {"x": "a", "y": "b"},

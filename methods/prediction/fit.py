@@ -13,7 +13,7 @@ from scipy.special import stdtr, stdtrit
 
 from ..core.errors import InputError
 from ..core.frame import as_frame
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.regression import RegressionFit, interval_labels, spread_aliased
 from .glm import GlmEstimate
 from .outcome import listed
@@ -99,9 +99,7 @@ class GlmFit(RegressionFit):
                 self.estimate.fit.linear(matrix[:, self.estimate.columns], offset),
                 new.index,
             )
-        return pd.Series(
-            np.where(np.isnan(eta), NA, model.mean(eta) if type == "response" else eta), index
-        )
+        return pd.Series(with_na(model.mean(eta) if type == "response" else eta), index)
 
     def coefficient_table(self) -> pd.DataFrame:
         table = super().coefficient_table()
@@ -196,4 +194,4 @@ def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
 
 def _exponential(values: Any) -> Any:
     with np.errstate(over="ignore"):
-        return type(values)(np.where(values.isna(), NA, np.exp(values)), *values.axes)
+        return type(values)(with_na(np.exp(values)), *values.axes)

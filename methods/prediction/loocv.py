@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.method import method
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.result import Result
 from .curve import Confusion, Curve
 from .glm import ConcaveLink, Glm, read_classifier
@@ -66,7 +66,7 @@ def loocv(
     model = read_classifier(formula, data, link)
     check_work(model, "Validate on a sample of the rows, or use fewer terms.")
     eta, cases = held_out(model, jobs=jobs), model.y > 0
-    predictions = np.where(np.isnan(eta), NA, model.mean(eta))
+    predictions = with_na(model.mean(eta))
     curves = {"apparent": Curve.of(cases, merge_ties(model.fit().eta))}
     counts, brier = Confusion(NA, NA, NA, NA), NA
     if not np.isnan(eta).any():

@@ -9,7 +9,7 @@ from ..core.arrays import Flags, Floats
 from ..core.errors import InputError
 from ..core.likelihood.links import probability
 from ..core.method import method
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.result import Result
 from .fit import diagnose
 from .glm import ConcaveLink, Family, Glm, GlmEstimate, read_glm
@@ -54,7 +54,7 @@ def vif(
         n=int(np.count_nonzero(model.weights)),
         vif=factors,
         df=pd.Series(df, factors.index),
-        adjusted=pd.Series(np.where(factors.isna(), NA, factors ** (0.5 / df)), factors.index),
+        adjusted=pd.Series(with_na(factors ** (0.5 / df)), factors.index),
         notes=model.notes,
         diagnoses=model.diagnoses + diagnoses,
     )
