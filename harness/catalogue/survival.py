@@ -83,6 +83,12 @@ _CONVENTIONS = (
         options={"ties": "efron"},
     ),
     Convention(
+        "ties",
+        "with Breslow's baseline hazard, though the coefficients are Efron's",
+        "use Efron's estimate of the baseline too, as rparity.methods.coxph does.",
+        options=_only_if_given("baseline_hazard", baseline_ties="breslow"),
+    ),
+    Convention(
         "information",
         "with robust reversed; it gives robust errors with clusters or fractional weights",
         "ask for the same kind of standard errors on both sides.",

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from .problem import Awkward, Problem, generators, with_missing
 
-_INVARIANCE = (
+_INVARIANCE: tuple[list[str], ...] = (
     [],
     ["loadings"],
     ["loadings", "intercepts"],

@@ -71,7 +71,7 @@ class RiskSets:
         """At each event time, sum weights times values over the rows that outlive it."""
         runs = len(self._begins)
         if values is None:
-            sums = np.bincount(self._run, weights, runs).reshape(runs, 1)
+            sums = np.bincount(self._run, weights, runs).astype(np.float64).reshape(runs, 1)
             return sum_at_times(self._begins, self._ends, sums, self.size)[:, 0]
         return sum_at_times(
             self._begins, self._ends, sum_by(self._run, runs, weights, values), self.size
