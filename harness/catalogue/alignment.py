@@ -79,9 +79,9 @@ def cluster_alignment(partition: str = "cluster", per_cluster: Sequence[str] = (
 
 def _alike(python: Values, r: Values, name: str) -> bool:
     """Say whether both sides give a vector or matrix of numbers, of one shape."""
-    ours, theirs = python.get(name), r.get(name)
-    same_shape = np.ndim(theirs) > 0 and np.shape(ours) == np.shape(theirs)
-    return same_shape and np.asarray(ours).dtype.kind == np.asarray(theirs).dtype.kind == "f"
+    ours, theirs = np.asarray(python.get(name)), np.asarray(r.get(name))
+    same_shape = theirs.ndim > 0 and ours.shape == theirs.shape
+    return same_shape and ours.dtype.kind == theirs.dtype.kind == "f"
 
 
 def _same_rows_and_count(ours: Any, theirs: Any) -> bool:

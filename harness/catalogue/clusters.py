@@ -48,7 +48,7 @@ def _from_pythons_centres(algorithm: str, context: Context) -> Mapping[str, Any]
     frame = numeric_columns(context.data, context.options["columns"])
     if centres is None and isinstance(labels, pd.Series) and len(labels) == len(frame):
         centres = frame.groupby(labels.to_numpy()).mean()
-    if np.shape(centres) != context.r["centers"].shape:
+    if centres is None or np.shape(centres) != context.r["centers"].shape:
         return None
     start = np.asarray(centres, dtype=float)
     usable = np.isfinite(start).all() and len(np.unique(start, axis=0)) == len(start)

@@ -100,7 +100,7 @@ def _bartlett_scores(context: Context) -> Values | None:
 
 def _rotated_to_python(context: Context) -> Values | None:
     """Turn R's factors as near to Python's as a rotation can: factors keep their unit variance."""
-    r, target = context.r, context.python.get("loadings")
+    r, target = context.r, context.python["loadings"]
     if np.shape(target) != r["loadings"].shape or not np.isfinite(np.asarray(target, float)).all():
         return None
     loadings, factors = r["loadings"].to_numpy(), r["loadings"].columns
@@ -173,7 +173,11 @@ METHODS = (
         "factors",
         "Principal components of a correlation matrix, rotated",
         "psych::principal",
-        (N, Quantity("values", EIGENVALUES, separable=True), *_solution_quantities(Kind.CLOSED_FORM)),
+        (
+            N,
+            Quantity("values", EIGENVALUES, separable=True),
+            *_solution_quantities(Kind.CLOSED_FORM),
+        ),
         align=_ALIGNMENT,
         properties=_PROPERTIES,
         conventions=(

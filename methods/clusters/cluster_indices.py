@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,11 @@ from ..core.errors import InputError
 from ..core.limits import INDEXED_CLUSTERS, check_limit
 from ..core.method import method
 from ..core.result import Result
+from .distances import cluster_means, own_distances, padded
 from .points import complete_points
 
 # Arrays come first, so that checking the option does not visit each of their cells.
-Labels = str | pd.Series | np.ndarray | Sequence[float] | Sequence[str]
+Labels: TypeAlias = str | pd.Series | np.ndarray | Sequence[float] | Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -42,13 +44,10 @@ def cluster_indices(
     labels, k = _labels(data, cluster)
     if columns is None and isinstance(cluster, str):
         columns = [name for name in data.columns if name != cluster]
-    values = complete_points(data, columns).to_numpy()
-    sizes = np.bincount(labels)
-    centres = np.column_stack([np.bincount(labels, each) / sizes for each in values.T])
-    squares = np.zeros(len(labels))
-    for each, means in zip(values.T, centres.T, strict=True):
-        gaps = each - means.take(labels)
-        squares += gaps * gaps
+    points = padded(complete_points(data, columns).to_numpy())
+    centres = np.empty((k, points.shape[1]))
+    sizes = cluster_means(points, labels, centres)
+    squares = own_distances(points, labels, centres)
     between = sizes @ ((centres - sizes @ centres / len(labels)) ** 2).sum(axis=1)
     within = squares.sum()
     if within <= 1e-28 * (sizes @ (centres**2).sum(axis=1)):

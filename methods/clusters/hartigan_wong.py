@@ -51,7 +51,8 @@ def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> 
         joining[cluster] = sizes[cluster] / (sizes[cluster] + 1)
         live[cluster] = n + 1
     state = _State(labels, runner_up, centres, sizes, leaving, joining, changed, live)
-    calm, iterations, status = np.int64(0), limit + 1, ITERATION_LIMIT
+    calm = int(np.int64(0))  # A literal 0 would make numba compile the sweep twice.
+    iterations, status = limit + 1, ITERATION_LIMIT
     for iteration in range(1, limit + 1):
         calm = _full_sweep(points, state, calm)
         capped = False

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ from .search import (
     runs_per_task,
 )
 
-Centres = Sequence[Sequence[float]] | Sequence[float] | pd.DataFrame
+Centres: TypeAlias = Sequence[Sequence[float]] | Sequence[float] | pd.DataFrame
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

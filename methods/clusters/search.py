@@ -84,7 +84,7 @@ def run_from(points: Floats, start: Floats, algorithm: Algorithm, limit: int) ->
             f"no row is nearest to starting centre {empty + 1}. Move it closer to the data."
         )
     withinss = np.bincount(labels, own_distances(points, labels, centres), len(centres))
-    return Partition(labels, centres, withinss, iterations, status, algorithm)
+    return Partition(labels, centres, withinss.astype(float), iterations, status, algorithm)
 
 
 def best_from(

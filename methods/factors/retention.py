@@ -123,7 +123,7 @@ def _null_eigenvalues(n: int, p: int, stream: RStream) -> Floats:
     chi_squares = 2 * gammaincinv((n - 1 - np.arange(rank)) / 2, stream.runif(rank))
     np.fill_diagonal(root, np.sqrt(chi_squares))
     root /= np.sqrt((root * root).sum(axis=0))
-    return np.linalg.eigvalsh(root.T @ root)[::-1]
+    return np.asarray(np.linalg.eigvalsh(root.T @ root)[::-1], dtype=float)
 
 
 def _leading(passes: Flags) -> int:

@@ -40,7 +40,8 @@ def rotate_loadings(loadings: Floats, rotation: Rotation, *, kaiser_promax: bool
     elif k > 1 and rotation != "none":
         criterion = {"oblimin": _quartimin, "quartimax": _quartimax, "Varimax": _raw_varimax}
         transform, converged = _project(loadings, criterion[rotation], rotation in OBLIQUE)
-    rotated, phi = loadings @ transform, np.linalg.inv(transform.T @ transform)
+    rotated = loadings @ transform
+    phi: Floats = np.asarray(np.linalg.inv(transform.T @ transform))
     np.fill_diagonal(phi, 1.0)
     order = np.argsort(-explained_variance(rotated, phi), kind="stable")
     signs = np.where(rotated.sum(axis=0) < 0, -1.0, 1.0)
@@ -132,7 +133,7 @@ def _project(loadings: Floats, criterion: _Criterion, oblique: bool) -> tuple[Fl
             step /= 2
         moved = trial - axes
         bend = abs(np.vdot(moved, trial_gradient - gradient))
-        step = min(max(np.vdot(moved, moved) / bend, 1e-10), 20.0) if bend else step
+        step = min(max(float(np.vdot(moved, moved) / bend), 1e-10), 20.0) if bend else step
         axes, gradient = trial, trial_gradient
         history.append(value)
     return transform, bool(np.abs(gradient).max() < 1e-9)

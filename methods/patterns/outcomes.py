@@ -37,7 +37,8 @@ class FollowUp:
         self._kept = np.isin(rows, frame.rows)
         self._data = given.iloc[rows[self._kept]]
         self.n = len(self._data)
-        self.events = int(frame.response["status"].to_numpy()[np.isin(frame.rows, rows)].sum())
+        status = pd.DataFrame(frame.response)["status"].to_numpy()
+        self.events = int(status[np.isin(frame.rows, rows)].sum())
         if not self.events:
             raise InputError(
                 f"{event!r} has no events among those who have intakes and covariates."

@@ -88,7 +88,7 @@ def retain_patterns(
     contrasts = _contrasts(follow_up, components, clusters, reference) if follow_up else []
 
     fields = {**_component_fields(components), **_cluster_fields(clusters)}
-    steps = [*components.values(), *clusters.values(), *contrasts]
+    steps: list[Any] = [*components.values(), *clusters.values(), *contrasts]
     dropped = len(data) - len(intakes.rows)
     return Patterns(
         n=len(intakes.rows),
