@@ -62,7 +62,9 @@ def _demonstrated(
         for each in trial.conventions
     ]
     causes += [shown.cause] if shown.cause else []
-    causes = [replace(each, fix=python.fixes.get(each.code, each.fix)) for each in causes]
+    # A library's advice on stopping early is of no use where there is no optimum to reach.
+    fixes = {} if comparison.answer.undetermined else python.fixes
+    causes = [replace(each, fix=fixes.get(each.code, each.fix)) for each in causes]
     differing = trial.comparison.differing - shown.covers
     if left := [name for name in trial.comparison.quantities if name in differing]:
         causes.append(_unexplained(left, search, hint or ("" if shown.cause else shown.score)))

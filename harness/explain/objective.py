@@ -41,8 +41,10 @@ def consult_objective(
     own, digits = left.answer.objective, _estimate_digits(left)
     if not (method and method.restarts and own) or digits is None or "coef" in trial.transformed:
         return Showing()
+    if limit := _short_of_the_limit(left, own.value, digits):
+        return limit
     start = starting_values(left, python)
-    restarted = search.rerun(trial, start) if trial.answers else restarted
+    restarted = search.rerun(trial, start, always=True) if trial.answers else restarted
     if not (restarted and restarted.objective and restarted.objective.at_start is not None):
         return Showing()
     climbed, at_start = restarted.objective, restarted.objective.at_start
@@ -74,6 +76,27 @@ def consult_objective(
             cause = Cause("python-stopped-early", text, fix)
             return Showing(cause, frozenset(covers), score, (restarted,))
     return Showing(score=score)
+
+
+def _short_of_the_limit(left: Comparison, highest: float, digits: float) -> Showing | None:
+    """Where the supremum is at infinity every optimiser stops short, and its Hessian may fail."""
+    claimed = left.python.get("loglik")
+    if not (left.answer.undetermined and isinstance(claimed, float) and digits >= 3):
+        return None
+    if not noise(highest) < (gap := highest - claimed) <= _NEAR_THE_TOP:
+        return None
+    differing = [left.quantities[name] for name in left.differing]
+    covers = {
+        each.name
+        for each in filter(_could_follow, differing)
+        if _follows(each, min(digits, 4), gap) or np.isnan(np.asarray(each.python, float)).all()
+    }
+    text = (
+        f"Python stops at a finite point, with a log-likelihood of {claimed:.10g}. R's limit is "
+        f"{highest:.10g}."
+    )
+    fix = "fit the limiting model, such as a Poisson where theta is infinite."
+    return Showing(Cause("python-stopped-early", text, fix), frozenset(covers))
 
 
 def _estimate_digits(comparison: Comparison) -> float | None:

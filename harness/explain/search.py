@@ -53,18 +53,18 @@ class Search:
     def explain(self, comparison: Comparison) -> Trial:
         """Stack conventions while each closes more of the gap. Return where that ends."""
         trial = Trial(comparison, self.r.data.reset_index(drop=True))
+        found = Closure()
         while trial.comparison.differing and len(trial.conventions) < _MOST_CAUSES:
-            step, found = self._best_step(trial)
-            if not found.closed:
-                step = replace(step, proved=trial.proved or trial) if step is not trial else step
-            trial = replace(step, proved=None) if found.closed else step
-            if not found or found.whole:
+            step, found = self._best_step(trial, thorough=not found.whole)
+            if step is not trial:
+                trial = replace(step, proved=None if found.closed else trial.proved or trial)
+            if not found:
                 break
         return trial
 
-    def rerun(self, trial: Trial, start: Values) -> Answer | None:
-        """Run R under a trial's conventions, from a given start."""
-        return self._answer(trial.options, trial.data, start)
+    def rerun(self, trial: Trial, start: Values, *, always: bool = False) -> Answer | None:
+        """Run R under a trial's conventions from a given start, if there is time or ``always``."""
+        return self._answer(trial.options, trial.data, start) if always or self._in_time() else None
 
     def context(self, trial: Trial) -> Context:
         """Return what a convention may look at, after a trial's."""
@@ -73,30 +73,36 @@ class Search:
         options = {**defaults, **self.r.case.plain_options(), **trial.options}
         return Context(trial.data, options, comparison.python, comparison.answer.values)
 
-    def _best_step(self, trial: Trial) -> tuple[Trial, Closure]:
-        best, singles = (trial, Closure()), []
-        for step in self._steps(trial, self._candidates(trial)):
-            found = self._closure(trial, step)
-            if found.whole:
-                return step, found
-            best = max(best, (step, found), key=lambda each: len(each[1]))
-            singles.append(step)
-        if best[1]:
-            return best
-        for step in self._pairs(trial, singles):
-            found = self._closure(trial, step)
-            if found.whole:
-                return step, found
-            best = max(best, (step, found), key=lambda each: len(each[1]))
+    def _best_step(self, trial: Trial, *, thorough: bool) -> tuple[Trial, Closure]:
+        """Where all that is left is slight, blind reruns of R are not worth their time."""
+        singles: list[Trial] = []
+        best = self._best(trial, self._steps(trial, self._candidates(trial, thorough)), singles)
+        if not best[1] and thorough:
+            best = self._best(trial, self._pairs(trial, singles), [])
         return best if best[1] else (_with_same_labels(trial, singles), Closure())
 
-    def _candidates(self, trial: Trial) -> Iterator[Convention]:
+    def _best(
+        self, trial: Trial, steps: Iterable[Trial], tried: list[Trial]
+    ) -> tuple[Trial, Closure]:
+        best = trial, Closure()
+        for step in steps:
+            found = self._closure(trial, step)
+            if found.whole:
+                return step, found
+            best = max(best, (step, found), key=lambda each: len(each[1]))
+            tried.append(step)
+        return best
+
+    def _candidates(self, trial: Trial, thorough: bool) -> Iterator[Convention]:
         """The method's own go first: where two close a gap, the more specific tells more."""
         method, context = self.judge.method, self.context(trial)
         yield from (each for each in self._own if not each.last_resort)
-        yield from generic_conventions(method, context, trial.comparison)
-        yield from (each for each in self._own if each.last_resort)
-        yield from last_generic_conventions(method, context)
+        for each in generic_conventions(method, context, trial.comparison):
+            if thorough or not (each.options or each.data):
+                yield each
+        if thorough:
+            yield from (each for each in self._own if each.last_resort)
+            yield from last_generic_conventions(method, context)
 
     def _pairs(self, trial: Trial, singles: list[Trial]) -> Iterator[Trial]:
         """Two conventions may both act on every quantity, so that neither closes a gap alone."""
@@ -155,6 +161,8 @@ class Search:
         options = {**trial.options, **options}
         key = repr(sorted(options.items())), id(data)
         if key not in self._reruns:
+            if not self._in_time():
+                return None
             self._reruns[key] = data, self._answer(options, data)
         if (answer := self._reruns[key][1]) is None:
             return None
@@ -163,12 +171,13 @@ class Search:
         )
         return self._transformed(step, step.conventions)
 
+    def _in_time(self) -> bool:
+        self.out_of_time = time.monotonic() > self.deadline
+        return not self.out_of_time
+
     def _answer(
         self, options: Mapping[str, Any], data: pd.DataFrame, start: Values | None = None
     ) -> Answer | None:
-        if time.monotonic() > self.deadline:
-            self.out_of_time = True
-            return None
         try:
             return self.r.answer(options=options, data=data, start=start)
         except (SideFailure, InputError):

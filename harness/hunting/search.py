@@ -15,7 +15,9 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from ... import reference
+from ...adapters import all_adapters
 from ...methods.core.errors import InputError
+from ...methods.core.options import option_defaults
 from ..case import Case
 from ..catalogue import find_method
 from ..report.model import Report
@@ -122,6 +124,7 @@ class _Search:
         options = {
             name: value for name, value in (usable | dict(self.fixed)).items() if value is not None
         }
+        options = _without_defaults(self.method, self.python, options, self.fixed)
         case = Case("hunt", self.method, _as_a_file_holds_it(problem.data), options, self.python)
         try:
             report = run_case(case, find_causes=False)
@@ -136,6 +139,16 @@ class _Search:
             self.found_at = self.found_at or (self.verdicts.total(), time.monotonic())
             self.worst = report if self.worst is None else max(self.worst, report, key=_rank)
         return _distance(report)
+
+
+def _without_defaults(
+    method: str, python: Any, options: Mapping[str, Any], fixed: Collection[str]
+) -> dict[str, Any]:
+    """R needs no telling of its defaults, and a library that is not told shows its own."""
+    if not any(isinstance(python, str) and python == each.name for each in all_adapters()):
+        return dict(options)
+    defaults = option_defaults(find_method(method).native_function())
+    return {k: v for k, v in options.items() if k in fixed or repr(v) != repr(defaults.get(k))}
 
 
 def _rank(report: Report) -> tuple[bool, float]:

@@ -42,7 +42,7 @@ def _zeroinfl(fit: Any, given: Given) -> Reading:
     model = _require(fit, given, "ZeroInflatedPoisson", "ZeroInflatedNegativeBinomialP")
     names = [name.removeprefix("inflate_") for name in model.exog_names[: model.k_inflate]]
     named = is_a(model.model_infl.data, "PandasData")
-    nameless = [None] * len(names)
+    nameless = [x if x == "const" else None for x in names]
     zero, said = column_labels(given, names if named else nameless, model.exog_infl, part=1)
     return _two_parts(fit, given, zero, said, model.model_main, {})
 

@@ -2,11 +2,11 @@
 
 include("core/regression")
 
-# `timefix` and `approximate_zph` are for trying other programs' conventions. With `extras = FALSE`
-# there is no test of proportional hazards, baseline hazard or default answer.
+# `timefix`, `approximate_zph` and `baseline_ties` are for trying other programs' conventions. With
+# `extras = FALSE` there is no test of proportional hazards, baseline hazard or default answer.
 run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NULL, cluster = NULL,
                       transform = "km", basehaz_centered = TRUE, timefix = TRUE,
-                      approximate_zph = FALSE, start = NULL, extras = TRUE) {
+                      approximate_zph = FALSE, baseline_ties = ties, start = NULL, extras = TRUE) {
   call <- regression_call(quote(survival::coxph), formula, weights, ties = ties)
   call$robust <- robust
   if (!is.null(cluster)) call$cluster <- as.name(cluster)
@@ -28,7 +28,8 @@ run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NU
   top <- coxph_converge(first, refit, start)
   read <- function(fit, finite) {
     c(coxph_quantities(fit, top$aliased),
-      if (extras && finite) coxph_extras(fit, transform, basehaz_centered, approximate_zph))
+      if (extras && finite) coxph_extras(fit, transform, basehaz_centered, approximate_zph,
+                                         baseline_ties))
   }
   default <- if (extras) read(first, !length(top$open))
   notes <- character()
@@ -149,12 +150,13 @@ coxph_tests <- function(fit, kept) {
   cbind(chisq = chisq, df = sum(kept), p = stats::pchisq(chisq, sum(kept), lower.tail = FALSE))
 }
 
-coxph_extras <- function(fit, transform, centered, approximate) {
+coxph_extras <- function(fit, transform, centered, approximate, baseline_ties = fit$method) {
   zph <- if (!all(is.na(stats::coef(fit)))) {
     tryCatch(survival::cox.zph(fit, transform, terms = !approximate), error = function(e) {
       if (!grepl("singular", conditionMessage(e))) stop(e)
     })
   }
+  if (baseline_ties == "breslow") fit$method <- baseline_ties
   baseline <- suppressWarnings(survival::basehaz(fit, centered = centered))
   rownames(baseline) <- NULL
   list(zph = if (approximate) coxph_approximate_zph(fit, zph$x) else zph$table,
