@@ -11,7 +11,7 @@ from .sides.python import side_name
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseRun:
     """A case's report. Bad input in one case does not stop the others."""
 
     report: Report
@@ -20,21 +20,21 @@ class Outcome:
 
 def run_cases(
     cases: Sequence[Case], mode: Mode = "live", jobs: int | None = 1
-) -> Iterator[Outcome]:
-    """Yield each case's outcome, in order.
+) -> Iterator[CaseRun]:
+    """Yield each case's run, in order.
 
     With ``jobs`` other than 1 they run in worker processes, or on the open Dask client's cluster.
     """
     if jobs == 1 or len(cases) == 1:
-        return (_outcome(case, mode) for case in cases)
+        return (_run(case, mode) for case in cases)
     from ..methods.core.parallel import map_tasks
 
-    return map_tasks(_outcome, [(case, mode) for case in cases], jobs=jobs, processes=True)
+    return map_tasks(_run, [(case, mode) for case in cases], jobs=jobs, processes=True)
 
 
-def _outcome(case: Case, mode: Mode) -> Outcome:
+def _run(case: Case, mode: Mode) -> CaseRun:
     try:
-        return Outcome(run_case(case, mode))
+        return CaseRun(run_case(case, mode))
     except InputError as error:
         text = f"{case.origin or case.name}: {error}"
-        return Outcome(Report(case, "error", error=text, python_name=side_name(case.python)), True)
+        return CaseRun(Report(case, "error", error=text, python_name=side_name(case.python)), True)

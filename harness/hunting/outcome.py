@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..outcome import Outcome
 from ..report.model import Report
 from ..report.terminal import printable
 
 
 @dataclass(frozen=True, repr=False)
-class Hunt:
+class Hunt(Outcome):
     """How the examples ended, and the smallest disagreement, if there was one."""
 
     method: str
@@ -32,15 +33,6 @@ class Hunt:
     def ok(self) -> bool:
         """The hunt ran, and found no disagreement."""
         return self.finding is None and not self.failed
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def assert_ok(self) -> None:
-        """Raise ``AssertionError``, with the finding as its message, unless the hunt is ok."""
-        __tracebackhide__ = True
-        if not self.ok:
-            raise AssertionError(str(self))
 
     def __repr__(self) -> str:
         counts = self.verdicts

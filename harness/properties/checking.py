@@ -17,6 +17,7 @@ from ..compare.labels import is_unlabelled, with_text_labels
 from ..compare.quantity import Standard
 from ..compare.sides import Judge
 from ..data import load_source
+from ..outcome import Outcome
 from ..report.numbers import show_number
 from ..report.terminal import printable
 from ..sides.answer import Answer
@@ -36,7 +37,7 @@ class PropertyResult:
 
 
 @dataclass(frozen=True, repr=False)
-class PropertyReport:
+class PropertyReport(Outcome):
     """Each of a method's properties, by name."""
 
     method: str
@@ -47,15 +48,6 @@ class PropertyReport:
         """At least one property holds, and none fails or ends in an error."""
         statuses = {result.status for result in self.results.values()}
         return statuses - {"does not apply"} == {"holds"}
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def assert_ok(self) -> None:
-        """Raise ``AssertionError``, with the report as its message, unless it is ok."""
-        __tracebackhide__ = True
-        if not self.ok:
-            raise AssertionError(str(self))
 
     def __repr__(self) -> str:
         lines = [

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from ..outcome import Outcome
+
 if TYPE_CHECKING:
     from pathlib import Path
 
@@ -90,7 +92,7 @@ class RProvenance:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Report(Outcome):
     """The verdict on one case, with its evidence."""
 
     case: Case
@@ -145,16 +147,6 @@ class Report:
     def conclusions(self) -> tuple[str, ...]:
         """The differences that change what a reader would conclude."""
         return tuple(text for each in self.quantities.values() for text in each.conclusions)
-
-    def __bool__(self) -> bool:
-        # Otherwise `assert check(...)` would pass whatever the verdict.
-        return self.ok
-
-    def assert_ok(self) -> None:
-        """Raise ``AssertionError``, with the report as its message, unless the case is ok."""
-        __tracebackhide__ = True
-        if not self.ok:
-            raise AssertionError(str(self))
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each cell of each quantity, with both sides' values."""
