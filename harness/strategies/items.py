@@ -13,6 +13,8 @@ from .problem import Awkward, Predictors, Problem, predictors, with_missing
 # JAGS's time goes with the answers, and its mixing with the weight of the data against the prior.
 # So Bayesian problems have few people and firm priors, and can still exclude the default margin.
 _FEW_PEOPLE = (25, 40)
+# With fewer, the correlation's posterior reaches ±1, where Gibbs sampling sticks.
+_FEW_PAIRS = (50, 60)
 
 
 def _answers(
@@ -40,7 +42,7 @@ def _formula(drawn: Predictors) -> str:
     return "~ " + " + ".join(drawn.terms)
 
 
-def _sampling(draw: st.DrawFn) -> dict[str, Any]:
+def _sampling(draw: st.DrawFn, draws: int) -> dict[str, Any]:
     priors = {
         "log_discrimination": draw(st.sampled_from([0.2, 0.25])),
         "intercept": draw(st.sampled_from([1.0, 1.5])),
@@ -48,7 +50,7 @@ def _sampling(draw: st.DrawFn) -> dict[str, Any]:
         "log_sd": 0.25,
     }
     seed = draw(st.integers(1, 9999))
-    return {"priors": priors, "draws": 800, "warmup": 100, "chains": 2, "seed": seed}
+    return {"priors": priors, "draws": draws, "warmup": 100, "chains": 2, "seed": seed}
 
 
 @st.composite
@@ -71,25 +73,25 @@ def grm_bayes(draw: st.DrawFn, awkward: Collection[Awkward] = ()) -> Problem:
     categories = draw(st.lists(st.integers(2, 4), min_size=3, max_size=3))
     trait = drawn.linear + drawn.rng.normal(size=len(drawn.data))
     answers = _answers(drawn.rng, trait, categories, "", awkward)
-    options = {"items": list(answers), "formula": _formula(drawn), **_sampling(draw)}
+    options = {"items": list(answers), "formula": _formula(drawn), **_sampling(draw, 1000)}
     return Problem(drawn.data.join(answers), options)
 
 
 def _two_occasions(
     draw: st.DrawFn, drawn: Predictors, awkward: Collection[Awkward]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    categories = draw(st.lists(st.integers(2, 3), min_size=3, max_size=3))
+    categories = draw(st.lists(st.integers(3, 4), min_size=3, max_size=3))
     first, fresh = drawn.rng.normal(size=(2, len(drawn.data)))
     before = _answers(drawn.rng, first, categories, "_1", awkward)
     after = _answers(drawn.rng, drawn.linear + 0.2 * first + fresh, categories, "_2", awkward)
-    options = {"items": list(before), "followup": list(after), **_sampling(draw)}
+    options = {"items": list(before), "followup": list(after), **_sampling(draw, 1500)}
     return drawn.data.join([before, after]), options
 
 
 @st.composite
 def grm_invariance(draw: st.DrawFn, awkward: Collection[Awkward] = ()) -> Problem:
     """Draw three items at two occasions, two of them anchors."""
-    data, options = _two_occasions(draw, draw(predictors(awkward, rows=_FEW_PEOPLE)), awkward)
+    data, options = _two_occasions(draw, draw(predictors(awkward, rows=_FEW_PAIRS)), awkward)
     anchors = draw(st.permutations(options["items"]))[:2]
     return Problem(data, {**options, "anchors": anchors})
 
@@ -97,7 +99,7 @@ def grm_invariance(draw: st.DrawFn, awkward: Collection[Awkward] = ()) -> Proble
 @st.composite
 def grm_change(draw: st.DrawFn, awkward: Collection[Awkward] = ()) -> Problem:
     """Draw one of the three models, with at most one item that drifts."""
-    drawn = draw(predictors(awkward, rows=_FEW_PEOPLE, most=1))
+    drawn = draw(predictors(awkward, rows=_FEW_PAIRS, most=1))
     data, options = _two_occasions(draw, drawn, awkward)
     model = draw(st.sampled_from([1, 2, 3]))
     drifting = draw(st.lists(st.sampled_from(options["items"]), max_size=1))

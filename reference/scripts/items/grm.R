@@ -13,8 +13,8 @@ run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NU
   layout <- marginal_layout(y, design$z)
   default <- if (is.null(start)) grm_default(y, design, layout)
   from <- if (!is.null(start)) grm_start(start, colnames(y), design, layout)
-  if (is.null(from)) from <- marginal_start(y, layout)
-  fit <- marginal_maximum(from, y, design$z, layout)
+  fit <- marginal_maximum(if (is.null(from)) marginal_start(y, layout) else from,
+                          y, design$z, layout)
   par <- fit$estimate
   settled <- fit$converged && !ncol(fit$flat)
 
@@ -37,7 +37,7 @@ run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NU
   open <- NULL
   if (!fit$converged) {
     open <- do.call(undetermined, c(
-      list(if (fit$steep) "a discrimination rises without limit" else "R's fit did not converge"),
+      list(if (fit$steep) "A discrimination rises without limit." else "R's fit did not converge."),
       lapply(values[setdiff(names(values), c("n", "df"))], function(each) TRUE)))
   } else if (!settled) {
     moved <- rowSums((change %*% fit$flat)^2) > 1e-8 * rowSums(change^2)
@@ -47,7 +47,7 @@ run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NU
          rows = prepared$rows, undetermined = list(open),
          findings = list(if (settled) grm_error_finding(default, errors, layout)),
          notes = if (is.null(start) && is.null(default)) "mirt's default call fails on these data.",
-         objective = objective(person$loglik, fit$converged, if (!is.null(start)) fit$at_start))
+         objective = objective(person$loglik, fit$converged, if (!is.null(from)) fit$at_start))
 }
 
 grm_call <- function(formula) {
@@ -99,10 +99,10 @@ grm_mirt_step <- function(y, z, layout, par) {
   table <- grm_mirt(y, z, pars = "values")
   rows <- grm_rows(table)
   table$value[rows] <- par
-  step <- function(table, ...) suppressWarnings(grm_mirt(
+  # mirt warns that it was stopped after one cycle.
+  model <- suppressWarnings(grm_mirt(
     y, z, pars = table, quadpts = length(nodes), optimizer = "NR", accelerate = "none", TOL = 1e-10,
     technical = list(theta_lim = range(nodes), NCYCLES = 1)))
-  model <- step(table)
   c(list(par = mirt::mod2values(model)$value[rows], loglik = mirt::extract.mirt(model, "logLik")),
     grm_scores(model, quadpts = length(nodes), theta_lim = range(nodes)))
 }
@@ -143,7 +143,7 @@ grm_open_cells <- function(moved) {
   cells <- c(cells, list(se_discrimination = cells$discrimination, se = cells$coef, p = cells$coef,
                          se_thresholds = cells$thresholds,
                          intercepts = unname(cells$thresholds | cells$discrimination)))
-  do.call(undetermined, c(list("the likelihood is flat, or highest at infinity"),
+  do.call(undetermined, c(list("The likelihood is flat, or highest at infinity."),
                           Filter(any, cells)))
 }
 

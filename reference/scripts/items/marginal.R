@@ -46,7 +46,7 @@ marginal <- function(par, y, z, layout) {
   list(loglik = sum(top + log(rowSums(joint) * (theta[2] - theta[1]) / sqrt(2 * pi))),
        gradient = c(rowsum(by_logit %*% theta, layout$owner), rowSums(by_logit),
                     crossprod(z, mean - means)),
-       mean = mean, sd = sqrt(drop(weight %*% theta^2) - mean^2))
+       mean = unname(mean), sd = unname(sqrt(drop(weight %*% theta^2) - mean^2)))
 }
 
 marginal_start <- function(y, layout) {

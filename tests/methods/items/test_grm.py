@@ -160,7 +160,7 @@ def test_a_group_at_the_floor_has_an_infinite_effect_and_leaves_the_rest_exact(a
 
 
 def test_r_finds_the_same_effect_undetermined_and_agrees_on_the_items(at_floor):
-    report = check("grm", at_floor, formula="~ g")
+    report = check("grm", at_floor.assign(g=at_floor["g"].drop(9)), formula="~ g")
     assert report.verdict == "inconclusive"
     assert report.quantities["thresholds"].verdict == "agree"
 
