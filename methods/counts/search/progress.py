@@ -5,11 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
+def unseen(fits: int) -> None:
+    """Show nothing."""
+
+
 @contextmanager
 def counting_fits(show: bool | None, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each batch's number of fits. The display goes when it ends."""
     if not (sys.stderr is not None and sys.stderr.isatty() if show is None else show):
-        yield lambda fits: None
+        yield unseen
         return
     from rich import progress
     from rich.console import Console

@@ -16,6 +16,7 @@ from ...core.parallel import map_tasks
 from ..engine import CountData
 from .candidates import Candidates
 from .kernel import MINOR_BITS, fit_subsets
+from .progress import unseen
 from .refitting import Refit, refit
 from .space import Component, Space, Spec
 
@@ -41,7 +42,7 @@ class Screen:
     """Whether the search is so small that every fit can be taken to full precision."""
     in_full: frozenset[Component] = frozenset()
     """Zero-inflated likelihoods with so few models that each gets all of a single fit's starts."""
-    advance: Callable[[int], None] = lambda fits: None
+    advance: Callable[[int], None] = unseen
     refits: dict[Spec, Refit] = field(default_factory=dict)
 
     @cached_property

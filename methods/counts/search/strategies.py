@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from ...core.errors import InputError
 from ...core.parallel import worker_count
-from .bounding import MOST_BRANCHES, Tree, bound_space, plan
+from .bounding import MOST_BRANCHES, Plan, Tree, bound_space, plan
 from .enumeration import Outcome, enumerate_space
 from .screening import Screen, Walk
 from .shortlist import Shortlist
@@ -62,12 +62,18 @@ def bound_all(
         return sum(screen.seconds(component, apart=apart) for component in space.components)
 
     trees = {s: Tree(shortlists[s]) for s in shortlists if s.components[0] not in screen.in_full}
-    plans = screen.run({space: plan(tree, each(space, True)) for space, tree in trees.items()})
-    seconds = sum(chosen.fits * each(space, True) for space, chosen in plans.items())
-    too_many = any(chosen.fits > 2 * MOST_BRANCHES for chosen in plans.values())
-    if too_many or seconds > _allowed(screen, max_hours):
-        advice = "Name the certain terms in keep, leave some out, rank by bic alone, or lower top"
-        _refuse(screen, groups, seconds, advice, raisable=not too_many)
+    plans: dict[Space, Plan] = {}
+    # The quick spaces are probed first, since they alone can show that a search is hopeless.
+    for slow in (False, True):
+        batch = {space: tree for space, tree in trees.items() if space.may_have_peaks == slow}
+        plans |= screen.run({space: plan(tree, each(space, True)) for space, tree in batch.items()})
+        least = min((chosen.fits for chosen in plans.values()), default=0.0)
+        fits = {space: plans[space].fits if space in plans else least for space in trees}
+        seconds = sum(count * each(space, True) for space, count in fits.items())
+        too_many = max(fits.values(), default=0.0) > 2 * MOST_BRANCHES
+        if too_many or seconds > _allowed(screen, max_hours):
+            advice = "Name the certain terms in keep, leave some out, rank by bic, or lower top"
+            _refuse(screen, groups, seconds, advice, raisable=not too_many)
     walks: dict[Space, Walk[Outcome]] = {
         space: bound_space(trees[space], plans[space], space.size * each(space, False))
         if space in trees

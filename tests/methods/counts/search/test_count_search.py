@@ -1,3 +1,4 @@
+import pickle
 import signal
 import subprocess
 import sys
@@ -29,6 +30,12 @@ def test_rows_are_ranked_within_type_zero_part_and_criterion(search):
     for _, rows in groups:
         assert rows["rank"].tolist() == [1, 2, 3]
         assert rows["value"].is_monotonic_increasing
+
+
+def test_a_search_and_its_winner_survive_pickling(search):
+    copy, winner = pickle.loads(pickle.dumps((search, search.fit())))
+    assert copy.fit().loglik == winner.loglik
+    assert copy.models.equals(search.models)
 
 
 def test_the_winner_is_the_default_model(search):
