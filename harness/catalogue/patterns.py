@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from .declaration import (
     Context,
     Convention,
@@ -32,6 +34,14 @@ from .scales import (
 def _per_cent(value: Any, r: Values) -> float:
     """For a relative deviation in per cent: an error in either value moves it by 100 parts."""
     return 100.0
+
+
+def _rival_loadings(python: Values) -> dict[str, Any]:
+    """Give lavaan a second start for each CFA, which it keeps only if the likelihood is higher."""
+    loadings = python.get("cfa_loadings")
+    if not isinstance(loadings, pd.DataFrame):
+        return {}
+    return {"rival": {str(name): own.dropna().round(4).to_list() for name, own in loadings.items()}}
 
 
 def _foods_reversed(case: Context) -> Variation:
@@ -90,6 +100,7 @@ METHODS = (
                 Rule(Kind.OPTIMISED, exponential(interval("coef", "se")), conclusion="ratio"),
             ),
         ),
+        r_inputs=_rival_loadings,
         properties=(Property("order of the food groups", _foods_reversed),),
         conventions=(
             Convention(

@@ -3,7 +3,7 @@ include("factors/efa")
 include("factors/cfa")
 include("patterns/matching")
 
-component_solution <- function(k, samples, extract, include, confirm) {
+component_solution <- function(k, samples, extract, include, confirm, rival) {
   fits <- lapply(samples, function(sample) extract(sample, k)$values)
   loadings <- fits$derivation$loadings
   colnames(loadings) <- pattern_names(k)
@@ -16,10 +16,11 @@ component_solution <- function(k, samples, extract, include, confirm) {
   colnames(scores) <- pattern_names(k)
 
   salient <- abs(loadings) >= include
-  confirmed <- confirm_patterns(loadings, salient, samples$replication)
+  confirmed <- confirm_patterns(loadings, salient, samples$replication, rival)
   if_tested <- function(x) ifelse(colSums(!is.na(confirmed$loadings)) > 0, x, NA_real_)
   list(
     loadings = loadings, cfa_loadings = confirmed$loadings, failed = confirmed$failed,
+    finding = confirmed$finding,
     confirmation = cbind(
       not_confirmed = if_tested(colSums(abs(confirmed$loadings) < confirm, na.rm = TRUE)),
       included = colSums(salient),
@@ -31,15 +32,33 @@ component_solution <- function(k, samples, extract, include, confirm) {
 }
 
 # Standardised loadings from a CFA of the patterns that have two or more salient food groups.
-confirm_patterns <- function(loadings, salient, sample) {
+# A pattern that joins two unrelated sets of foods has a local optimum at each. So lavaan also
+# starts from `rival`, Python's loadings, and the higher likelihood stands.
+confirm_patterns <- function(loadings, salient, sample, rival) {
   confirmed <- replace(loadings, TRUE, NA)
   tested <- which(colSums(salient) >= 2)
   if (!length(tested)) return(list(loadings = confirmed, failed = FALSE))
   plain <- setNames(as.data.frame(scale(sample)), paste0("x", seq_along(sample)))
   members <- lapply(tested, function(j) names(plain)[salient[, j]])
-  model <- paste0("f", tested, " =~ ", sapply(members, paste, collapse = " + "), collapse = "\n")
   labels <- Map(function(j, own) paste0("f", j, "=~", own), tested, members)
-  fit <- run_cfa(plain, model = model, std_lv = TRUE, extras = FALSE)
+  fit_terms <- function(terms) {
+    model <- paste0("f", tested, " =~ ", sapply(terms, paste, collapse = " + "), collapse = "\n")
+    run_cfa(plain, model = model, std_lv = TRUE, extras = FALSE)
+  }
+  fit <- fit_terms(members)
+  starts <- lapply(tested, function(j) as.numeric(rival[[colnames(loadings)[j]]]))
+  better <- NULL
+  if (identical(lengths(starts), lengths(members)) && !has_loadings(fit, labels, starts)) {
+    again <- fit_terms(Map(sprintf, "start(%.6f)*%s", starts, members))
+    reached <- function(of) if (isTRUE(of$objective$converged)) of$objective$value else -Inf
+    if (reached(again) > reached(fit) + 1e-6) {
+      better <- finding("other-optimum", paste(
+        "From its own start, lavaan's CFA of", ncol(loadings), "patterns misses the higher optimum",
+        "that it reaches from Python's loadings."
+      ))
+      fit <- again
+    }
+  }
   estimates <- fit$values$std_all[unlist(labels)]
   if (is.null(estimates) || anyNA(estimates) || any(undetermined_in(fit, "std_all")[unlist(labels)])) {
     return(list(loadings = confirmed, failed = TRUE))
@@ -49,7 +68,12 @@ confirm_patterns <- function(loadings, salient, sample) {
     own <- estimates[labels[[place]]]
     confirmed[cells] <- own * sign(sum(own * loadings[cells]))
   }
-  list(loadings = confirmed, failed = FALSE)
+  list(loadings = confirmed, failed = FALSE, finding = better)
+}
+
+has_loadings <- function(fit, labels, loadings) {
+  own <- as.numeric(fit$values$std_all[unlist(labels)])
+  length(own) && isTRUE(max(abs(abs(own) - abs(unlist(loadings)))) < 1e-3)
 }
 
 # The cells that depend on a CFA which lavaan cannot determine.

@@ -8,7 +8,7 @@ run_retain_patterns <- function(data, columns = NULL, energy = NULL, patterns = 
                                 extraction = "pca", fm = "minres", rotate = "varimax",
                                 include = 0.25, confirm = 0.20, top_code = 6, nstart = 5,
                                 bootstraps = 100, runs = 1, time = NULL, event = NULL,
-                                covariates = NULL, reference = NULL, seed = 1) {
+                                covariates = NULL, reference = NULL, seed = 1, rival = NULL) {
   covariates <- as.character(covariates)
   if (is.null(columns)) columns <- setdiff(names(data), c(energy, time, event, covariates))
   foods <- columns_matrix(data, columns)
@@ -32,7 +32,7 @@ run_retain_patterns <- function(data, columns = NULL, energy = NULL, patterns = 
     if (extraction == "pca") return(run_pca(sample, nfactors = k, rotate = rotate))
     run_efa(sample, nfactors = k, rotate = rotate, fm = fm)
   }
-  components <- lapply(sizes, component_solution, samples, extract, include, confirm)
+  components <- lapply(sizes, component_solution, samples, extract, include, confirm, rival)
   clusters <- lapply(sizes, cluster_solution, top_coded, bootstraps, nstart, runs, seed)
   scree <- run_retention(samples$derivation, seed = seed)$values
 
@@ -79,6 +79,7 @@ run_retain_patterns <- function(data, columns = NULL, energy = NULL, patterns = 
       sprintf("kmeans(replication, k, iter.max = 100, nstart = %d)", nstart),
       'clusterCrit::intCriteria(derivation, cluster, c("Calinski_Harabasz", "Davies_Bouldin"))',
       if (!is.null(time)) "survival::coxph(Surv(time, event) ~ quartile + covariates)"),
+    findings = lapply(components, `[[`, "finding"),
     rows = rows, notes = unique(joined(clusters, "notes")),
     undetermined = list(unconfirmable(components, values), outcome$undetermined)
   )

@@ -141,6 +141,12 @@ def test_a_quartile_without_events_is_diagnosed(cohort, options, fit):
     assert check("retain_patterns", data, **options, **OUTCOME).verdict == "inconclusive"
 
 
+def test_a_cfa_where_lavaan_finds_the_lower_of_two_optima_is_reported(cohort, options):
+    report = check("retain_patterns", cohort, **options)
+    report.assert_ok()
+    assert [cause.code for cause in report.causes] == ["other-optimum"]
+
+
 @pytest.mark.sweep
 @settings(max_examples=10)
 @given(problems("retain_patterns", awkward=["ties", "missing", "collinearity"]))
