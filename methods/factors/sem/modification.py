@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .estimate import Solution
+from .incomplete import IncompleteSample
 from .structure import Cells, Group
 from .table import Key, Parameter
 
@@ -41,5 +42,9 @@ def _candidates(group: Group) -> list[Key]:
     keys += [(factor, "=~", name) for factor, name in product(variables.latent, indicators)]
     for names in variables.observed, variables.latent:
         keys += [(one, "~~", other) for one, other in combinations(names, 2)]
-    free = {each.key for each in group.parameters if each.free >= 0}
-    return [key for key in dict.fromkeys(keys) if key not in free]
+    left_out = {each.key for each in group.parameters if each.free >= 0}
+    if isinstance(group.sample, IncompleteSample):
+        # Of a pair that no row observes, the information is only rounding error.
+        names, apart = variables.observed, np.argwhere(group.sample.together == 0)
+        left_out.update((names[i], "~~", names[j]) for i, j in apart)
+    return [key for key in dict.fromkeys(keys) if key not in left_out]

@@ -32,7 +32,7 @@ run_cfa <- function(data, model, std_lv = FALSE, meanstructure = NULL, orthogona
   if (sample$singular) return(cfa_singular(sample, text))
   first <- if (extras) eval(call, list(data = data)) else refit(se = "none", test = "none")
   top <- cfa_polish(first, start)
-  if (!top$converged && is.null(start)) top <- cfa_second_try(top, refit)
+  if (!top$converged && is.null(start) && sample$uneven) top <- cfa_second_try(top, refit)
   fit <- cfa_at(top, refit)
   values <- if (top$converged) cfa_quantities(fit, sample$rows, extras, top)
   if (length(values$se)) values <- cfa_in_plain_units(values, fit, top, data, refit)
@@ -49,7 +49,8 @@ cfa_known_options <- function(...) {
   options[names(options) %in% names(lavaan::lavOptions())]
 }
 
-# The rows that lavaan uses, and whether some group's correlations are singular.
+# The rows that lavaan uses, whether some group's correlations are singular, and whether some
+# standard deviation is far from 1.
 cfa_sample <- function(data, model, group, fiml) {
   names <- lavaan::lavNames(lavaan::lavParseModelString(model), "ov")
   absent <- setdiff(c(names, group), names(data))
@@ -64,7 +65,9 @@ cfa_sample <- function(data, model, group, fiml) {
     correlation <- suppressWarnings(stats::cor(complete))
     !anyNA(correlation) && min(eigen(correlation, TRUE, TRUE)$values) < 1e-8
   }, NA)
-  list(rows = unname(rows), singular = any(singular))
+  sd <- apply(x[rows, , drop = FALSE], 2, stats::sd, na.rm = TRUE)
+  list(rows = unname(rows), singular = any(singular),
+       uneven = any(sd < 0.2 | sd > 10, na.rm = TRUE))
 }
 
 cfa_nothing_determined <- function(reason) {

@@ -64,6 +64,18 @@ cfa_axes <- function(information) {
   list(values = axes$values, unit = axes$vectors, vectors = axes$vectors / scale)
 }
 
+# The table near lavaan's starting values, but with no covariance at zero and no two values alike.
+cfa_jittered <- function(table) {
+  free <- table$free > 0
+  variance <- function(name) {
+    abs(table$start[match(paste0(name, "~~", name), paste0(table$lhs, table$op, table$rhs))])
+  }
+  size <- ifelse(table$op == "~~", sqrt(variance(table$lhs) * variance(table$rhs)), table$start)
+  jittered <- table$start + 0.05 * size * cos(table$tie)
+  table$est[free] <- stats::ave(jittered[free], table$tie[free])
+  table
+}
+
 # Climbs from the fit's estimates, or from Python's `start`. Returns the parameter `table` at the
 # top, the labels that are `open` there, and polish()'s `covariance` of the free rows.
 cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
@@ -98,6 +110,11 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
     top$converged <- top$converged && !ncol(top$flat)
     if (!is.finite(top$value) || (top$converged && settled)) break
     model <- cfa_unconstrained(fit, table)
+  }
+  # A direction that is flat here but not elsewhere is one along which the estimates run off.
+  if (any(open) && top$converged) {
+    elsewhere <- cfa_axes(tied(cfa_information(cfa_unconstrained(fit, cfa_jittered(table)))))
+    top$converged <- sum(flat) <= sum(elsewhere$values < 1e-10)
   }
   # The discrepancy differs from the log-likelihood by a constant, which any one point gives.
   constant <- model@loglik$loglik - objective(lavaan::coef(model)[!duplicated(tie)])

@@ -77,6 +77,19 @@ def test_an_unidentified_model_is_inconclusive_but_still_checked(pupils):
     )
 
 
+def test_estimates_that_run_off_are_inconclusive(pupils):
+    report = check("cfa", pupils, model="a =~ x2 + x7 + x9", std_lv=True)
+    assert report.verdict == "inconclusive"
+    assert "no maximum" in report.causes[0].text
+
+
+def test_a_pair_never_observed_together_leaves_only_the_fit_open(pupils):
+    even = pupils.index % 2 == 0
+    data = pupils.assign(x2=pupils["x2"].where(even), x9=pupils["x9"].mask(even))
+    report = check("cfa", data, model=ONE, missing="fiml")
+    assert [name for name, each in report.quantities.items() if each.verdict != "agree"] == ["fit"]
+
+
 def test_a_singular_matrix_is_inconclusive(pupils):
     report = check("cfa", pupils.assign(x3=pupils["x1"] + pupils["x2"]), model=ONE)
     assert report.verdict == "inconclusive"
