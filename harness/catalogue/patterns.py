@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from . import survival
 from .declaration import (
     Context,
     Convention,
@@ -16,19 +17,7 @@ from .declaration import (
     Variation,
 )
 from .factors import EIGENVALUES
-from .scales import (
-    CLOSED_FORM,
-    ESTIMATE,
-    EXACT,
-    OPTIMISED,
-    OPTIMISED_P,
-    N,
-    exponential,
-    interval,
-    one,
-    quantity,
-    spread,
-)
+from .scales import CLOSED_FORM, EXACT, N, one, spread
 
 
 def _per_cent(value: Any, r: Values) -> float:
@@ -58,6 +47,7 @@ def _foods_reversed(case: Context) -> Variation:
 _STANDARDISED = Rule(Kind.OPTIMISED, one)
 _LOADING_DEVIATION = Rule(Kind.OPTIMISED, _per_cent)
 _MEAN_DEVIATION = Rule(Kind.CLOSED_FORM, _per_cent)
+_FROM_COXPH = ("coef", "se", "p", "hazard_ratio", "hazard_ratio_ci")
 
 METHODS = (
     Method(
@@ -87,18 +77,7 @@ METHODS = (
             Quantity("cluster", EXACT, row_level=True),
             Quantity("n_followed", EXACT, bookkeeping=True),
             Quantity("n_events", EXACT, bookkeeping=True),
-            Quantity("coef", ESTIMATE),
-            Quantity("se", OPTIMISED),
-            Quantity("p", OPTIMISED_P),
-            Quantity(
-                "hazard_ratio",
-                Rule(Kind.OPTIMISED, exponential(quantity("se")), conclusion="ratio"),
-                intervals=("hazard_ratio_ci",),
-            ),
-            Quantity(
-                "hazard_ratio_ci",
-                Rule(Kind.OPTIMISED, exponential(interval("coef", "se")), conclusion="ratio"),
-            ),
+            *(each for each in survival.METHODS[0].quantities if each.name in _FROM_COXPH),
         ),
         r_inputs=_rival_loadings,
         properties=(Property("order of the food groups", _foods_reversed),),
