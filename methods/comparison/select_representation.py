@@ -13,7 +13,7 @@ from ..clusters.ward import WardFit, ward
 from ..core.columns import as_factor, column, numeric_columns, quote_name, row_name
 from ..core.errors import InputError, suggestion
 from ..core.method import method
-from ..core.na import NA
+from ..core.na import with_na
 from .aic_table import AicTable, Criterion, aic_table
 from .multinom import MultinomFit
 from .window_means import window_means
@@ -133,7 +133,7 @@ def select_representation(
         cluster=cluster,
         size=as_factor(cluster).value_counts(sort=False).rename_axis("class"),
         means=groups.mean().T,
-        sds=groups.std().T.fillna(NA),
+        sds=groups.std().T.apply(with_na),
         **{
             name: getattr(best, name)
             for name in ("coef", "se", "odds_ratio", "odds_ratio_ci", "wald")

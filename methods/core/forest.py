@@ -47,7 +47,7 @@ def _log_axis(panel: Axes) -> None:
     panel.set_xscale("log")
     lowest, highest = panel.get_xlim()
     if highest / lowest < 5:
-        panel.xaxis.set_major_locator(MaxNLocator(6))
+        panel.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     else:
         between = (1.0, 2.0, 5.0) if highest / lowest < 300 else (1.0,)
         panel.xaxis.set_major_locator(LogLocator(subs=between, numticks=6))
@@ -64,4 +64,8 @@ def _printed(row: Floats) -> str:
     estimate, lower, upper = row
     if np.isnan(lower) and np.isnan(upper):
         return f"{estimate:.3g}" if np.isfinite(estimate) and estimate else "not determined"
-    return f"{estimate:.3g} ({lower:.3g}, {upper:.3g})"
+    if not 1e-7 < upper - lower < 1e4:
+        return f"{estimate:.3g} ({lower:.3g}, {upper:.3g})"
+    # Two decimals, as journals print them, or as many as show the interval's width to two digits.
+    places = max(2, 1 - int(np.floor(np.log10(upper - lower))))
+    return f"{estimate:.{places}f} ({lower:.{places}f}, {upper:.{places}f})"
