@@ -42,7 +42,6 @@ The first is a hurdle model, which is close unless the count part gives many zer
 _FROM_LOGIT = ((0.0, 1.0), (0.0, 0.6), (-0.4, 0.7), (0.0, 0.8), (-1.0, 0.2))
 STEEP = 20.0
 _FEW_COLUMNS = 6
-_WEAK_EVIDENCE = 12.0
 _MANY_ROWS = 5000
 _RARE, _MOST_RARE_LEVELS = 25, 8
 
@@ -93,6 +92,11 @@ def steepness(model: Model, estimate: Floats) -> float:
     return math.sqrt(square) if len(model.second) > 1 else 0.0
 
 
+def convincing_gain(columns: int) -> float:
+    """Return about the most that a hyperplane in so many columns gains by fitting noise."""
+    return 12.0 + 2 * columns
+
+
 def explore_inflated(likelihood: Likelihood, also_from: Floats | None = None) -> Floats:
     """Return the highest point that climbs from several starts reach."""
     rows, model = likelihood.rows, likelihood.model
@@ -108,7 +112,7 @@ def explore_inflated(likelihood: Likelihood, also_from: Floats | None = None) ->
     if also_from is not None:
         climb_from(likelihood.coordinates(also_from))
     gates = len(model.second)
-    convincing = _WEAK_EVIDENCE + 2 * gates
+    convincing = convincing_gain(gates)
     for recipe in range(len(RECIPES) if gates > 1 else 2):
         start = np.empty(size)
         follow(rows, model, sketches, recipe, start)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.arrays import Flags, Floats, Ints
 from ...core.errors import InputError
+from ..starts import convincing_gain
 from .enumeration import Guarantee, Outcome, enumerate_space
 from .screening import Scores, Walk
 from .shortlist import Shortlist
@@ -32,6 +33,8 @@ class Tree:
     """The search of one space."""
 
     shortlist: Shortlist
+    uninflated: float = -np.inf
+    """For a zero part with terms: the largest model's log-likelihood without that part."""
     order: list[int] = field(default_factory=list)
     """The bits, in the order in which they are decided."""
     root: tuple[float, bool] = (np.inf, False)
@@ -44,6 +47,12 @@ class Tree:
     def rugged(self) -> bool:
         """Whether any fit has been doubtful."""
         return bool(np.isfinite(self.best_doubtful).any())
+
+    @property
+    def weakly_inflated(self) -> bool:
+        """Whether inflation gains so little that a hyperplane could beat it in any model."""
+        columns = len(self.shortlist.space.candidates.column_bits)
+        return self.root[0] - self.uninflated < 2 * convincing_gain(columns)
 
     @property
     def contested(self) -> bool:
@@ -154,7 +163,7 @@ def bound_space(tree: Tree, plan: Plan, all_seconds: float) -> Walk[Outcome]:
     def should_enumerate() -> bool:
         # Where likelihoods have several peaks, even a bound that looks sound may not be.
         limit = _ENUMERATE_IF_CONTESTED if tree.contested else _ENUMERATE_IF_RUGGED
-        return tree.rugged and all_seconds < limit
+        return (tree.rugged or tree.weakly_inflated) and all_seconds < limit
 
     if plan.guarantee == "local":
         yield from tree.improve(max(tree.shortlist.top, 10))

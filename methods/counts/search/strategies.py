@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
+import numpy as np
+
 from ...core.errors import InputError
+from ...core.likelihood.problem import COUNT
 from ...core.parallel import worker_count
 from .bounding import MOST_BRANCHES, Plan, Tree, bound_space, plan
 from .enumeration import Outcome, enumerate_space
@@ -61,7 +64,11 @@ def bound_all(
     def each(space: Space, apart: bool) -> float:
         return sum(screen.seconds(component, apart=apart) for component in space.components)
 
-    trees = {s: Tree(shortlists[s]) for s in shortlists if s.components[0] not in screen.in_full}
+    trees = {
+        space: Tree(shortlist, _uninflated(screen, space))
+        for space, shortlist in shortlists.items()
+        if space.components[0] not in screen.in_full
+    }
     plans: dict[Space, Plan] = {}
     # The quick spaces are probed first, since they alone can show that a search is hopeless.
     for slow in (False, True):
@@ -81,6 +88,13 @@ def bound_all(
         for space, shortlist in shortlists.items()
     }
     return screen.run(walks)
+
+
+def _uninflated(screen: Screen, space: Space) -> float:
+    if not space.may_have_peaks:
+        return -np.inf
+    plain = Space(space.candidates, (Component(COUNT, space.components[0].dist),))
+    return float(screen.score({plain: np.array([(1 << plain.bits) - 1])})[plain][0][0])
 
 
 def _allowed(screen: Screen, max_hours: float) -> float:

@@ -32,6 +32,12 @@ def test_bounding_finds_the_top_ten_of_enumeration(seed, varied):
     assert everything.models_fitted == everything.models_considered
 
 
+def test_a_lone_hyperplane_that_no_bound_foresees_is_found(varied):
+    best = count_search("y ~ .", varied(48, 12), types="zip", zero_part="same", top=1).best
+    assert best["boundary"][0]
+    assert best["value"][0] < 313  # The best ordinary peak has an AIC of 327.
+
+
 def test_the_default_search_has_the_papers_size_and_skips_nearly_all_of_it(children):
     search = count_search("dmft ~ .", children)
     assert search.models_considered == 2_621_440
