@@ -61,7 +61,8 @@ def grm(draw: st.DrawFn, awkward: Collection[Awkward] = ()) -> Problem:
     trait = drawn.linear + drawn.rng.normal(size=len(drawn.data))
     answers = _answers(drawn.rng, trait, categories, "", awkward)
     options: dict[str, Any] = {"items": list(answers)}
-    if awkward or draw(st.booleans()):
+    explained = draw(st.booleans())
+    if explained or awkward:
         options["formula"] = _formula(drawn)
     return Problem(drawn.data.join(answers), options)
 

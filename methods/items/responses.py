@@ -96,10 +96,11 @@ def _text(answer: object) -> str:
 
 
 def _merged(answers: Answers, group: Sequence[float | str]) -> Answers:
+    codes: list[float]
     if answers.levels:
         codes = [answers.levels.index(each) for each in map(_text, group) if each in answers.levels]
     else:
-        codes = [each for each in group if isinstance(each, int | float | np.number)]  # type: ignore[misc]
+        codes = [each for each in group if not isinstance(each, str)]
     chosen = np.isin(answers.codes, codes)
     if not chosen.any():
         return answers

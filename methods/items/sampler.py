@@ -20,8 +20,9 @@ from .likelihood import allocating, evaluate, log_density
 from .mode import approach, laplace_factor
 from .model import SAMPLING, Grid, Model
 
-_ACCEPTANCE = 0.87
+_ACCEPTANCE = 0.9
 _LONGEST_STEP = 0.9
+_SHORT_STEP, _SHORT_SHARE = 0.35, 0.15
 _MOST_LEAPS = 100
 _DIVERGENT = 1000.0
 _ANSWERS_PER_TASK = 10_000_000
@@ -196,8 +197,10 @@ def _transitions(
     position, force, free, gradient = trial[0], trial[1], work[0], work[1]
     for move in range(len(momenta)):
         momentum = momenta[move]
-        # A varied step gets into narrow places, and a varied time avoids closed orbits.
-        stride = step * (0.7 + 0.5 * uniforms[move, 0])
+        # Far out in a long tail only a short step is accepted. A varied time avoids closed orbits.
+        stride = step * (
+            _SHORT_STEP if uniforms[move, 0] < _SHORT_SHARE else 0.7 + uniforms[move, 0] / 2
+        )
         leaps = min(int((1.3 + uniforms[move, 1]) / stride + 0.5), _MOST_LEAPS)
         cos, sin = math.cos(stride), math.sin(stride)
         energy, reached = _kinetic(momentum) - value, value
