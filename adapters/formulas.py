@@ -5,7 +5,7 @@ numbers and plain names, and a column with any other name gets a stand-in.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from keyword import iskeyword
 
 import pandas as pd
@@ -32,7 +32,7 @@ class Formula:
         script: Script,
         text: str,
         *,
-        also: Iterable[str | None] = (),
+        also: Sequence[str | None] = (),
         parts: int = 1,
         specials: Sequence[str] = (),
     ) -> None:
@@ -54,6 +54,10 @@ class Formula:
             ):
                 self._names[name] = self.new_column(f"data[{literal(name)}]")
                 script.renamed[self._names[name]] = name
+        # Inside a formula, a column hides a function of the same name.
+        hiding = {"np", *_IN_A_FORMULA.values()} & set(data.columns) - set(also)
+        if hiding:
+            script.add(f"data = data.drop(columns={literal(sorted(hiding))})")
 
     def new_column(self, code: str) -> str:
         """Add a column to the script's data, and return its name."""

@@ -1,10 +1,12 @@
 """Find and read case files."""
 
 import tomllib
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..adapters import all_adapters
 from ..cases import BUILTIN_CASES, group_names
 from ..methods.core.errors import InputError, suggestion
 from .case import Case, Expectation
@@ -35,10 +37,13 @@ def load_case(path: str | Path) -> Case:
         raise InputError(f"{path}: this is not valid TOML. {error}.") from None
 
 
-def find_cases(targets: Iterable[str | Path]) -> list[Case]:
+def find_cases(
+    targets: Iterable[str | Path], left_out: Callable[[str], object] = warnings.warn
+) -> list[Case]:
     """Load the cases that files, folders and ``builtin:`` names stand for, each once.
 
-    A built-in long run is left out of its group, and must be named.
+    A built-in long run is left out of its group, and must be named. So is a case whose library is
+    not installed, and ``left_out`` is then given a sentence that says so.
     """
     cases: dict[Path, Case] = {}
     for target in map(str, targets):
@@ -48,9 +53,18 @@ def find_cases(targets: Iterable[str | Path]) -> list[Case]:
             raise InputError(f"{target}: there are no case files (*.toml) here.")
         for path in paths:
             case = load_case(path)
-            if not (builtin and case.long and "/" not in target):
+            in_group = builtin and "/" not in target
+            if in_group and _lacks_its_library(case):
+                left_out(f"{case.origin} was not run. It needs: pip install {case.python}")
+            elif not (in_group and case.long):
                 cases.setdefault(path.resolve(), case)
     return list(cases.values())
+
+
+def _lacks_its_library(case: Case) -> bool:
+    if case.python_is("native"):
+        return False
+    return any(case.python_is(each.name) and not each.installed for each in all_adapters())
 
 
 def _paths(target: str) -> Iterator[Path]:

@@ -115,6 +115,15 @@ METHODS = (
                 "apply Ward's update to squared distances, and report their roots.",
                 options={"linkage": "ward.D"},
             ),
+            *(
+                Convention(
+                    "default-option",
+                    f'with method = "{linkage}"',
+                    "ask for Ward's method. scipy's linkage is single by default.",
+                    options={"linkage": linkage},
+                )
+                for linkage in ("single", "complete", "average")
+            ),
         ),
         properties=(kinds.common_rescaling("cluster", "size"),),
         strategy="rparity.harness.strategies.comparison:ward",

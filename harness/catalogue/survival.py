@@ -1,5 +1,6 @@
 """Cox regression."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,10 @@ def _other_centring(context: Context) -> dict[str, bool] | None:
     if "baseline_hazard" not in context.python:
         return None
     return {"basehaz_centered": not context.options["basehaz_centered"]}
+
+
+def _without_strata(context: Context) -> dict[str, str]:
+    return {"formula": re.sub(r"\bstrata\([^()]*\)", "1", context.options["formula"])}
 
 
 def _other_errors(context: Context) -> dict[str, bool]:
@@ -89,6 +94,12 @@ _CONVENTIONS = (
         options=_only_if_given("baseline_hazard", baseline_ties="breslow"),
     ),
     Convention(
+        "default-option",
+        "without the strata",
+        "pass the strata to the fit. Python's formula libraries do not read strata().",
+        options=_without_strata,
+    ),
+    Convention(
         "information",
         "with robust reversed; it gives robust errors with clusters or fractional weights",
         "ask for the same kind of standard errors on both sides.",
@@ -105,6 +116,13 @@ _CONVENTIONS = (
         "with indicator columns centred too; R leaves columns of 0 and 1 at zero",
         "centre only the columns that are not indicators.",
         transform=_moved_reference,
+    ),
+    Convention(
+        "default-option",
+        "with the approximate test of proportional hazards that survival used before version 3, "
+        "and lifelines' scale of time",
+        "use the full score test, as rparity.methods.coxph does.",
+        options=_only_if_given("zph", approximate_zph="lifelines"),
     ),
     Convention(
         "default-option",

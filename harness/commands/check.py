@@ -64,7 +64,8 @@ def check(
     from ..report.formats import write_report
     from ..report.terminal import printable, render_case, render_summary
 
-    cases = find_cases(targets or ["."])
+    left_out: list[str] = []
+    cases = find_cases(targets or ["."], left_out.append)
     outcomes = []
     with ExitStack() as stack:
         if scheduler:
@@ -79,6 +80,8 @@ def check(
     reports = [outcome.report for outcome in outcomes]
     if len(reports) > 1:
         click.echo(f"\n{render_summary(reports)}")
+    for sentence in left_out:
+        click.echo(sentence)
     command = shlex.join(["rparity", "check", *targets, *["--mode", mode] * (mode == "replay")])
     for format, path in files.items():
         if path:

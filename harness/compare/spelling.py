@@ -9,6 +9,7 @@ _REWRITES = tuple(
     for pattern, replacement in (
         (r"""\bQ\((["'])(.*?)\1\)""", r"\2"),
         (r"`", ""),
+        (r"'", '"'),
         (r"(?:(?<=_)|\b)(?:C|factor|as\.factor)\(([^,()]+)(?:,(?:[^()]|\([^()]*\))*)?\)", r"\1"),
         (r"\[(?:T\.)?True\]", "TRUE"),
         (r"\[(?:T\.)?False\]", "FALSE"),

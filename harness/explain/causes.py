@@ -9,7 +9,7 @@ from ..report.model import Cause
 from ..sides.answer import Answer
 from ..sides.r import RSide
 from .default import with_r_default
-from .objective import Showing, consult_objective
+from .objective import Showing, consult_objective, same_objective
 from .optimum import Restart, restart_from_python
 from .search import Search
 
@@ -51,9 +51,11 @@ def _demonstrated(
 ) -> tuple[list[Cause], list[Answer]]:
     """Name the conventions that close the gap, and then what the objective shows of the rest."""
     trial, shown, hint = search.explain(comparison), Showing(), ""
-    evidence = list(trial.answers)
     if trial.comparison.differing:
         shown = consult_objective(search, trial, python, restarted)
+        if not shown.cause:
+            trial, shown = same_objective(search, trial, python) or (trial, shown)
+    evidence = list(trial.answers)
     if trial.proved and not shown.cause:
         nearer = " and ".join(x.text for x in trial.conventions[len(trial.proved.conventions) :])
         trial, hint = trial.proved, f"R comes nearer {nearer}."

@@ -64,6 +64,12 @@ def closure(before: Comparison, after: Comparison, *, one_of_many: bool) -> Clos
     return Closure(frozenset(closed), frozenset(nearly), whole) if proved else Closure()
 
 
+def is_slight(comparison: Comparison) -> bool:
+    """Say whether all that differs is as near as an optimiser that stopped early might leave it."""
+    left = [comparison.quantities[name] for name in comparison.differing]
+    return all(_is_near(each) and not each.problem for each in left)
+
+
 def progress(before: Comparison, after: Comparison) -> float:
     """Return the digits gained over all quantities, whether or not any then agrees."""
     shared = before.quantities.keys() & after.quantities.keys()

@@ -48,10 +48,11 @@ def consult_objective(
     if not (restarted and restarted.objective and restarted.objective.at_start is not None):
         return Showing()
     climbed, at_start = restarted.objective, restarted.objective.at_start
-    gap, slack = own.value - at_start, noise(own.value)
+    best = own.value + 0.0  # Never minus zero.
+    gap, slack = best - at_start, noise(best)
     if digits >= _CONVERGED_DIGITS and gap <= slack:
         return Showing()
-    score = f"On R's objective, Python's estimates score {at_start:.10g} and R's {own.value:.10g}."
+    score = f"On R's objective, Python's estimates score {at_start:.10g} and R's {best:.10g}."
     everything = frozenset(name for name in left.differing if _could_follow(left.quantities[name]))
     if climbed.converged and climbed.value < own.value - slack and climbed.value - at_start < 1e-3:
         text = (
@@ -76,6 +77,22 @@ def consult_objective(
             cause = Cause("python-stopped-early", text, fix)
             return Showing(cause, frozenset(covers), score, (restarted,))
     return Showing(score=score)
+
+
+def same_objective(search: Search, trial: Trial, python: Reading) -> tuple[Trial, Showing] | None:
+    """Find the convention whose objective an optimiser that failed was climbing.
+
+    Its estimates then match nothing, but R gives them the log-likelihood that Python reports.
+    """
+    claimed = trial.comparison.python.get("loglik")
+    if python.converged is not False or not (isinstance(claimed, float) and np.isfinite(claimed)):
+        return None
+    for step in search.variants(trial):
+        if step.conventions[-1].cause != "penalty" and "loglik" not in step.transformed:
+            shown = consult_objective(search, step, python, None)
+            if shown.cause:
+                return step, shown
+    return None
 
 
 def _short_of_the_limit(left: Comparison, highest: float, digits: float) -> Showing | None:
@@ -119,11 +136,12 @@ def _was_climbing(
     near = gap <= _NEAR_THE_TOP and ("loglik" in r or digits >= 2)
     claimed = values.get("loglik")
     is_penalised = any(each.cause == "penalty" for each in trial.conventions)
-    if isinstance(claimed, float) and "loglik" not in trial.transformed and not is_penalised:
+    comparable = "loglik" not in trial.transformed and not is_penalised
+    if isinstance(claimed, float) and np.isfinite(claimed) and comparable:
         same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * gap
         return same_objective and (near or (not python.converged and estimates.all()))
     # With no log-likelihood to go by, any small slip would look like stopping early.
-    vouched = python.penalised is False or bool(trial.conventions)
+    vouched = python.penalised is False or bool(trial.answers)
     return python.converged is False or (near and vouched)
 
 
@@ -133,7 +151,8 @@ def _could_follow(judged: QuantityReport) -> bool:
 
 def _follows(judged: QuantityReport, digits: float, gap: float) -> bool:
     """Say whether a quantity is no further off than stopping short would leave it."""
-    if judged.quantity.rule.kind is Kind.LIKELIHOOD:
+    # An optimiser that went astray leaves nothing that can be trusted, or even computed.
+    if judged.quantity.rule.kind is Kind.LIKELIHOOD and digits > 0:
         error = np.abs(np.asarray(judged.python, float) - np.asarray(judged.r, float)).max()
         if error <= 2.2 * gap + 2 * noise(float(np.abs(np.asarray(judged.r)).max())):
             return True

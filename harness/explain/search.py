@@ -15,7 +15,7 @@ from ..compare.sides import Comparison, Judge
 from ..sides.answer import Answer
 from ..sides.failure import SideFailure
 from ..sides.r import RSide
-from .closing import Closure, closure, progress
+from .closing import Closure, closure, is_slight, progress
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
 
 _MOST_CAUSES = 4
@@ -53,9 +53,9 @@ class Search:
     def explain(self, comparison: Comparison) -> Trial:
         """Stack conventions while each closes more of the gap. Return where that ends."""
         trial = Trial(comparison, self.r.data.reset_index(drop=True))
-        found = Closure()
         while trial.comparison.differing and len(trial.conventions) < _MOST_CAUSES:
-            step, found = self._best_step(trial, thorough=not found.whole)
+            settled = trial.conventions and is_slight(trial.comparison)
+            step, found = self._best_step(trial, thorough=not settled)
             if step is not trial:
                 trial = replace(step, proved=None if found.closed else trial.proved or trial)
             if not found:
@@ -65,6 +65,10 @@ class Search:
     def rerun(self, trial: Trial, start: Values, *, always: bool = False) -> Answer | None:
         """Run R under a trial's conventions from a given start, if there is time or ``always``."""
         return self._answer(trial.options, trial.data, start) if always or self._in_time() else None
+
+    def variants(self, trial: Trial) -> Iterator[Trial]:
+        """Yield the trial under each of the method's other options."""
+        return self._steps(trial, (x for x in self._own if x.options and not x.last_resort))
 
     def context(self, trial: Trial) -> Context:
         """Return what a convention may look at, after a trial's."""
@@ -87,7 +91,7 @@ class Search:
         best = trial, Closure()
         for step in steps:
             found = self._closure(trial, step)
-            if found.whole:
+            if found.whole or (found and not step.answers and is_slight(step.comparison)):
                 return step, found
             best = max(best, (step, found), key=lambda each: len(each[1]))
             tried.append(step)

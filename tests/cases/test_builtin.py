@@ -9,7 +9,11 @@ PATHS = sorted(BUILTIN_CASES.glob("*/*.toml"))
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in PATHS if not load_case(path).long],
+    [
+        pytest.param(path, marks=[pytest.mark.lifelines] * case.python_is("lifelines"))
+        for path in PATHS
+        if not (case := load_case(path)).long
+    ],
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 def test_each_builtin_case_has_its_expected_verdict(path):
@@ -17,7 +21,7 @@ def test_each_builtin_case_has_its_expected_verdict(path):
 
 
 def test_every_method_has_a_builtin_case():
-    covered = {case.method for case in find_cases(["builtin:all"]) if case.is_native}
+    covered = {case.method for case in find_cases(["builtin:all"], print) if case.is_native}
     assert {method.name for method in all_methods()} <= covered
 
 

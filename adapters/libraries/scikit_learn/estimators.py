@@ -119,7 +119,8 @@ def _efa(fitted: Any, given: Given) -> Reading:
         "loadings": pd.DataFrame(model.components_.T, fit.names),
         "uniquenesses": pd.Series(model.noise_variance_, fit.names),
     }
-    converged = model.n_iter_ < model.max_iter
+    # Its default tol stops it while its own record of the log-likelihood is still rising.
+    converged = bool(np.ptp(model.loglike_[-2:]) < 1e-6)
     return Reading(values, converged=converged, penalised=False, fixes=_TIGHTER)
 
 

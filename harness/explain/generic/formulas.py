@@ -1,4 +1,4 @@
-"""Pieces of a formula that run in Python, but mean something else there."""
+"""Pieces of a formula that are easily taken to mean something else in Python."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from ...catalogue.declaration import Context, Convention, Values
+from ...catalogue.declaration import CauseCode, Context, Convention, Values
 
 _NAME = r"([\w.]+|`[^`\\]+`)"
-_REWRITES = (
+_REWRITES: tuple[tuple[str, tuple[str, str], CauseCode, str, str], ...] = (
     (
         rf"I\(\s*{_NAME}\s*\^\s*(\d+)\s*\)",
         (r"I(\1^\2)", r"I(bitwXor(\1, \2))"),
@@ -24,17 +24,24 @@ _REWRITES = (
         "when scale() divides by the SD with divisor N, as patsy's does",
         "write scale(x, ddof=1) in a Python formula.",
     ),
+    (
+        rf"\boffset\(\s*log\(\s*{_NAME}\s*\)\s*\)",
+        (r"offset(log(\1))", r"offset(\1)"),
+        "coding",
+        "when the offset is taken without its logarithm",
+        "pass np.log(t) as the offset. statsmodels takes the logarithm only of an exposure.",
+    ),
 )
 
 
 def read_as_python(context: Context) -> Iterator[Convention]:
-    """R's formula, rewritten to mean what the same text means to patsy or formulaic."""
+    """R's formula, rewritten to mean what Python may have made of it."""
     formula = context.options.get("formula")
     for pattern, (usual, python), cause, text, fix in _REWRITES if isinstance(formula, str) else ():
         labels = {x.expand(python): x.expand(usual) for x in re.finditer(pattern, str(formula))}
         if labels:
             options = {"formula": re.sub(pattern, python, str(formula))}
-            yield Convention(cause, text, fix, options, transform=partial(_relabelled, labels))  # type: ignore[arg-type]
+            yield Convention(cause, text, fix, options, transform=partial(_relabelled, labels))
 
 
 def _relabelled(labels: dict[str, str], context: Context) -> Values:

@@ -152,15 +152,23 @@ coxph_tests <- function(fit, kept) {
 
 coxph_extras <- function(fit, transform, centered, approximate, baseline_ties = fit$method) {
   zph <- if (!all(is.na(stats::coef(fit)))) {
-    tryCatch(survival::cox.zph(fit, transform, terms = !approximate), error = function(e) {
+    tryCatch(survival::cox.zph(fit, transform, terms = isFALSE(approximate)), error = function(e) {
       if (!grepl("singular", conditionMessage(e))) stop(e)
     })
   }
+  time <- if (approximate == "lifelines") coxph_lifelines_time(fit, zph, transform) else zph$x
   if (baseline_ties == "breslow") fit$method <- baseline_ties
   baseline <- suppressWarnings(survival::basehaz(fit, centered = centered))
   rownames(baseline) <- NULL
-  list(zph = if (approximate) coxph_approximate_zph(fit, zph$x) else zph$table,
+  list(zph = if (isFALSE(approximate)) zph$table else coxph_approximate_zph(fit, time),
        baseline_hazard = baseline)
+}
+
+# lifelines reads the Kaplan-Meier curve just after each event, and ranks the events alone.
+coxph_lifelines_time <- function(fit, zph, transform) {
+  if (transform != "km") return(if (transform == "rank") seq_along(zph$x) else zph$x)
+  curve <- survival::survfit(fit$y ~ 1)
+  1 - curve$surv[findInterval(zph$time, curve$time)]
 }
 
 # Grambsch and Therneau's (1994) approximation, which takes every event to be equally informative.

@@ -1,0 +1,1 @@
+"""Measure what the harness catches, what it says of it, and how often it cries wolf."""
