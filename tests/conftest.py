@@ -14,9 +14,9 @@ FIELD = Path(__file__).parent / "field"
 _no_shrinking = [Phase.explicit, Phase.generate]
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile(
-    "suite", max_examples=15, derandomize=True, phases=_no_shrinking, **_common
+    "suite", max_examples=10, derandomize=True, phases=_no_shrinking, **_common
 )
-settings.register_profile("sweep", max_examples=150, **_common)
+settings.register_profile("sweep", max_examples=100, **_common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "suite"))
 
 

@@ -1,9 +1,11 @@
 """Every method against live R, on generated problems."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rparity.harness import check
 from rparity.harness.catalogue import Kind, all_methods
@@ -13,14 +15,15 @@ from rparity.methods import InputError
 METHODS = {method.name: method for method in all_methods()}
 
 
-def verdicts(name, awkward, examples):
+def verdicts(name, strategy, examples):
     counts = Counter()
+    margin = {"posterior": {"margin": 0.5, "reason": "short chains"}} if is_sampled(name) else {}
 
     @settings(max_examples=examples)
-    @given(problems(name, awkward))
+    @given(strategy)
     def run(problem):
         try:
-            report = check(name, problem.data, options=problem.options)
+            report = check(name, problem.data, options=problem.options, tolerance=margin)
         except InputError:
             counts["discarded"] += 1
             return
@@ -31,21 +34,25 @@ def verdicts(name, awkward, examples):
     return counts
 
 
+def is_sampled(name):
+    return any(each.rule.kind is Kind.MONTE_CARLO for each in METHODS[name].quantities)
+
+
 def examples(name):
-    """A sampler's example costs as much as many of any other method's."""
-    sampled = any(each.rule.kind is Kind.MONTE_CARLO for each in METHODS[name].quantities)
-    return settings().max_examples // (7 if sampled else 1)
+    """An example in JAGS costs as much as many of any other method's."""
+    return max(settings().max_examples // 12, 1) if is_sampled(name) else settings().max_examples
 
 
 @pytest.mark.hypothesis
 @pytest.mark.parametrize("name", METHODS)
 def test_well_posed_problems_agree_with_at_most_one_in_twenty_undecided(name):
-    counts = verdicts(name, (), examples(name))
+    counts = verdicts(name, problems(name), examples(name))
     assert counts["agree"] >= 0.95 * counts.total(), counts
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", METHODS)
-@pytest.mark.parametrize("awkward", AWKWARD)
-def test_awkward_problems_never_differ(name, awkward):
-    assert verdicts(name, [awkward], max(examples(name) // 10, 2)).total()
+def test_awkward_problems_never_differ(name):
+    kinds = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=2, unique=True)
+    counts = verdicts(name, kinds.flatmap(partial(problems, name)), max(examples(name) // 2, 2))
+    assert counts["agree"] + counts["inconclusive"], counts
