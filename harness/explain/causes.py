@@ -1,6 +1,5 @@
 """Give a comparison its causes."""
 
-import time
 from dataclasses import dataclass, replace
 
 from ...adapters import Reading
@@ -12,8 +11,6 @@ from .default import with_r_default
 from .objective import Showing, consult_objective, same_objective
 from .optimum import Restart, restart_from_python
 from .search import Search
-
-_SECONDS_FOR_RERUNS = 30
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,7 @@ def explain(
         comparison = restart.comparison
         evidence += [restart.restarted] if restart.restarted else []
     if comparison.differing and search:
-        finder = Search(judge, r, time.monotonic() + _SECONDS_FOR_RERUNS)
-        causes, answers = _demonstrated(finder, comparison, python, restart.restarted)
+        causes, answers = _demonstrated(Search(judge, r), comparison, python, restart.restarted)
         evidence += answers
     reasons = dict.fromkeys(each.reason for each in comparison.answer.undetermined)
     causes += [Cause("boundary", reason) for reason in reasons]
@@ -76,7 +72,7 @@ def _demonstrated(
 def _unexplained(names: list[str], search: Search, hint: str) -> Cause:
     text = f"No known convention closes the gap in {', '.join(names)}. {hint}".strip()
     if search.out_of_time:
-        text += f" Not all were tried: reruns of R stop after {_SECONDS_FOR_RERUNS} seconds."
+        text += " Not all were tried, since R's reruns were taking too long."
     if search.r.recorder.mode == "replay":
         text += " A replay cannot rerun R; a live run may find the cause."
     return Cause("unexplained", text)

@@ -11,7 +11,7 @@ from ..report.model import Cause, QuantityReport
 from ..sides.answer import Answer
 from .closing import ITERATED
 from .optimum import noise, starting_values
-from .penalty import find_penalty
+from .penalty import can_be_probed, find_penalty
 from .search import Search, Trial
 
 _NEAR_THE_TOP = 0.005
@@ -44,7 +44,7 @@ def consult_objective(
     if limit := _short_of_the_limit(left, own.value, digits):
         return limit
     start = starting_values(left, python)
-    restarted = search.rerun(trial, start, always=True) if trial.answers else restarted
+    restarted = search.rerun(trial, start) if trial.answers else restarted
     if not (restarted and restarted.objective and restarted.objective.at_start is not None):
         return Showing()
     climbed, at_start = restarted.objective, restarted.objective.at_start
@@ -64,7 +64,9 @@ def consult_objective(
     has_penalty = any(each.cause == "penalty" for each in trial.conventions)
     if not has_penalty and (penalty := find_penalty(search, trial, python, start)):
         return Showing(penalty, everything, score)
-    unknown_penalty = python.penalised and not has_penalty
+    # A penalised fit is short of R's optimum too, so a penalty must have been ruled out.
+    unprobed = python.penalised is None and not can_be_probed(search, trial)
+    unknown_penalty = not has_penalty and (python.penalised or unprobed)
     if (
         gap >= -slack
         and not unknown_penalty
@@ -139,7 +141,7 @@ def _was_climbing(
     comparable = "loglik" not in trial.transformed and not is_penalised
     if isinstance(claimed, float) and np.isfinite(claimed) and comparable:
         same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * gap
-        return same_objective and (near or (not python.converged and estimates.all()))
+        return same_objective and (near or (not python.converged and bool(estimates.all())))
     # With no log-likelihood to go by, any small slip would look like stopping early.
     vouched = python.penalised is False or bool(trial.answers)
     return python.converged is False or (near and vouched)

@@ -24,6 +24,12 @@ _STEP = 0.01
 """In standard errors."""
 
 
+def can_be_probed(search: Search, trial: Trial) -> bool:
+    """Say whether the gradient, which takes two reruns for each coefficient, is affordable."""
+    size = np.size(trial.comparison.answer.values.get("coef", 0.0))
+    return size <= _MOST_COEFFICIENTS and not search.is_slow
+
+
 def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -> Cause | None:
     """Return the penalty under which Python's estimates are an optimum, if there is one."""
     r, coef = trial.comparison.answer.values, start.get("coef")
@@ -32,7 +38,7 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
         return None
     assert coef is not None
     ours, theirs, se = (np.asarray(each, dtype=float) for each in (coef, r["coef"], r["se"]))
-    if ours.size > _MOST_COEFFICIENTS or not np.isfinite(ours + theirs + se).all():
+    if not can_be_probed(search, trial) or not np.isfinite(ours + theirs + se).all():
         return None
     is_slope = np.broadcast_to(~coef.axes[-1].str.endswith("(Intercept)"), ours.shape)
     shrunk = np.sum((ours / se)[is_slope] ** 2) < np.sum((theirs / se)[is_slope] ** 2)

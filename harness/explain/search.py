@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ from .closing import Closure, closure, is_slight, progress
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
 
 _MOST_CAUSES = 4
+_SECONDS = 30
+_ASSURED_RERUNS = 60
+_SLOW_RERUN_SECONDS = 4
 _RERUNS_FOR_PAIRS = 60
 _GENERIC_FIRST_STEPS = 3
 
@@ -45,9 +49,8 @@ class Search:
 
     judge: Judge
     r: RSide
-    deadline: float
-    """No rerun of R starts after this reading of ``time.monotonic``."""
     out_of_time: bool = False
+    _seconds: list[float] = field(default_factory=list)
     _reruns: dict[tuple[str, int], tuple[pd.DataFrame, Answer | None]] = field(default_factory=dict)
 
     def explain(self, comparison: Comparison) -> Trial:
@@ -62,9 +65,14 @@ class Search:
                 break
         return trial
 
-    def rerun(self, trial: Trial, start: Values, *, always: bool = False) -> Answer | None:
-        """Run R under a trial's conventions from a given start, if there is time or ``always``."""
-        return self._answer(trial.options, trial.data, start) if always or self._in_time() else None
+    def rerun(self, trial: Trial, start: Values) -> Answer | None:
+        """Run R under a trial's conventions, from a given start."""
+        return self._answer(trial.options, trial.data, start)
+
+    @property
+    def is_slow(self) -> bool:
+        """R's reruns are too slow for a long series of them."""
+        return bool(self._seconds) and median(self._seconds) > _SLOW_RERUN_SECONDS
 
     def variants(self, trial: Trial) -> Iterator[Trial]:
         """Yield the trial under each of the method's other options."""
@@ -151,8 +159,8 @@ class Search:
         step = replace(trial, conventions=(*trial.conventions, convention))
         if not (convention.options or convention.data):
             return self._transformed(step, [convention])
-        options = convention.options or {}
-        options = options(context) if callable(options) else options
+        asked = convention.options or {}
+        options = asked(context) if callable(asked) else asked
         data = convention.data(context) if convention.data else trial.data
         if options is None or data is None:
             return None
@@ -176,16 +184,21 @@ class Search:
         return self._transformed(step, step.conventions)
 
     def _in_time(self) -> bool:
-        self.out_of_time = time.monotonic() > self.deadline
+        """A busy machine must not lose a cause, so quick reruns are counted instead of timed."""
+        many = len(self._seconds) >= _ASSURED_RERUNS
+        self.out_of_time = sum(self._seconds) > _SECONDS and (many or self.is_slow)
         return not self.out_of_time
 
     def _answer(
         self, options: Mapping[str, Any], data: pd.DataFrame, start: Values | None = None
     ) -> Answer | None:
+        started = time.monotonic()
         try:
             return self.r.answer(options=options, data=data, start=start)
         except (SideFailure, InputError):
             return None
+        finally:
+            self._seconds.append(time.monotonic() - started)
 
     def _transformed(self, step: Trial, conventions: Iterable[Convention]) -> Trial | None:
         for transform in (each.transform for each in conventions if each.transform):

@@ -22,7 +22,7 @@ _BLIND_ROWS = 500
 def other_rows(context: Context, comparison: Comparison) -> Iterator[Convention]:
     """Rows that Python may have lost, or filled in."""
     data = context.data
-    ours, theirs = context.python.get("n"), context.r.get("n")
+    ours, theirs = context.python.get("n", ""), context.r.get("n", "")
     counted = isinstance(ours, float) and isinstance(theirs, float)
     if counted and ours == theirs and not _python_rows(comparison):
         return
@@ -84,7 +84,7 @@ def _fillings(data: pd.DataFrame) -> Iterator[Convention]:
 def _python_rows(comparison: Comparison) -> set[int]:
     """Return the rows that Python has values for, where they are fewer than R's."""
     for name in comparison.answer.per_row:
-        ours, theirs = comparison.python.get(name), comparison.answer.values[name]
+        ours, theirs = comparison.python.get(name, 0.0), comparison.answer.values[name]
         if np.ndim(ours) and len(ours) < len(theirs) and ours.index.isin(theirs.index).all():
             return set(ours.index)
     return set()
@@ -105,10 +105,10 @@ def one_lost_row(method: Method, context: Context) -> Iterator[Convention]:
     ]
     if not names or (python["n"] != r["n"] - 1 if counted else len(context.data) > _BLIND_ROWS):
         return
-    deadline, distances = time.monotonic() + _SECONDS_TO_FIND_A_ROW, {}
+    deadline, distances = time.process_time() + _SECONDS_TO_FIND_A_ROW, {}
     for row in context.data.index:
         distances[row] = _distance(method, context, names, row)
-        if distances[row] < 1e-9 or time.monotonic() > deadline:
+        if distances[row] < 1e-9 or time.process_time() > deadline:
             break
     row = min(distances, key=distances.__getitem__)
     # Without a count to say that a row is lost, one of so many would come near by chance.
