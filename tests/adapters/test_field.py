@@ -246,7 +246,8 @@ def ways():
             "function": each.read,
         }
         for way in (way for way, applies in given.items() if applies):
-            yield pytest.param(each, way, marks=marks, id=f"{each.name}-{way}")
+            slow = [pytest.mark.sweep] * (each.name.startswith("cfa") and way == "fit")
+            yield pytest.param(each, way, marks=marks + slow, id=f"{each.name}-{way}")
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -1,0 +1,107 @@
+"""A cause is named when it is demonstrated, and not otherwise."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from statsmodels.discrete.truncated_model import HurdleCountModel
+
+from rparity.harness import check
+from rparity.methods import hurdle, poisson
+
+FORMULA = "y ~ x + w"
+
+
+def explained(counts, values, formula=FORMULA, **options):
+    report = check("poisson", counts, formula=formula, python=values, **options)
+    assert report.verdict == "differ"
+    return [cause for cause in report.causes if not cause.about_r]
+
+
+def codes(causes):
+    return [cause.code for cause in causes]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda coef: coef * 1.002,
+        lambda coef: coef * 0.9,
+        lambda coef: coef + 0.001,
+        lambda coef: coef.round(3),
+    ],
+    ids=["larger", "smaller", "shifted", "rounded"],
+)
+def test_an_arbitrary_slip_is_unexplained(counts, slip):
+    fit = poisson(FORMULA, counts)
+    (cause,) = explained(counts, {"coef": slip(fit.coef), "loglik": fit.loglik})
+    assert cause.code == "unexplained"
+    assert "On R's objective" in cause.text
+
+
+def test_a_slip_that_only_just_fails_is_not_blamed_on_rounding(counts):
+    coef = poisson(FORMULA, counts).coef * [1, 1.00011, 1]
+    assert codes(explained(counts, {"coef": coef})) == ["unexplained"]
+
+
+def test_what_a_cause_leaves_is_said_to_be_unexplained(counts):
+    fit = poisson(FORMULA, counts[:-1])
+    lost, rest = explained(counts, {"coef": fit.coef, "se": fit.se * [1, 2, 3]})
+    assert (lost.code, rest.code) == ("rows-used", "unexplained")
+    assert "the gap in se." in rest.text
+
+
+@pytest.mark.filterwarnings("ignore:Maximum Likelihood")
+def test_stopping_early_does_not_excuse_another_fault(counts):
+    model = smf.poisson(FORMULA, counts)
+    fit = model.fit(poisson(FORMULA, counts).coef.to_numpy() + 0.005, maxiter=1, disp=0)
+    values = {"coef": fit.params, "loglik": fit.llf, "se": fit.bse * [1, 2, 3]}
+    early, rest = explained(counts, values)
+    assert (early.code, rest.code) == ("python-stopped-early", "unexplained")
+    assert "the gap in se." in rest.text
+
+
+def test_a_failed_fit_of_another_model_gets_both_causes(counts):
+    fit = hurdle("y ~ x", counts, zero_dist="poisson")
+    model = HurdleCountModel(counts.y, sm.add_constant(counts[["x"]]))
+    with pytest.warns(UserWarning, match="converge"):
+        failed = model.fit(fit.coef.to_numpy()[[2, 3, 0, 1]] + 0.5, maxiter=1, disp=0)
+    report = check("hurdle", counts, formula="y ~ x", python=failed)
+    assert codes(report.causes)[:2] == ["default-option", "python-stopped-early"]
+
+
+def test_two_faults_that_each_move_every_number_are_both_named(counts):
+    fit = smf.poisson("y ~ x + g", counts).fit(disp=0)
+    causes = explained(counts, {"coef": fit.params, "se": fit.bse}, "y ~ x + g", weights="w")
+    assert sorted(codes(causes)) == ["default-option", "reference-level"]
+
+
+@pytest.mark.parametrize(("share", "kind"), [(0, "ridge"), (1, "lasso")])
+def test_a_penalty_is_recognised_with_its_weight(counts, share, kind):
+    model = smf.glm(FORMULA, counts, family=sm.families.Poisson())
+    fit = model.fit_regularized(alpha=np.array([0, 0.1, 0.1]), L1_wt=share, maxiter=1000)
+    (cause,) = explained(counts, {"coef": np.asarray(fit.params)})
+    assert f"a {kind} penalty on the slopes, with a weight of 12." in cause.text
+
+
+def test_a_lost_row_is_found_without_a_count(counts):
+    fit = poisson(FORMULA, counts.drop(index=56))
+    (cause,) = explained(counts, {"coef": fit.coef, "se": fit.se})
+    assert "without row 57" in cause.text
+
+
+def test_a_row_counted_twice_is_found(counts):
+    fit = poisson(FORMULA, counts.iloc[[0, *range(len(counts))]])
+    (cause,) = explained(counts, {"n": fit.n, "coef": fit.coef})
+    assert "the first row counted twice" in cause.text
+
+
+def test_frequency_weights_change_only_the_bic(counts):
+    fit = smf.glm(FORMULA, counts, family=sm.families.Poisson(), freq_weights=counts.w).fit()
+    assert codes(explained(counts, fit, weights="w")) == ["divisor"]
+
+
+def test_a_shape_that_no_convention_expects_is_still_a_report(counts):
+    values = {"coef": np.ones((2, 2)), "theta": [1.0, 2.0], "se": "large"}
+    report = check("negbin", counts, formula=FORMULA, python=values)
+    assert (report.verdict, report.causes[0].code) == ("differ", "unexplained")

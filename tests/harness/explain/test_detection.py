@@ -1,0 +1,21 @@
+"""The measurements in docs/detection.md."""
+
+import subprocess
+import sys
+
+import pytest
+
+QUICK = ["poisson", "ttest", "wilcox", "shapiro", "chisq", "mcnemar", "kmeans", "ward"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        pytest.param(["--share", "0.01", *QUICK], id="the quick methods"),
+        pytest.param([], id="everything", marks=pytest.mark.sweep),
+    ],
+)
+def test_faults_are_caught_and_explained_and_correct_code_agrees(request, arguments):
+    command = [sys.executable, "-m", "benchmarks.detection", *arguments]
+    run = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
