@@ -29,7 +29,7 @@ def as_value(raw: Any) -> Value:
     if isinstance(raw, Mapping):
         return _from_mapping(raw)
     if isinstance(raw, np.ma.MaskedArray):
-        return as_value(raw.astype(float).filled(NA))
+        return as_value(np.ma.filled(raw.astype(float), NA))
     if isinstance(raw, pd.api.extensions.ExtensionArray | pd.Index):
         return as_value(pd.Series(raw))
     if hasattr(raw, "to_pandas"):
@@ -53,7 +53,7 @@ def cells(value: Value) -> tuple[Floats, NDArray[np.object_] | None]:
         return array, None
     is_text = np.frompyfunc(lambda cell: isinstance(cell, str), 1, 1)(array)
     is_text = np.asarray(is_text, dtype=bool)
-    return np.where(is_text, 0.0, array).astype(float), np.where(is_text, array, None)
+    return np.where(is_text, 0.0, array).astype(float), np.where(is_text, array, np.array(None))
 
 
 def axes(value: Value) -> list[pd.Index]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 BEVERAGES = ["water", "milk", "ssb", "juice"]
 AGES = np.arange(9, 18, 0.5)
-PERIODS = [[9, 10], [10.5, 12], [12.5, 13.5], [14, 15.5], [16, 17]]
+PERIODS = [(9.0, 10.0), (10.5, 12.0), (12.5, 13.5), (14.0, 15.5), (16.0, 17.0)]
 
 # Mean intake at ages 9.25, 13 and 17; the coefficients of variation between children and between
 # one child's questionnaires; and the effect on log caries of a child's relative intake.

@@ -5,6 +5,8 @@ follows a negative binomial hurdle model in which age and motivation matter most
 gender, education, fluoride and snacks have the shares of the paper's Table 1; the rest are made up.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -29,7 +31,7 @@ RISK_FACTORS = (
     "premature_delivery",
 )
 
-_SHARES: dict[str, dict[int, float] | dict[str, float]] = {
+_SHARES: dict[str, dict[Any, float]] = {
     "age": {2: 1.6, 3: 5.7, 4: 17.3, 5: 20.9, 6: 17.4, 7: 15.8, 8: 20.9, 9: 0.4},
     "gender": {"male": 53.4, "female": 46.6},
     "mother_education": {5: 5.1, 8: 33.2, 13: 47.8, 18: 13.9},

@@ -54,7 +54,7 @@ def fit_softmax(choices: Choices) -> Softmax:
     """Fit by Newton's method, in coordinates where no predictor's scale or origin matters."""
     span = whiten(choices.matrix)
     rivals = choices.classes - 1
-    to_coef = np.kron(np.eye(rivals), span.transform)
+    to_coef = np.kron(np.eye(rivals), span.transform).astype(float)
     likelihood = _Likelihood(choices, np.ascontiguousarray(span.columns.T))
     begin = np.zeros(to_coef.shape[1])
     top = maximise(likelihood.derivatives, begin, tolerance=1e-6)

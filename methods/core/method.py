@@ -29,22 +29,23 @@ def method(function: Callable[P, R]) -> Callable[P, R]:
 
     Only the outermost method warns: a workflow passes on the diagnoses that matter to its user.
     """
-    names = list(inspect.signature(function).parameters)
+    parameters = inspect.signature(function).parameters
+    untyped: Callable[..., R] = function
 
     @wraps(function)
     def public(*args: P.args, **kwargs: P.kwargs) -> R:
-        bound: dict[str, Any] = dict(zip(names, args, strict=False))
-        if len(args) > len(names) or bound.keys() & kwargs.keys():
+        bound: dict[str, Any] = dict(zip(parameters, args, strict=False))
+        if len(args) > len(parameters) or bound.keys() & kwargs.keys():
             raise TypeError(f"{function.__name__}() got too many arguments, or one twice.")
         options = bound | kwargs
         given = options.pop("data", None)
         check_options(function, options)
         data = None if given is None else as_frame(given)
-        if data is None and inspect.signature(function).parameters["data"].default is not None:
+        if data is None and parameters["data"].default is not None:
             raise InputError(f"{function.__name__} needs data.")
         nested, token = _inside_method.get(), _inside_method.set(True)
         try:
-            result = function(data=data, **options)  # type: ignore[arg-type]
+            result = untyped(data=data, **options)
         finally:
             _inside_method.reset(token)
         object.__setattr__(result, "call", Call(function.__name__, data, options))

@@ -129,7 +129,8 @@ def test_json_spells_special_values_and_keeps_only_the_worst_of_many_cells(count
     report = check(
         data=counts,
         python={"v": [1.5, None, np.nan, -np.inf], "m": [[1.5, 2.5]], "long": long},
-        r="function(data) list(v = c(1.5, NA, NaN, -Inf), m = t(c(1.5, 2.5)), long = 0:19999 + 0.5)",
+        r="function(data) list(v = c(1.5, NA, NaN, -Inf), m = t(c(1.5, 2.5)), "
+        "long = 0:19999 + 0.5)",
     )
     quantities = report.to_dict()["quantities"]
     assert quantities["v"]["r"] == {"1": 1.5, "2": None, "3": "NaN", "4": "-Inf"}

@@ -79,7 +79,8 @@ cfa_exact_rmsea <- function(fit, model) {
 }
 
 cfa_scores <- function(fit, rows) {
-  scores <- lavaan::lavPredict(fit, drop.list.single.group = FALSE)
+  scores <- lavaan::lavPredict(fit)
+  if (!is.list(scores)) scores <- list(scores)
   cases <- unlist(lavaan::lavInspect(fit, "case.idx"))
   scores <- do.call(rbind, lapply(scores, unclass))[match(rows, cases), , drop = FALSE]
   replace(scores, is.nan(scores), NA)

@@ -2,8 +2,9 @@ include("prediction/tables")
 
 run_kappa <- function(data, x, y, alpha = 0.05, w_exp = 2, levels = NULL, weights = NULL) {
   counts <- square_table(data, x, y, weights, levels)
-  options <- list(alpha = alpha, w.exp = w_exp)
-  call <- call_with(quote(psych::cohen.kappa), table_call(c(x, y), weights), options, list(0.05, 2))
+  # Older releases of psych have no w.exp, and always square.
+  options <- c(list(alpha = alpha), if (w_exp != 2) list(w.exp = w_exp))
+  call <- call_with(quote(psych::cohen.kappa), table_call(c(x, y), weights), options, list(0.05, 2)[seq_along(options)])
   values <- list(n = sum(counts), observed = plain_counts(counts))
   names <- c("kappa", "se", "kappa_ci", "weighted_kappa", "weighted_se", "weighted_kappa_ci")
   if (max(diag(counts)) == sum(counts)) {
