@@ -3,7 +3,7 @@
 import math
 import sys
 from collections import Counter
-from itertools import count
+from itertools import accumulate
 
 import click
 
@@ -33,8 +33,7 @@ def main(names: tuple[str, ...], faults: bool, share: float, seed: int, verbose:
         raise click.BadParameter(f"no fault or method is called {', '.join(sorted(unknown))}.")
     passed = _run_faults(names, seed, verbose) if faults else True
     for title, kinds in (("rparity's methods", NATIVE), ("other libraries", OTHER_LIBRARIES)):
-        chosen = [each for each in kinds if not names or each.method in names]
-        passed &= _run_correct(title, chosen, share, seed) if share else True
+        passed &= _run_correct(title, kinds, names, share, seed) if share else True
     sys.exit(0 if passed else 1)
 
 
@@ -60,10 +59,14 @@ def _run_faults(names: tuple[str, ...], seed: int, verbose: bool) -> bool:
     return not (outcomes["missed"] or outcomes["wrong cause"]) and right >= _RIGHT_CAUSES * total
 
 
-def _run_correct(title: str, kinds: list[Correct], share: float, seed: int) -> bool:
-    verdicts, seeds = Counter[str](), count(seed * 10_000)
-    for each in kinds:
-        for _, own_seed in zip(range(math.ceil(share * each.times)), seeds, strict=False):
+def _run_correct(
+    title: str, kinds: list[Correct], names: tuple[str, ...], share: float, seed: int
+) -> bool:
+    verdicts = Counter[str]()
+    firsts = accumulate((each.times for each in kinds), initial=seed * 10_000)
+    for each, first in zip(kinds, firsts, strict=False):
+        times = math.ceil(share * each.times) if not names or each.method in names else 0
+        for own_seed in range(first, first + times):
             data = each.simulate(own_seed)
             name = f"seed {own_seed}"
             report = check(each.method, data, python=each.python, name=name, **each.options)

@@ -49,7 +49,7 @@ def _factors(data, **options):
 
 
 def _semopy(data, model):
-    """Its AIC and BIC are defined otherwise, which is a known difference."""
+    """Its AIC and BIC are defined otherwise, and it rounds small p-values to 0."""
     import semopy
 
     from rparity.adapters import adapter_for
@@ -57,7 +57,7 @@ def _semopy(data, model):
     fit = semopy.Model(model)
     fit.fit(data, options={"ftol": 1e-15, "maxiter": 1000})
     values = adapter_for(fit).read(fit, "cfa", data, {}).values
-    return {name: values[name] for name in ("coef", "se", "p", "std_all")}
+    return {name: values[name] for name in ("coef", "se", "std_all")}
 
 
 def _estimator(estimator, response):
@@ -114,7 +114,8 @@ OTHER_LIBRARIES = [
     Correct(20, "ttest", cohort, PAIRS, "statsmodels"),
     Correct(25, "wilcox", cohort, {"formula": "count ~ arm"}, "scipy"),
     Correct(25, "chisq", cohort, {"x": "first", "y": "ill"}, "scipy"),
-    Correct(20, "mcnemar", cohort, _BINARY | {"exact": False}, "statsmodels"),
+    # With the correction it is not R's test where the discordant counts are equal.
+    Correct(20, "mcnemar", cohort, _BINARY | {"exact": False, "correct": False}, "statsmodels"),
     Correct(15, "kappa", cohort, _RATINGS, "statsmodels"),
     Correct(15, "kappa", cohort, _RATINGS, "scikit-learn"),
     Correct(20, "roc", cohort, {"formula": "ill ~ x", "direction": "<"}, "scikit-learn"),

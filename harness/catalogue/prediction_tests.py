@@ -89,6 +89,14 @@ def _rank_sum_itself(context: Context) -> Values | None:
     return {"statistic": context.r["statistic"] + m * (m + 1) / 2} if samples.independent else None
 
 
+def _corrected_past_zero(context: Context) -> Values | None:
+    counts = context.r["observed"].to_numpy()
+    if counts.shape != (2, 2) or counts[0, 1] != counts[1, 0]:
+        return None
+    statistic = 1 / (2 * counts[0, 1])
+    return {"statistic": statistic, "p": 2 * ndtr(-np.sqrt(statistic))}
+
+
 def _shift_scale(value: Any, r: Values) -> float:
     """A shift of zero is a difference between values that vary by this much."""
     return largest(r["samples"]["sd"], r) if "samples" in r else 0.0
@@ -245,6 +253,12 @@ METHODS = (
                 options={"exact": True},
             ),
             _NO_CORRECTION,
+            Convention(
+                "default-option",
+                "when it corrects for continuity even where the discordant counts are equal",
+                "report a statistic of 0 there; the correction would move it away from 0.",
+                transform=_corrected_past_zero,
+            ),
         ),
         properties=(row_order(), weights_as_duplicates("n", "statistic", "p")),
     ),

@@ -5,6 +5,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rparity.adapters import all_adapters
@@ -161,3 +162,9 @@ def test_a_group_says_which_cases_lack_their_library(monkeypatch):
     assert "semopy-aic" not in names
     assert "builtin:known-differences/semopy-aic was not run. It needs: pip install semopy" in said
     assert len(find_cases(["builtin:known-differences/semopy-aic"])) == 1
+
+
+def test_mcnemars_correction_of_equal_counts_is_named():
+    pairs = pd.DataFrame({"a": [0, 0, 1, 1] * 5, "b": [0, 1, 0, 1] * 5})
+    report = check("mcnemar", pairs, python="statsmodels", x="a", y="b", exact=False)
+    assert "discordant counts are equal" in report.causes[0].text

@@ -15,6 +15,7 @@ def generic_conventions(
     yield from arithmetic.divisors(context, comparison)
     yield from arithmetic.parameter_counts(context, comparison)
     yield from arithmetic.other_counts(context)
+    yield from arithmetic.lost_tails(comparison)
     yield from formulas.read_as_python(context)
     yield from rows.other_rows(context, comparison)
     if method:

@@ -98,6 +98,22 @@ def other_counts(context: Context) -> Iterator[Convention]:
         )
 
 
+def lost_tails(comparison: Comparison) -> Iterator[Convention]:
+    """p-values that were subtracted from 1, which leaves nothing of the smallest."""
+    if "p" in comparison.differing and not comparison.quantities["p"].problem:
+        yield Convention(
+            "parameterisation",
+            "with p computed as 1 - cdf, which has no digits below 1e-16",
+            "use the survival function, as in 2 * norm.sf(abs(z)).",
+            transform=lambda now: {"p": _subtracted(now.r["p"], now.python["p"])},
+        )
+
+
+def _subtracted(exact: Any, given: Any) -> Any:
+    """Take the given p-values where they are as near as a subtraction from 1 can come."""
+    return exact + (given - exact) * (abs(given - exact) <= 2 * np.finfo(float).eps)
+
+
 def permutations(context: Context, comparison: Comparison) -> Iterator[Convention]:
     """The right numbers under the wrong labels."""
     for name, ours, theirs in _differing_numbers(comparison):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy.special import ndtr
 from statsmodels.discrete.truncated_model import HurdleCountModel
 
 from rparity.harness import check
@@ -82,6 +83,13 @@ def test_a_penalty_is_recognised_with_its_weight(counts, share, kind):
     fit = model.fit_regularized(alpha=np.array([0, 0.1, 0.1]), L1_wt=share, maxiter=1000)
     (cause,) = explained(counts, {"coef": np.asarray(fit.params)})
     assert f"a {kind} penalty on the slopes, with a weight of 12." in cause.text
+
+
+def test_p_values_lost_in_a_subtraction_are_named(counts):
+    large = counts.assign(y=10 * counts.y)
+    fit = poisson(FORMULA, large)
+    (cause,) = explained(large, {"p": 2 * (1 - ndtr(abs(fit.coef / fit.se)))})
+    assert "1 - cdf" in cause.text
 
 
 def test_a_lost_row_is_found_without_a_count(counts):
