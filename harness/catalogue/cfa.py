@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..properties import kinds
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from .scales import (
     ESTIMATE,
@@ -275,5 +276,6 @@ METHODS = (
         conventions=_CONVENTIONS,
         restarts=True,
         strategy="rparity.harness.strategies.cfa:cfa",
+        properties=(kinds.row_order(), kinds.common_rescaling("std_all", "p")),
     ),
 )

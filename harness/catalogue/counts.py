@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaln
 
+from ..properties import kinds
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from .scales import (
     CLOSED_FORM,
@@ -123,6 +124,14 @@ _THETA = (
     Quantity("theta", Rule(Kind.OPTIMISED, quantity("se_theta"))),
     Quantity("se_theta", OPTIMISED),
 )
+_RESAMPLED = (
+    "optimism",
+    "corrected",
+    "cross_validated",
+    "adjusted_counts",
+    "resamples",
+    "selected",
+)
 _PSCL_THETA = (*_THETA, Quantity("se_log_theta", OPTIMISED))
 _ON_THE_SCALE_OF_ONE = Rule(Kind.OPTIMISED, one)
 
@@ -169,6 +178,7 @@ METHODS = (
                 options={"errors": "sandwich"},
             ),
         ),
+        properties=kinds.REGRESSION,
     ),
     Method(
         "negbin",
@@ -202,6 +212,7 @@ METHODS = (
                 last_resort=True,
             ),
         ),
+        properties=kinds.REGRESSION,
     ),
     Method(
         "zeroinfl",
@@ -223,6 +234,7 @@ METHODS = (
                 options={"information": "blocks"},
             ),
         ),
+        properties=kinds.REGRESSION,
     ),
     Method(
         "hurdle",
@@ -248,6 +260,7 @@ METHODS = (
                 options={"zero_dist": "poisson"},
             ),
         ),
+        properties=kinds.REGRESSION,
     ),
     Method(
         "vuong",
@@ -275,6 +288,7 @@ METHODS = (
                 transform=lambda context: {"z": -context.r["z"]},
             ),
         ),
+        properties=(kinds.row_order(), kinds.relabelled_levels("z", "p")),
     ),
     Method(
         "count_scores",
@@ -290,6 +304,7 @@ METHODS = (
         ),
         r_is_package=False,
         restarts=True,
+        properties=(kinds.row_order(), kinds.relabelled_levels("scores", "loglik")),
     ),
     Method(
         "count_validation",
@@ -310,6 +325,7 @@ METHODS = (
         r_is_package=False,
         restarts=True,
         r_inputs=_selected_models,
+        properties=(kinds.row_order(but=_RESAMPLED),),
     ),
     Method(
         "missingness",
@@ -324,5 +340,6 @@ METHODS = (
             Quantity("df", EXACT, bookkeeping=True),
             Quantity("p", CLOSED_FORM_P),
         ),
+        properties=(kinds.row_order(),),
     ),
 )

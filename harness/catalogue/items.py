@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ...methods.core.formula import formula_columns, model_frame
+from ..properties import kinds
 from . import scales
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 
@@ -126,6 +127,7 @@ _GRM = Method(
         Quantity("se_scores", scales.OPTIMISED, row_level=True),
     ),
     align=_align_trait,
+    properties=(kinds.row_order(), kinds.nested_likelihoods()),
     restarts=True,
     conventions=(
         Convention(
@@ -191,6 +193,7 @@ def _bayesian(name: str, summary: str) -> Method:
         "rjags::jags.model",
         _POSTERIOR,
         conventions=_MISSING_ANSWERS,
+        properties=(kinds.row_order(),),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..properties import kinds
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from .scales import (
     CLOSED_FORM,
@@ -200,5 +201,11 @@ METHODS = (
         ),
         conventions=_CONVENTIONS,
         restarts=True,
+        properties=(
+            kinds.row_order(but=("baseline_hazard",)),
+            kinds.rescaling("loglik", "p", "concordance", per_unit=("coef", "se")),
+            kinds.relabelled_levels("loglik", "concordance"),
+            kinds.nested_likelihoods(),
+        ),
     ),
 )

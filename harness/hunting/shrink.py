@@ -14,8 +14,11 @@ import pandas as pd
 
 from ...methods.core.errors import InputError
 from ..case import Case
+from ..catalogue import find_method
 from ..report.model import Report
 from ..run import run_case
+from ..sides.failure import SideFailure
+from ..sides.python import run_python
 
 _SECONDS = 25
 _CLEAR = 30.0
@@ -68,8 +71,11 @@ class _Shrinker:
         if time.monotonic() > self.deadline:
             return False
         try:
-            report = run_case(replace(self.case, **changes), find_causes=False)
-        except InputError:
+            case = replace(self.case, **changes)
+            # R will often compute something from input that makes no sense, such as a single group.
+            run_python(replace(case, python="native"), find_method(case.method), case.data)
+            report = run_case(case, find_causes=False)
+        except (InputError, SideFailure):
             return False
         if not _same_disagreement(self.found, report):
             return False

@@ -37,9 +37,11 @@ def pack(report: Report, *, whole: bool) -> dict[str, Any]:
         "remarks": list(map(printable, remarks)),
     }
     if whole:
+        import cloudpickle
+
         # A test's own functions and fitted objects need not survive pickling.
         case = replace(report.case, python=report.python_name, options=report.case.plain_options())
-        packed["report"] = base64.b64encode(pickle.dumps(replace(report, case=case))).decode()
+        packed["report"] = base64.b64encode(cloudpickle.dumps(replace(report, case=case))).decode()
     return packed
 
 

@@ -111,6 +111,8 @@ def _check(property: Property, case: Case, method: Method, context: Context) -> 
                 got, wanted = (show_number(each, cell.digits) for each in (cell.python, cell.r))
                 detail = f"{cell.label or 'it'} is {got}, but should be {wanted}"
             return PropertyResult("fails", f"{name}: {detail}.")
+    if comparison.verdict == "inconclusive":
+        return PropertyResult("does not apply", "There are too few effective draws to tell.")
     return PropertyResult("holds")
 
 
