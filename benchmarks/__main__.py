@@ -19,7 +19,7 @@ from .table import row, table
 
 @click.command()
 @click.argument("names", nargs=-1)
-@click.option("--multiple", "-m", type=int, multiple=True, help="Only this multiple of the rows.")
+@click.option("--multiple", "-m", type=int, multiple=True, help="Use this multiple of the rows.")
 @click.option("--seed", type=int, help="By default a fresh one, which is printed.")
 @click.option("--core", type=int, help="The one core that every side runs on.")
 @click.option("--compare/--no-compare", default=True, help="Check each answer against R.")
@@ -46,10 +46,9 @@ def main(
     seed = secrets.randbelow(10**6) if seed is None else seed
     measurements = []
     for benchmark in chosen:
-        for each in benchmark.multiples:
-            if each in multiple or not multiple:
-                measurements.append(measure(benchmark, each, seed, compare=compare))
-                click.echo(row(measurements[-1]), err=True)
+        for each in multiple or benchmark.multiples:
+            measurements.append(measure(benchmark, each, seed, compare=compare))
+            click.echo(row(measurements[-1]), err=True)
     click.echo(f"\nSeed {seed}, one core.\n\n{table(measurements)}")
     sys.exit(any(each.verdict in ("differ", "error") for each in measurements))
 
