@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...methods.core.errors import InputError
 from ...methods.core.options import option_defaults
 from ..catalogue import find_method
 from ..catalogue.declaration import Kind
@@ -89,7 +90,10 @@ def section(
     blocks += _small_print(report)
     results: list[Block] = [*tables.result_tables(report)]
     if pictures and report.result:
-        results += [Picture(title, figure) for title, figure in report.result.figures().items()]
+        try:
+            results += [Picture(title, figure) for title, figure in report.result.figures().items()]
+        except InputError as error:
+            results.append(Remark("No picture", str(error)))
     blocks += [Heading("Python's results"), *results] if results else []
 
     reference = (

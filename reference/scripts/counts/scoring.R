@@ -15,12 +15,24 @@ score_counts <- function(fits, problem, weightings) {
   labels <- c(seq(0L, max(y)), sprintf(">%.0f", max(y)))
   expected <- matrix(0, length(labels), ncol(weightings), dimnames = list(labels, NULL))
   below <- squares <- ranked <- ifelse(summable, 0, NaN)
-  for (k in 0:max(y, forecast$reach[summable])) {
+  common <- max(y, pmin(forecast$reach[summable], 1000))
+  for (k in 0:common) {
     p <- exp(forecast$log_density(k))
     below <- below + p
     squares <- squares + p^2
     ranked <- ranked + (below - (y <= k))^2
     if (k <= max(y)) expected[k + 1, ] <- total(cbind(p))
+  }
+  # One wild forecast can reach into the millions, so each such tail is summed alone, in blocks.
+  block <- 5000
+  for (i in which(summable & forecast$reach > common)) {
+    alone <- count_forecast(fits, repeated_row(problem, rep(i, block)))
+    for (first in seq(common, forecast$reach[i], by = block)) {
+      p <- exp(alone$log_density(first + seq_len(block)))
+      ranked[i] <- ranked[i] + sum((below[i] + cumsum(p) - 1)^2)
+      below[i] <- below[i] + sum(p)
+      squares[i] <- squares[i] + sum(p^2)
+    }
   }
   sizes <- colSums(weightings)
   expected[length(labels), ] <- pmax(sizes - colSums(expected), 0)
@@ -37,6 +49,13 @@ score_counts <- function(fits, problem, weightings) {
   rmse <- sqrt(colMeans((observed - expected)^2))
   list(measures = rbind(sweep(totals, 2, sizes, "/"), rmse, loglik = -totals["logs", ]),
        observed = observed, expected = expected)
+}
+
+repeated_row <- function(problem, rows) {
+  problem$x <- lapply(problem$x, function(x) x[rows, , drop = FALSE])
+  problem$offset <- lapply(problem$offset, function(offset) offset[rows])
+  problem$y <- problem$y[rows]
+  problem
 }
 
 # Marks `quantities` when R cannot take a model that they rest on to its maximum.

@@ -175,3 +175,20 @@ class TestVuong:
         with pytest.warns(StatisticalWarning, match="same probability"):
             assert vuong(articles, models=models).z.isna().all()
         assert check("vuong", articles, models=models).verdict == "inconclusive"
+
+
+def test_a_forecast_that_reaches_far_past_every_count_is_summed_in_r_too():
+    rng = np.random.default_rng(3)
+    x = np.append(rng.normal(size=150), 9.0)
+    y = np.append(rng.negative_binomial(1, 1 / (1 + np.exp(1 + x[:-1]))), 3)
+    model = {"method": "negbin", "formula": "y ~ x"}
+    report = check("count_scores", pd.DataFrame({"x": x, "y": y}), model=model, timeout=60)
+    assert report.verdict == "agree"
+    assert negbin("y ~ x", pd.DataFrame({"x": x, "y": y})).fitted.max() > 1000
+
+
+def test_rows_that_a_hurdles_count_part_never_saw_are_not_scored():
+    data = pd.DataFrame({"g": ["a"] * 8 + ["rare"] * 2, "y": [0, 0, 1, 2, 3, 1, 4, 2, 0, 0]})
+    with pytest.raises(InputError, match="row 9 cannot be scored"):
+        count_scores(data, model={"method": "hurdle", "formula": "y ~ g | 1"})
+    check("count_scores", data, model={"method": "hurdle", "formula": "y ~ g"}).assert_ok()
