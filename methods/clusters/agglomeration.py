@@ -97,7 +97,8 @@ def _merge(distances: Floats, sizes: Floats) -> tuple[Ints, Ints, Floats, Flags]
     count = len(sizes)
     kept, absorbed = np.empty(count - 1, np.int64), np.empty(count - 1, np.int64)
     squares, contested = np.empty(count - 1), np.zeros(count - 1, np.bool_)
-    alive = np.arange(count)
+    alive, places = np.arange(count), np.empty(count, np.int64)
+    from_i, from_j = np.empty(count), np.empty(count)
     # For each cluster: its nearest among the later ones. A stale gap is a lower bound, since a
     # merge brings nothing closer; it is renewed only when it would be the least.
     nearest, gap, stale = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.bool_)
@@ -116,12 +117,16 @@ def _merge(distances: Floats, sizes: Floats) -> tuple[Ints, Ints, Floats, Flags]
         j, least = nearest[i], gap[i]
         kept[step], absorbed[step], squares[step] = i, j, least
         start_i, start_j, tied = _row_start(i, count), _row_start(j, count), least * (1 + 1e-12)
-        for k in living:
+        # Most of these reads miss the cache. In a loop of their own, many are under way at once.
+        for position, k in enumerate(living):
+            start_k = _row_start(k, count)
+            places[position] = start_k + i if k < i else start_i + max(k, i + 1)
+            from_i[position] = distances[places[position]]
+            from_j[position] = distances[start_j + k if k > j else start_k + j if k < j else 0]
+        for position, k in enumerate(living):
             if k in (i, j):
                 continue
-            start_k = _row_start(k, count)
-            place = start_k + i if k < i else start_i + k
-            to_i, to_j = distances[place], distances[start_k + j if k < j else start_j + k]
+            place, to_i, to_j = places[position], from_i[position], from_j[position]
             contested[step] |= min(to_i, to_j) <= tied
             joint = (sizes[i] + sizes[k]) * to_i + (sizes[j] + sizes[k]) * to_j - sizes[k] * least
             distances[place] = joint = joint / (sizes[i] + sizes[j] + sizes[k])

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
@@ -27,7 +26,7 @@ def fit_on_common_rows(
     rows = [_rows(fit) for name, fit in fits.items() if name not in ready]
     notes: tuple[str, ...] = ()
     if numbered is not None and rows:
-        common = reduce(np.intersect1d, rows)
+        common = reduce(pd.Index.intersection, rows)
         if not len(common):
             raise InputError("no row is complete for every model.")
         for name in [
@@ -90,5 +89,6 @@ def _observations(fit: Any) -> tuple[str, pd.DataFrame]:
         outcome = ", ".join(columns)
     if weights := options.get("weights"):
         columns, outcome = [*columns, weights], f"{outcome} weighted by {weights}"
-    cells = data[columns].loc[_rows(fit)] if data.index.is_unique else data[columns]
+    dropped = len(_rows(fit)) < len(data) and data.index.is_unique
+    cells = data[columns].loc[_rows(fit)] if dropped else data[columns]
     return outcome, cells.reset_index(drop=True)
