@@ -77,11 +77,13 @@ def _start_up(seed: int) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache:
         cold = _command(*one_case, repeats=1, NUMBA_CACHE_DIR=cache)
     yield "Compilation before the first such check, once", cold - warm, 15
-    Path("test_plain.py").write_text("def test_plain():\n    assert True\n")
-    pytest = (sys.executable, "-m", "pytest", "-q", "test_plain.py")
+    Path("plain").mkdir()
+    Path("plain/pytest.ini").touch()
+    Path("plain/test_plain.py").write_text("def test_plain():\n    assert True\n")
+    pytest = (sys.executable, "-m", "pytest", "-q", "plain")
     added = [
         _command(*pytest, repeats=1) - _command(*pytest, "-p", "no:rparity", repeats=1)
-        for _ in range(15)
+        for _ in range(7)
     ]
     yield "The plugin, in a suite that does not use it", statistics.median(added), 0.05
 

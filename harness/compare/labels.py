@@ -42,7 +42,9 @@ def by_row_number(value: Value, rows: Ints, data_index: pd.Index) -> Value:
         return value.set_axis(pd.RangeIndex(1, len(index) + 1))
     found = data_index.get_indexer(index) + 1 if data_index.is_unique else np.zeros(1, dtype=int)
     identified = bool(found.all()) and index.is_unique
-    if len(index) == len(rows) and (is_unlabelled(index) or not identified):
+    # A table numbered from 1, such as one row for each event time, may be as long by chance.
+    numbered = index.equals(pd.RangeIndex(1, len(index) + 1)) and not np.array_equal(found, rows)
+    if len(index) == len(rows) and (is_unlabelled(index) or numbered or not identified):
         return value.set_axis(pd.Index(rows))
     return value.set_axis(pd.Index(found)) if identified and not is_unlabelled(index) else value
 

@@ -111,3 +111,11 @@ def test_bad_data_is_bad_input_whichever_code_meets_it(counts):
     for python in ("native", lambda data, formula: {"coef": [1.0]}):
         with pytest.raises(InputError, match="row 41"):
             check("poisson", counts, formula=FORMULA, python=python)
+
+
+def test_a_numbered_table_as_long_as_the_rows_used_is_not_taken_for_them(counts):
+    data = counts.assign(time=np.arange(120) + 0.5, event=counts.y > 1)
+    data.loc[[3, 50], "x"] = np.nan
+    report = check("coxph", data, formula="Surv(time, event) ~ x")
+    assert len(report.quantities["baseline_hazard"].r) == 118
+    assert report.verdict == "agree"
