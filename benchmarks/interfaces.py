@@ -92,7 +92,9 @@ def _replay(seed: int) -> Iterator[Row]:
     Path("many").mkdir()
     for number in range(200):
         simulate("caries", n=100, seed=seed + number).to_csv(f"many/{number}.csv", index=False)
-        Path(f"many/{number}.toml").write_text(_CASE.format("poisson", f"{number}.csv"))
+        # In so few rows a level of motivation may hold only zeros, which is inconclusive.
+        case = _CASE.format("poisson", f"{number}.csv").replace(" + motivation", "")
+        Path(f"many/{number}.toml").write_text(case)
     record = _command(*_RPARITY, "check", "many", "--mode", "record", repeats=1)
     yield "Recording 200 small cases", record, None
     replay = (*_RPARITY, "check", "many", "--mode", "replay")
