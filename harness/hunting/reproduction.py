@@ -95,7 +95,8 @@ def _python_script(finding: Report, python: str) -> str:
     if python == "native":
         run = f"import rparity.methods\n\nprint({finding.python_call})"
     elif not where:
-        run = f"{finding.python_call}\nprint(result)"
+        shown = 'result.summary() if callable(getattr(result, "summary", None)) else result'
+        run = f"{finding.python_call}\nprint({shown})"
     elif where.endswith(".py"):
         run = (
             f"import runpy\nimport sys\n\nsource = here / {where!r}\n"
