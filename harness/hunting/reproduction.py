@@ -36,6 +36,11 @@ _READ_IN_R = """script <- sub("^--file=", "", grep("^--file=", commandArgs(), va
 here <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
 data <- read.csv(file.path(here, "data.csv"), check.names = FALSE, encoding = "UTF-8")
 """
+_SHOW_RESULT = """if callable(getattr(result, "summary", None)):
+    result = result.summary()
+elif hasattr(result, "get_params"):
+    result = {name: value for name, value in vars(result).items() if name.endswith("_")}
+print(result)"""
 _UNPICKLE = '''"""The function that was hunted. It had no file of its own, so it is stored here."""
 
 import pickle
@@ -95,8 +100,7 @@ def _python_script(finding: Report, python: str) -> str:
     if python == "native":
         run = f"import rparity.methods\n\nprint({finding.python_call})"
     elif not where:
-        shown = 'result.summary() if callable(getattr(result, "summary", None)) else result'
-        run = f"{finding.python_call}\nprint({shown})"
+        run = f"{finding.python_call}\n{_SHOW_RESULT}"
     elif where.endswith(".py"):
         run = (
             f"import runpy\nimport sys\n\nsource = here / {where!r}\n"
