@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 
 from .. import cases, reference
-from ..methods.core.columns import as_factor
 from ..methods.core.errors import InputError, suggestion
 from ..methods.core.frame import as_frame
+from ..methods.core.vectors import to_factor, to_vector
 from .reading import read_table
 from .reading.table import ColumnSummary, Table, describe_columns
 
@@ -79,11 +79,15 @@ def load_source(
 def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the frame as R gets it: text as factors, with the levels in R's order."""
     frame = frame.reset_index(drop=True)
-    for name, dtype in frame.dtypes.items():
-        could_be_text = dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype)
-        if could_be_text and pd.api.types.infer_dtype(frame[name]) == "string":
-            frame[name] = as_factor(frame[name])
-    return frame
+    columns = {
+        name: to_factor(to_vector(column)).to_pandas() if _is_text(column) else column
+        for name, column in frame.items()
+    }
+    return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _is_text(column: pd.Series) -> bool:
+    return column.dtype.kind in "OU" and pd.api.types.infer_dtype(column) == "string"
 
 
 def _simulated(name: str) -> pd.DataFrame:

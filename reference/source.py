@@ -1,7 +1,7 @@
 """R source text: the methods' scripts joined into one, and the packages that code names."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .environment.pins import BASE_PACKAGES, PACKAGE_NAME
@@ -28,6 +28,12 @@ def script_source(*scripts: str | Path) -> str:
 
     A script is a name such as ``"counts/hurdle"``, or the path of a file.
     """
+    own = all(isinstance(script, str) for script in scripts)
+    # Someone else's file may be edited between two calls.
+    return (_own_scripts_joined if own else _joined)(*scripts)
+
+
+def _joined(*scripts: str | Path) -> str:
     seen: set[Path] = set()
 
     def read(script: str | Path) -> str:
@@ -42,6 +48,9 @@ def script_source(*scripts: str | Path) -> str:
         return _INCLUDE.sub(lambda line: read(line[1]), text) + "\n"
 
     return "".join(map(read, ("core/answer", *scripts)))
+
+
+_own_scripts_joined = cache(_joined)
 
 
 @lru_cache(maxsize=128)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from .declaration import Kind, Quantity, Rule, Scale, Values
@@ -68,7 +69,8 @@ def _beside(value: Any, other: Any) -> Any:
     if np.ndim(other) == 0 or np.ndim(value) == 0:
         return other if np.ndim(other) == 0 else 0.0
     if other.ndim == value.ndim:
-        return other.reindex_like(value).to_numpy(dtype=float)
+        in_place = all(map(pd.Index.equals, other.axes, value.axes))
+        return (other if in_place else other.reindex_like(value)).to_numpy(dtype=float)
     return other.reindex(value.index).to_numpy(dtype=float)[:, None] if value.ndim == 2 else 0.0
 
 

@@ -31,7 +31,8 @@ def is_unlabelled(axis: pd.Index) -> bool:
 def with_text_labels(value: Value) -> Value:
     """Make labels unique text, and number an unlabelled axis from "1"."""
     for position, axis in enumerate(axes(value)):
-        value = value.set_axis(_text_labels(axis), axis=position)
+        if not (axis.dtype == object and axis.inferred_type == "string" and axis.is_unique):
+            value = value.set_axis(_text_labels(axis), axis=position)
     return value
 
 

@@ -1,5 +1,6 @@
 """Compare one quantity, cell by cell."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -236,18 +237,20 @@ def _with_worst_cell(
         severity = np.where(ignored, -1.0, np.where(error == 0, 0.0, error / allowed))
         at = int(np.argmax(severity))
         needs = None if allowed.flat[at] <= _SMALLEST else _digits(allowed.flat[at] / size.flat[at])
-    ours, theirs = (np.asarray(side).flat[at] for side in (python, r))
+    ours, theirs = (side.to_numpy().flat[at] if axes(side) else side for side in (python, r))
     worst = Cell(_cell_label(r, at), ours, theirs, _digits(relative.flat[at]), needs)
     return replace(report, digits=_digits(relative[~ignored].max()), worst=worst, severity=severity)
 
 
 def _digits(relative_error: float) -> float:
-    return float(-np.log10(np.clip(relative_error, 1e-15, 1.0))) + 0.0
+    return -math.log10(min(max(relative_error, 1e-15), 1.0)) + 0.0
 
 
 def _cell_label(value: Value, at: int) -> str:
-    positions = np.unravel_index(at, np.shape(value)) if axes(value) else ()
-    return ", ".join(str(axis[i]) for axis, i in zip(axes(value), positions, strict=True))
+    if not (labels := axes(value)):
+        return ""
+    positions = np.unravel_index(at, value.shape)
+    return ", ".join(str(axis[i]) for axis, i in zip(labels, positions, strict=True))
 
 
 def _cell_name(name: str, value: Value, at: int) -> str:

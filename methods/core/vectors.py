@@ -91,7 +91,10 @@ class Factor:
         return self.with_levels([level for level, n in zip(self.levels, counts, strict=True) if n])
 
     def to_pandas(self) -> Any:
-        return pd.Categorical.from_codes(self.codes, self.levels, ordered=self.kind == "ordered")
+        dtype_of = _few_categories if len(self.levels) <= _FEW else pd.CategoricalDtype
+        return pd.Categorical.from_codes(
+            self.codes, dtype=dtype_of(self.levels, self.kind == "ordered"), validate=False
+        )
 
 
 Vector = Numbers | Factor
@@ -123,7 +126,7 @@ def to_vector(series: pd.Series) -> Vector:
 
 def text_factor(codes: Ints, texts: Sequence[str]) -> Factor:
     """Return ``texts[codes]`` as a factor with R's order of levels."""
-    levels, recoded = (_few_sorted if len(texts) <= 50 else _sorted)(tuple(texts))
+    levels, recoded = (_few_sorted if len(texts) <= _FEW else _sorted)(tuple(texts))
     return Factor(recoded[codes], levels)
 
 
@@ -142,7 +145,10 @@ def _sorted(texts: tuple[str, ...]) -> tuple[tuple[str, ...], Ints]:
     return levels, np.array([*(place[text] for text in texts), -1])
 
 
+# The same few levels come back call after call. Long lists would only hold memory.
+_FEW = 50
 _few_sorted = lru_cache(maxsize=1024)(_sorted)
+_few_categories = lru_cache(maxsize=1024)(pd.CategoricalDtype)
 
 
 def _numbers(series: pd.Series, kind: str) -> Numbers:

@@ -27,6 +27,8 @@ def _value(vector: Vector | None, keep_types: bool) -> Any:
     if vector.type == Type.LIST:
         items = [_value(item, keep_types) for item in vector.items]
         return dict(zip(names.items, items, strict=True)) if names and items else items
+    if vector.type == Type.TEXT and len(vector.items) == 1 and not attributes:
+        return vector.items[0]
     cells = _cells(vector)
     if "dim" in attributes:
         shape = tuple(attributes["dim"].items)
@@ -43,7 +45,7 @@ def _value(vector: Vector | None, keep_types: bool) -> Any:
 
 
 def _axis(labels: Vector | None, size: int) -> pd.Index:
-    return pd.RangeIndex(size) if labels is None else pd.Index(labels.items)
+    return pd.RangeIndex(size) if labels is None else pd.Index(labels.items, dtype=object)
 
 
 def _cells(vector: Vector) -> Any:
