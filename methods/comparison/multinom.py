@@ -14,7 +14,7 @@ from scipy.special import chdtrc
 from ..core import limits
 from ..core.arrays import Flags
 from ..core.columns import as_factor
-from ..core.errors import InputError
+from ..core.errors import InputError, listed
 from ..core.formula import Design, ModelFrame, model_frame
 from ..core.frame import as_frame
 from ..core.method import method
@@ -206,11 +206,10 @@ def _empty_classes(data: pd.DataFrame, frame: ModelFrame, levels: list[str]) -> 
 
 def _diagnoses(softmax: Softmax, names: pd.Index) -> Iterator[str]:
     if softmax.separation:
-        open_names = names[softmax.separation.undetermined]
-        listed = ", ".join(open_names[:8]) + ", ..." * (len(open_names) > 8)
+        unfixed = listed(names[softmax.separation.undetermined], 8)
         yield (
             "Separation: the predictors rule out some class for some rows, as when a class never "
-            f"occurs at a level. The likelihood has no maximum, and the data do not fix {listed}."
+            f"occurs at a level. The likelihood has no maximum, and the data do not fix {unfixed}."
         )
     if not softmax.converged:
         yield "The fit did not converge, so its estimates cannot be trusted."

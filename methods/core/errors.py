@@ -1,4 +1,4 @@
-"""The error for bad input and the warning for a statistical diagnosis."""
+"""The error for bad input, the warning for a diagnosis, and the lists in their messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -19,7 +19,16 @@ def suggestion(given: object, known: Iterable[object]) -> str:
     nearest = get_close_matches(str(given).lower(), by_lower_case, n=1)
     if nearest:
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
-    if not names:
-        return "There are none."
-    more = f" and {len(names) - 12} more" if len(names) > 12 else ""
-    return f"Choose from {', '.join(map(repr, names[:12]))}{more}."
+    return f"Choose from {quoted(names, 12)}." if names else "There are none."
+
+
+def listed(items: Iterable[object], most: int = 6) -> str:
+    """Join a few items for a message, and count the rest: "a, b and 3 more"."""
+    texts = list(map(str, items))
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def quoted(items: Iterable[object], most: int = 6) -> str:
+    """List names as ``listed`` does, each in quotes."""
+    return listed((repr(str(item)) for item in items), most)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from .arrays import Flags, Floats
 from .errors import InputError
 from .na import NA, is_na
 from .result import Result
+from .wald import wald_margin, wald_p
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,7 +43,7 @@ class RegressionFit(Result):
 
     @cached_property
     def p(self) -> Any:
-        return self._like_coef(self._keeping_na(2 * ndtr(-np.abs(_flat(self.z)))))
+        return self._like_coef(wald_p(_flat(self.z)))
 
     @property
     def bic_count(self) -> float:
@@ -61,7 +61,7 @@ class RegressionFit(Result):
     def confint(self, level: float = 0.95) -> pd.DataFrame:
         """Return Wald intervals, with R's column names (``2.5 %`` and ``97.5 %``)."""
         labels = interval_labels(level)
-        margin = ndtri((1 + level) / 2) * _flat(self.se)
+        margin = wald_margin(_flat(self.se), level)
         with np.errstate(invalid="ignore"):
             ends = [self._keeping_na(_flat(self.coef) + sign * margin) for sign in (-1, 1)]
         return pd.DataFrame(np.column_stack(ends), self.vcov.index, labels)

@@ -172,7 +172,7 @@ def _objects(series: pd.Series, distinct: list[Any]) -> Vector:
                 f"column {series.name!r} holds {type(each).__name__} values, which are neither "
                 "numbers nor text. Convert it first; dates and times can become a number of days."
             )
-    return text_factor(series.array.factorize()[0], [_label(each) for each in distinct])
+    return text_factor(series.array.factorize()[0], [level_label(each) for each in distinct])
 
 
 def _number(text: str) -> float:
@@ -183,10 +183,11 @@ def _number(text: str) -> float:
 
 
 def _labels(categories: pd.Index) -> tuple[str, ...]:
-    return tuple(_label(each) for each in categories.tolist())
+    return tuple(level_label(each) for each in categories.tolist())
 
 
-def _label(value: object) -> str:
+def level_label(value: object) -> str:
+    """Spell a category as R does."""
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     return number_label(float(value)) if isinstance(value, float | np.floating) else str(value)

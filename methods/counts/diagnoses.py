@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..core.errors import listed
 from ..core.likelihood.fit import LikelihoodFit
 from .engine import CountEstimate
 
@@ -69,9 +70,6 @@ def _diagnose_part(fit: LikelihoodFit, is_hurdle: bool) -> Iterator[str]:
 
 
 def _open_coefficients(coef: pd.Series) -> str:
-    def listed(names: list[str]) -> str:
-        return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
-
     diverging = [f"{name} ({value:+})" for name, value in coef.items() if np.isinf(value)]
     unknown = [str(name) for name, value in coef.items() if np.isnan(value)]
     groups = (("Infinite", diverging), ("Not determined", unknown))

@@ -9,10 +9,9 @@ from scipy.special import chdtrc
 
 from ..core.arrays import Floats
 from ..core.contingency import ChiSquare, chi_square
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.method import method
 from .inference import Significance
-from .outcome import listed
 from .tables import count_table
 
 
@@ -79,7 +78,7 @@ def chisq(
 def _without_empty(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     filled = table.to_numpy().any(axis=1), table.to_numpy().any(axis=0)
     diagnoses = [
-        f"{labels.name!r} has an empty category ({listed(labels[~kept])}), of which the data say "
+        f"{labels.name!r} has an empty category ({quoted(labels[~kept])}), of which the data say "
         "nothing. The test is of the others."
         for labels, kept in zip(table.axes, filled, strict=True)
         if not kept.all()
@@ -93,7 +92,7 @@ def _without_empty(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 def _refuse_single(labels: pd.Index) -> None:
     if len(labels) < 2:
         raise InputError(
-            f"{labels.name!r} has a single category ({listed(labels)}) among the complete rows, "
+            f"{labels.name!r} has a single category ({quoted(labels)}) among the complete rows, "
             "so there is nothing to compare. The test needs at least two."
         )
 
@@ -103,7 +102,7 @@ def _probabilities(p: Sequence[float] | Mapping[str, float] | None, labels: pd.I
         return np.full(len(labels), 1 / len(labels))
     named = isinstance(p, Mapping)
     if len(p) != len(labels) or (named and set(p) != set(labels)):
-        raise InputError(f"option 'p' needs one probability for each of {listed(labels)}.")
+        raise InputError(f"option 'p' needs one probability for each of {quoted(labels)}.")
     shares = np.array([p[each] for each in labels] if named else p, dtype=float)
     if not ((shares > 0).all() and abs(shares.sum() - 1) < 1e-8):
         raise InputError(

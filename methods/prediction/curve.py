@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.na import NA
+from ..core.wald import wald_margin
 from .inference import interval
 
 Direction = Literal["auto", "<", ">"]
@@ -141,5 +141,5 @@ def auc_interval(curve: Curve, conf_level: float) -> tuple[float, pd.Series]:
     se = delong_variance(curve.placements(), curve.cases) ** 0.5
     if np.isnan(se):
         return NA, interval(NA, NA)
-    reach = se * ndtri((1 + conf_level) / 2)
+    reach = wald_margin(se, conf_level)
     return se, interval(max(curve.auc - reach, 0.0), min(curve.auc + reach, 1.0))

@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.frame import as_frame
 from ..core.na import NA, with_na
 from ..core.regression import RegressionFit, interval_labels, spread_aliased
 from .glm import GlmEstimate
-from .outcome import listed
 from .profile_likelihood import profile_intervals
 
 if TYPE_CHECKING:
@@ -150,7 +149,7 @@ def fit_fields(estimate: GlmEstimate, notes: Sequence[str] | None = None) -> dic
     coef, vcov = spread_aliased(fit.coef, fit.covariance(expected=True), names, aliased)
     notes = list(model.notes if notes is None else notes)
     if aliased.any():
-        notes.append(f"Aliased with earlier columns, and so NA: {listed(coef.index[aliased])}.")
+        notes.append(f"Aliased with earlier columns, and so NA: {quoted(coef.index[aliased])}.")
     rounded = (
         "Some successes or trials are not whole numbers. The estimates use them as they are, but "
         "the log-likelihood, AIC and BIC round them, as R's do: compare models by deviance."
@@ -187,7 +186,7 @@ def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
     kind = "Complete" if exact == used.sum() else "Quasi-complete"
     return (
         f"{kind} separation: the model predicts {exact:,} of {int(used.sum()):,} rows perfectly, "
-        f"so there is no finite estimate of {listed(names)}. Merge sparse categories, or use "
+        f"so there is no finite estimate of {quoted(names)}. Merge sparse categories, or use "
         "fewer terms.",
     )
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ..core.arrays import Floats
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.method import method
 from ..core.na import NA
 from ..core.result import Result
+from ..core.wald import wald_margin
 from .inference import check_share, interval
-from .outcome import Level, listed
+from .outcome import Level
 from .tables import square_table
 
 
@@ -67,7 +67,7 @@ def kappa(
     diagnoses = []
     if np.isnan(plain):
         diagnoses.append(
-            f"Both ratings use a single category ({listed(table.index[counts.any(axis=0)])}), so "
+            f"Both ratings use a single category ({quoted(table.index[counts.any(axis=0)])}), so "
             "chance alone gives full agreement and kappa is undefined."
         )
     elif min(counts.any(axis=0).sum(), counts.any(axis=1).sum()) == 1:
@@ -104,5 +104,5 @@ def _agreement(counts: Floats, cost: Floats) -> tuple[float, float]:
 def _interval(estimate: float, se: float, alpha: float) -> pd.Series:
     if np.isnan(estimate):
         return interval(NA, NA)
-    reach = -ndtri(alpha / 2) * se
+    reach = wald_margin(se, 1 - alpha)
     return interval(max(estimate - reach, -1.0), min(estimate + reach, 1.0))

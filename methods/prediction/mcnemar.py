@@ -7,11 +7,10 @@ import pandas as pd
 from scipy.special import betainc, chdtrc
 
 from ..core.arrays import Floats
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.method import method
 from ..core.na import NA
 from .inference import Significance
-from .outcome import listed
 from .tables import square_table
 
 
@@ -43,12 +42,12 @@ def mcnemar(
     counts, diagnoses = table.to_numpy(), []
     if not (used := (counts + counts.T).any(axis=0)).all():
         diagnoses.append(
-            f"There is an empty category ({listed(table.index[~used])}). The test is of the others."
+            f"There is an empty category ({quoted(table.index[~used])}). The test is of the others."
         )
         table, counts = table.iloc[used, used], counts[used][:, used]
     if len(table) < 2:
         raise InputError(
-            f"{x!r} and {y!r} have a single category ({listed(table.index)}), so no pair can "
+            f"{x!r} and {y!r} have a single category ({quoted(table.index)}), so no pair can "
             "change. The test needs at least two."
         )
     if exact and len(table) > 2:

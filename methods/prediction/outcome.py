@@ -1,16 +1,15 @@
 """Read a formula's response as cases and controls, or as successes in trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Flags, Floats
-from ..core.columns import as_factor
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError, quoted, suggestion
 from ..core.formula import ModelFrame
-from ..core.spelling import number_label
+from ..core.vectors import level_label, to_factor, to_vector
 
 Level = str | float | bool
 
@@ -25,13 +24,6 @@ class Binomial:
     """From ``cbind(successes, failures)``."""
     notes: tuple[str, ...] = ()
     diagnoses: tuple[str, ...] = ()
-
-
-def listed(items: Iterable[object], most: int = 6) -> str:
-    """Quote a few names for a message."""
-    names = list(items)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(repr(str(name)) for name in names[:most]) + more
 
 
 def single_response(frame: ModelFrame) -> pd.Series:
@@ -52,7 +44,7 @@ def read_binomial(frame: ModelFrame) -> Binomial:
     if isinstance(response.dtype, pd.CategoricalDtype):
         first, *rest = response.array.categories
         share = (response.array.codes > 0).astype(float)
-        contrast = f"{listed(rest)} against {first!r}"
+        contrast = f"{quoted(rest)} against {first!r}"
         if len(rest) > 1:
             warning = f"{name!r} has {len(rest) + 1} categories. As in R, the model is of"
             return Binomial(share, diagnoses=(f"{warning} {contrast}. See multinom.",))
@@ -70,8 +62,8 @@ def read_cases(
     frame: ModelFrame, levels: Sequence[Level] | None = None
 ) -> tuple[Flags, Flags, tuple[str, str]]:
     """Return which rows are in one of two classes, which of those are cases, and the two labels."""
-    factor, name = as_factor(single_response(frame)).array, frame.response_name
-    found = list(factor.categories)
+    factor, name = to_factor(to_vector(single_response(frame))), frame.response_name
+    found = list(factor.levels)
     chosen = found if levels is None else [level_label(each) for each in levels]
     if levels is not None and (len(chosen) != 2 or chosen[0] == chosen[1]):
         raise InputError("option 'levels' must list two classes: the controls', then the cases'.")
@@ -83,23 +75,16 @@ def read_cases(
             )
     if len(chosen) == 1:
         raise InputError(
-            f"{name!r} has a single class ({listed(found)}) among the complete rows, so there is "
+            f"{name!r} has a single class ({quoted(found)}) among the complete rows, so there is "
             "nothing to discriminate. Both cases and controls are needed."
         )
     if len(chosen) > 2:
         raise InputError(
-            f"{name!r} has {len(found)} classes ({listed(found)}), but must have two. Recode it, "
+            f"{name!r} has {len(found)} classes ({quoted(found)}), but must have two. Recode it, "
             "or keep the rows of two classes."
         )
     controls, cases = (factor.codes == found.index(level) for level in chosen)
     return controls | cases, cases[controls | cases], (chosen[0], chosen[1])
-
-
-def level_label(level: Level) -> str:
-    """Spell a level that an option names as R does."""
-    if isinstance(level, bool | np.bool_):
-        return "TRUE" if level else "FALSE"
-    return number_label(level) if isinstance(level, float) else str(level)
 
 
 def _successes_and_failures(frame: ModelFrame, counts: Floats) -> Binomial:

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from ..core.arrays import Flags, Floats
 from ..core.na import NA
+from ..core.wald import wald_p
 from .curve import Confusion, Curve
 from .mcnemar import symmetry_test
 from .roc_test import delong_test
@@ -47,6 +47,5 @@ def compare_classifiers(first: Classifier | None, second: Classifier | None) -> 
         for place, rows in enumerate((first.curve.cases, ~first.curve.cases)):
             changes = Confusion.of(first.called[rows], second.called[rows])
             p[place] = symmetry_test(np.array([changes.fn]), np.array([changes.fp]))[1]
-        z = delong_test(first.curve, second.curve)[0]
-        p[2] = NA if np.isnan(z) else 2 * ndtr(-abs(z))
+        p[2] = wald_p(delong_test(first.curve, second.curve)[0])
     return pd.Series(p, ["sensitivity", "specificity", "auc"])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ..core.errors import listed
 from ..core.method import method
 from ..core.result import Result
 from .curve import BestMethod, Curve, Direction, auc_interval
@@ -76,8 +77,8 @@ def roc(
     if direction == "auto" and curve.direction == ">":
         notes.append("The cases' median is the lower, so low scores count as positive.")
     if as_good:
-        others = ", ".join(f"{each:.6g}" for each in curve.thresholds[as_good[:5]])
-        notes.append(f"Other thresholds are as good: {others}{', ...' * (len(as_good) > 5)}.")
+        others = listed((f"{each:.6g}" for each in curve.thresholds[as_good]), 5)
+        notes.append(f"Other thresholds are as good: {others}.")
     if len(curve.levels) == 1:
         diagnoses.append(f"{name!r} is constant, so no threshold tells the classes apart.")
     elif curve.auc in (0, 1):

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from ..core.method import method
 from ..core.na import NA
+from ..core.wald import wald_margin
 from .curve import Curve, Direction, delong_variance
 from .inference import Alternative, Significance, check_share, interval, tail_probability
 from .outcome import Level
@@ -60,7 +61,7 @@ def roc_test(
     curves = {name: Curve.of(scores.cases, each, direction) for name, each in scores.values.items()}
     first, second = curves.values()
     statistic, se = delong_test(first, second)
-    difference, reach = first.auc - second.auc, se * ndtri((1 + conf_level) / 2)
+    difference, reach = first.auc - second.auc, wald_margin(se, conf_level)
     notes, diagnoses = scores.notes, scores.diagnoses
     if first.direction != second.direction:
         notes += ("The scores run in opposite directions, and each is taken in its own.",)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.columns import as_factor, numeric_columns
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.formula import model_frame
-from .outcome import listed, single_response
+from .outcome import single_response
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ def _by_group(formula: str, data: pd.DataFrame) -> Samples:
     if len(levels) != 2:
         raise InputError(
             f"{others[0]!r} has {len(levels)} group{'s' * (len(levels) > 1)} among the complete "
-            f"rows ({listed(levels)}), but the test compares exactly two."
+            f"rows ({quoted(levels)}), but the test compares exactly two."
         )
     groups = values[factor.codes == 0], values[factor.codes == 1]
     return Samples(groups, levels, False, f"{name} by {others[0]}", frame.notes)

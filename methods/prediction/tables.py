@@ -8,10 +8,10 @@ import pandas as pd
 
 from ..core import limits
 from ..core.columns import column, numeric_columns, row_name
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.spelling import collation_key
-from ..core.vectors import Factor, Numbers, to_factor, to_vector
-from .outcome import Level, level_label, listed
+from ..core.vectors import Factor, Numbers, level_label, to_factor, to_vector
+from .outcome import Level
 
 
 def count_table(
@@ -22,7 +22,7 @@ def count_table(
     counts = np.ones(len(data)) if weights is None else _counts(data, weights)
     complete = ~np.isnan(counts) & np.all([each.codes >= 0 for each in factors], axis=0)
     if not counts[complete].any():
-        raise InputError(f"no usable rows: there is nothing to count in {listed(names)}.")
+        raise InputError(f"no usable rows: there is nothing to count in {quoted(names)}.")
     shape = [len(each.levels) for each in factors]
     cells = np.ravel_multi_index([each.codes[complete] for each in factors], shape)
     table = np.bincount(cells, counts[complete], math.prod(shape)).reshape(shape[0], -1)
@@ -42,12 +42,12 @@ def square_table(
         shared = list(dict.fromkeys(map(level_label, levels)))
         used = [*table.index[table.any(axis=1)], *table.columns[table.any(axis=0)]]
         if left_out := sorted(set(used) - set(shared)):
-            raise InputError(f"option 'levels' leaves out {listed(left_out)}. List every category.")
+            raise InputError(f"option 'levels' leaves out {quoted(left_out)}. List every category.")
     elif set(columns) <= set(rows) or set(rows) <= set(columns):
         shared = max(rows, columns, key=len)
     elif set(rows).isdisjoint(columns) and len(rows) + len(columns) > 2:
         raise InputError(
-            f"{x!r} ({listed(rows)}) and {y!r} ({listed(columns)}) share no category, so no row "
+            f"{x!r} ({quoted(rows)}) and {y!r} ({quoted(columns)}) share no category, so no row "
             "can agree. Give both the same labels."
         )
     else:

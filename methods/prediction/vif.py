@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Flags, Floats
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.likelihood.links import probability
 from ..core.method import method
 from ..core.na import NA, with_na
 from ..core.result import Result
 from .fit import diagnose
 from .glm import ConcaveLink, Family, Glm, GlmEstimate, read_glm
-from .outcome import listed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -76,7 +75,7 @@ def inflation_factors(estimate: GlmEstimate) -> tuple[pd.Series, tuple[str, ...]
         own = assign == term + 1
         factors[term] = np.exp(_log_volume(triangle[:, own]) + _log_volume(inverse[own].T))
     exact = (
-        f"{listed(np.array(design.terms)[dependent])} can be computed exactly from the rest of the "
+        f"{quoted(np.array(design.terms)[dependent])} can be computed exactly from the rest of the "
         "model, so the inflation is infinite. Leave out a redundant term."
     )
     return pd.Series(factors, design.terms), (exact,) if dependent.any() else ()

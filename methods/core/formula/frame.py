@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Flags, Floats, Ints
 from ..columns import numeric_columns, quote_name, row_name
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..frame import as_frame
 from ..vectors import Factor
 from .design import Design, build_design, check_matrix_size, refuse_infinite
@@ -164,8 +164,7 @@ def _complete_rows(missing: Mapping[str, Flags], total: int) -> tuple[Ints, tupl
         return rows, ()
     counts = {name: np.count_nonzero(flags) for name, flags in missing.items() if flags.any()}
     worst = sorted(counts, key=counts.__getitem__, reverse=True)
-    causes = ", ".join(f"{counts[name]:,} in {name}" for name in worst[:6])
-    causes += ", ..." * (len(worst) > 6)
+    causes = listed(f"{counts[name]:,} in {name}" for name in worst)
     if not len(rows):
         raise InputError(
             f"no usable rows: each of the {total:,} has a missing value ({causes}). "

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, softmax, xlogy
+from scipy.special import softmax, xlogy
 
 from ...core.arrays import Floats, Ints
+from ...core.wald import wald_p
 from ..engine import CountData
 from .candidates import Candidates
 from .enumeration import Outcome
@@ -43,8 +44,7 @@ def coefficient_columns(candidates: Candidates, spec: Spec) -> tuple[Ints, Ints]
 def _tests(row: Ranked) -> tuple[Ints, Ints, Floats, Floats]:
     """Return the columns, parts, p-values, and 1 or -1 for significantly more or fewer counts."""
     columns, in_zero = coefficient_columns(row.group.candidates, row.spec)
-    with np.errstate(invalid="ignore"):
-        p = 2 * ndtr(-np.abs(row.fit.coef / row.fit.se))
+    p = wald_p(row.fit.coef, row.fit.se)
     # A higher chance of an extra zero means fewer counts.
     turn = 1 - 2 * in_zero * (row.group.model.kind == "zeroinfl")
     return columns, in_zero, p, np.where(p < SIGNIFICANCE, turn * np.sign(row.fit.coef), 0.0)
@@ -78,9 +78,8 @@ def inclusion_table(candidates: Candidates, ranked: Sequence[Ranked]) -> pd.Data
         for mask in row.spec[1:]:
             mark[1:][[] if mask is None else candidates.terms(mask), 0] = 1
         columns, _, _, effect = _tests(row)
-        mark[design.assign[columns[effect > 0]], 1] = mark[
-            design.assign[columns[effect < 0]], 2
-        ] = 1
+        mark[design.assign[columns[effect > 0]], 1] = 1
+        mark[design.assign[columns[effect < 0]], 2] = 1
         marks.setdefault(row.criterion, []).append(mark[1:])
     names = [f"{name}_{what}" for name in marks for what in ("included", "raises", "lowers")]
     shares = np.hstack([np.mean(each, axis=0) for each in marks.values()])
