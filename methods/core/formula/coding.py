@@ -46,7 +46,7 @@ class Coding:
 def code_terms(terms: Terms, values: Mapping[str, Value], intercept: bool) -> list[list[Coding]]:
     """Give a factor contrasts where an earlier term holds the rest of its term, else indicators."""
     codings = []
-    earlier: dict[int, set[int]] = {}
+    earlier = {place: {-1 - place} for place in terms.margins}
     has_constant = intercept
     for position, term in enumerate(terms.terms):
         coded = []

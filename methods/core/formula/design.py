@@ -57,7 +57,7 @@ class Design:
     def for_data(self, new: object) -> tuple[Floats, Floats | None]:
         """Return the matrix and offset for every row of new data. An incomplete row is all NA."""
         data = as_frame(new)
-        evaluator = Evaluator(data, self._memory)
+        evaluator = Evaluator(data, self._memory, [node.value for node in self._part.specials])
         codings = {coding.variable.label: coding for term in self._codings for coding in term}
         nodes = [*(coding.variable for coding in codings.values()), *self._part.offsets]
         values = {node.label: evaluator.variable(node) for node in nodes}

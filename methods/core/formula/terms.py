@@ -26,6 +26,8 @@ class Terms:
     intercept: bool
     offsets: tuple[Node, ...]
     specials: tuple[Node, ...]
+    margins: tuple[int, ...] = ()
+    """The variables that are terms without columns, as strata are. They affect contrasts."""
 
     @cached_property
     def key(self) -> object:
@@ -121,9 +123,11 @@ class _Expansion:
             if node.calls("offset", *self.specials) and node is not self.response
         }
         for place, node in apart.items():
-            if [term for term in terms if place in term] != [(place,)]:
+            holding = [term for term in terms if place in term]
+            if holding != [(place,)] and not (holding and node.value == "strata"):
                 raise node.error(f"{node.value}() can only be added, not removed or crossed.")
-        terms = [term for term in terms if term[0] not in apart]
+        margins = [place for place in apart if (place,) in terms]
+        terms = [term for term in terms if term[1:] or term[0] not in apart]
         order = list(range(bool(self.response), len(self.nodes)))
         if later:
             # pscl rewrites its second part from the sorted terms, which can turn b:a into a:b.
@@ -135,6 +139,7 @@ class _Expansion:
             intercept=self.intercept,
             offsets=tuple(node for node in apart.values() if node.value == "offset"),
             specials=tuple(node for node in apart.values() if node.value != "offset"),
+            margins=tuple(moved[place] for place in margins),
         )
 
     def terms(self, node: Node, adding: bool) -> list[int]:
