@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from rparity.cases import BUILTIN_CASES
+from rparity.harness.sniff import is_surely_case
+
 TESTS = """
 import pandas as pd
 import pytest
@@ -65,6 +68,43 @@ def test_a_project_records_then_replays_without_r_and_catches_changes(suite, cou
     changed = suite.runpytest_subprocess("--parity-mode=replay")
     changed.assert_outcomes(passed=1, failed=3)
     changed.stdout.fnmatch_lines(["*stale*", "*test_mean[[]x[]]*DIFFER*"])
+
+
+OTHER_TOOLS = {
+    "request": 'method = "GET"\ndata = "body.json"\n[options]\n[expect]\nstatus = 200',
+    "training": 'method = "kmeans"\ndata = "train.csv"\n[optimiser]\nrate = 0.1',
+    "versions": 'python = "3.11"\nr = "4.5"\ndata = "data/"',
+    "small": 'method = "adam"\ndata = "train.csv"',
+}
+
+
+def test_a_suite_that_does_not_use_rparity_imports_nothing_heavy(pytester):
+    pytester.makefile(".toml", **OTHER_TOOLS)
+    pytester.makepyfile(
+        "import sys\n"
+        "def test_light():\n"
+        "    assert not {'numpy', 'pandas', 'click'} & sys.modules.keys()\n"
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'method = "pca"\ndata = "items.csv"',
+        'method = "glm"\ndata = "counts.csv"\nformula = "y ~ x"',
+        'data = "counts.csv"\npython = "analysis.py:fit"\nr = "analysis.R:fit"',
+        'data = "counts.csv"\nr = """\nfunction(data) list()"""',
+        'methd = "pca"\ndata = "builtin:diet"\n[options]',
+    ],
+)
+def test_a_case_file_is_claimed_even_when_it_is_faulty(tmp_path, content):
+    (tmp_path / "case.toml").write_text(content)
+    assert is_surely_case(tmp_path / "case.toml")
+
+
+def test_every_built_in_case_would_be_claimed():
+    assert all(map(is_surely_case, BUILTIN_CASES.glob("*/*.toml")))
 
 
 def test_a_broken_case_file_fails_with_its_message(suite):
