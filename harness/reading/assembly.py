@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...methods.core.arrays import Floats
-from ...methods.core.errors import InputError, suggestion
+from ...methods.core.errors import InputError, listed, suggestion
 from ...methods.core.spelling import number_label
 from ...methods.core.stray_text import is_number
 from . import numbers
 from .conversion import converted, logicals, with_labels
 from .doubts import refuse_totals, text_doubts
-from .raw import Cells, Labelled, RawColumn, RawTable, cleaned, listed
+from .raw import Cells, Labelled, RawColumn, RawTable, cleaned
 from .settings import Settings, advice
 from .stored import narrowed
 from .table import Table
@@ -59,7 +59,7 @@ def assemble(raw: RawTable, settings: Settings, file_name: str) -> Table:
 def _chosen(raw: RawTable, settings: Settings) -> dict[str, RawColumn]:
     if not raw.names or not len(raw.lines):
         raise InputError(f"it has no {'rows' if raw.names else 'columns'} of data.")
-    names = [re.sub(r"\s*[\n\u00a0]\s*", " ", cleaned(name)) for name in raw.names]
+    names = [re.sub(r"\s*\n\s*", " ", cleaned(name)) for name in raw.names]
     for name in settings.named_columns():
         if name not in names:
             raise InputError(

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ...methods.core.arrays import Ints
 from ...methods.core.columns import as_factor
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, listed
 from ...methods.core.spelling import number_label
 from ...methods.core.vectors import to_factor, to_vector
-from .raw import cleaned, listed
+from .raw import cleaned
 from .settings import ColumnType, advice
 
 _TRUTHS = {

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -23,6 +24,7 @@ from .source import check_shape, read_bytes
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _NO_SEPARATOR = "\x1f"
+# Short files cannot tell one single-byte encoding from another, so only the usual one is listed.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _HEAD_BYTES = 1 << 22
 _BATCH_CELLS = 500_000
@@ -30,8 +32,6 @@ _BATCH_CELLS = 500_000
 
 def read(path: Path, kind: Format, settings: Settings) -> RawTable:
     content, encoding = _as_utf8(read_bytes(path), settings.encoding)
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     declared = re.match(rb'"?sep=([\t!#-~])"?[,;\t ]*\n', content[:_HEAD_BYTES], re.IGNORECASE)
     if declared:
         content = content[declared.end() - 1 :]
@@ -50,20 +50,16 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
 
 
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    import chardet
-
-    # Short files cannot tell one single-byte encoding from another, so only the usual one is tried.
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
-    )
+    """Return the content in UTF-8 with plain line ends, and the encoding that it was in."""
+    if not encoding:
+        found = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)
+        encoding = found["encoding"]
     remedy = advice('its encoding, such as encoding = "cp1251",')
     if not encoding:
         raise InputError(f"it does not seem to be text. If it is, {remedy}.")
     try:
-        return content.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
+        return text.removeprefix("\ufeff").encode(), encoding
     except LookupError:
         raise InputError(
             f'unknown encoding {encoding!r} in [read]. Try "utf-8" or "cp1252".'

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Ints
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, listed
 from ...methods.core.stray_text import DATE_CAUSE, disguised_number
 from ...methods.core.vectors import Factor
-from .raw import listed
 from .settings import advice
 
 _MOST_COMPARED = 2_000
@@ -28,8 +27,7 @@ def text_doubts(name: str, text: pd.Series, lines: Ints) -> list[str]:
     found = disguised_number(Factor(codes, levels))
     if found and found.cause != DATE_CAUSE:
         return [
-            f"{name} was read as text: row {lines[found.row]} is {found.text!r}, {found.cause}. "
-            "It is refused where numbers are needed, and in a formula."
+            f"{name} was read as text: row {lines[found.row]} is {found.text!r}, {found.cause}."
         ]
     if len(levels) > _MOST_COMPARED:
         return []

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...methods.core.arrays import Ints
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, listed
 from ...methods.core.stray_text import is_number, means_missing
-from .raw import Cells, listed
+from .raw import Cells
 from .settings import Settings, advice
 
 HEAD_ROWS = 120

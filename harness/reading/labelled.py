@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 import pyreadstat
 
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, listed
 from ...methods.core.spelling import number_label
-from .raw import RawTable, listed
-from .settings import Format, Settings, advice
-from .source import check_shape, reading_as
+from .raw import RawTable
+from .settings import Format, Settings
+from .source import check_shape, reading_as, wrong_encoding
 from .stored import stored_table
 
 _PROGRAMS = {"spss": "SPSS", "stata": "Stata", "sas": "SAS"}
@@ -29,8 +29,7 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
         except (UnicodeError, pyreadstat.ReadstatError) as error:
             if not isinstance(error, UnicodeError) and "encoding" not in str(error):
                 raise
-            remedy = advice('its encoding, such as encoding = "cp1252",')
-            raise InputError(f"its text is not in the encoding expected; {remedy}.") from None
+            raise wrong_encoding() from None
         labels = dict(outline.variable_value_labels)
         if kind == "sas":
             labels |= _catalog_labels(path, outline, settings, notes)

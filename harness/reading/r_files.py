@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import rdata
 
-from ...methods.core.errors import InputError, suggestion
+from ...methods.core.errors import InputError, listed, suggestion
 from .labelled import without_declared
-from .raw import RawTable, listed
+from .raw import RawTable
 from .settings import Format, Settings, advice
-from .source import check_shape, read_bytes, reading_as
+from .source import check_shape, read_bytes, reading_as, wrong_encoding
 from .stored import stored_table
 
 _CLASSES = "data.frame factor ordered Date POSIXct difftime haven_labelled integer64 AsIs"
@@ -47,8 +47,7 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
             force_default_encoding=settings.encoding is not None,
         )
     if any("while decoding" in str(warning.message) for warning in warned):
-        remedy = advice('its encoding, such as encoding = "cp1252",')
-        raise InputError(f"its text is not in the encoding expected; {remedy}.")
+        raise wrong_encoding()
     name, frame = _chosen(loaded, settings.object)
     notes = [f"Read the R data frame{f' {name!r}' if name else ''}."]
     names = [str(each) for each in frame.attributes.get("names", ())]

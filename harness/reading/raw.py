@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...methods.core.arrays import Flags, Floats, Ints
+from ...methods.core.errors import listed
 
 # Besides white space: what fixed-width exports and pasted text leave around a value.
 _PADDING = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -67,13 +68,8 @@ class RawTable:
 
 
 def cleaned(text: str) -> str:
-    """Drop padding, and compose accents that macOS stores apart from their letters."""
-    return unicodedata.normalize("NFC", text.strip(_PADDING))
-
-
-def listed(items: Sequence[object], most: int = 6) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
+    """Drop padding, and undo what cannot be seen: no-break spaces, and macOS's split accents."""
+    return unicodedata.normalize("NFC", text.strip(_PADDING).replace("\u00a0", " "))
 
 
 def rows_text(lines: Sequence[int] | Ints) -> str:

@@ -84,6 +84,12 @@ def reading_as(kind: str) -> Iterator[None]:
         ) from None
 
 
+def wrong_encoding() -> InputError:
+    """Return the error for a binary format whose text cannot be decoded."""
+    remedy = advice('its encoding, such as encoding = "cp1252",')
+    return InputError(f"its text is not in the encoding expected; {remedy}.")
+
+
 def read_bytes(path: Path) -> bytes:
     """Return the content of a file that may be compressed."""
     with path.open("rb") as file:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .raw import Cells, Labelled, RawColumn, RawTable, cleaned, listed
+from ...methods.core.errors import listed
+from .raw import Cells, Labelled, RawColumn, RawTable, cleaned
 
 _NUMBERS = ("integer", "integer-na", "floating", "mixed-integer-float")
 

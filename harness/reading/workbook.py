@@ -8,10 +8,10 @@ import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...methods.core import limits
-from ...methods.core.errors import InputError, suggestion
+from ...methods.core.errors import InputError, listed, suggestion
 from .header import HEAD_ROWS, find_header
 from .layout import grid_table
-from .raw import Cells, RawTable, cleaned, listed, rows_text
+from .raw import Cells, RawTable, cleaned, rows_text
 from .settings import Format, Settings, advice
 from .source import check_shape, reading_as
 from .xlsx import check_archive, inspect_sheet

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ...methods.core import limits
-from .raw import listed
+from ...methods.core.errors import listed
 from .source import check_shape, check_unpacked
 
 _CELL = rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"'

@@ -50,6 +50,7 @@ SAVED = {
     "Windows": EUROPEAN.replace("\n", "\r\n").encode("cp1252"),
     "old Mac line ends": CSV.replace("\n", "\r"),
     "macOS accents": unicodedata.normalize("NFD", CSV),
+    "a no-break space": CSV.replace("São Paulo", "São\u00a0Paulo", 1),
     "no last line end": CSV.strip(),
     "bars": CSV.replace(",", "|"),
     "decimal commas in quotes": re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', CSV),
