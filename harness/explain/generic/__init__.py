@@ -17,6 +17,8 @@ def generic_conventions(
     yield from arithmetic.other_counts(context)
     yield from arithmetic.lost_tails(comparison)
     yield from formulas.read_as_python(context)
+    if not method:
+        yield from rows.missing_in_r(context, comparison)
     yield from rows.other_rows(context, comparison)
     if method:
         yield from options.ignored_options(method, context)

@@ -82,7 +82,7 @@ def other_counts(context: Context) -> Iterator[Convention]:
             "p": 2 * stdtr(now.r["n"] - now.r["df"], -abs(now.r["coef"] / now.r["se"]))
         },
     )
-    if isinstance(weights := context.options.get("weights"), str):
+    if isinstance(weights := context.options.get("weights"), str) and weights in context.data:
         used = context.data[weights].iloc[_fitted_rows(context)]
         yield Convention(
             "divisor",

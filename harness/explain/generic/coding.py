@@ -104,6 +104,7 @@ def _roundings(context: Context, floats: pd.DataFrame) -> Iterator[Convention]:
 def _used(context: Context) -> pd.DataFrame:
     """Return the columns that the options may name, with text as factors."""
     data = with_factors(context.data).set_axis(context.data.index)
+    data = data.select_dtypes(exclude="timedelta")
     text = repr([value for name, value in context.options.items() if name != "weights"])
     named = [name for name in data if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", text)]
     return data[named] if named and not re.search(r"[~+|]\s*\.(?![\w.])", text) else data

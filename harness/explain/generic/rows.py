@@ -7,13 +7,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ....methods.core.errors import InputError
+from ....methods.core.errors import InputError, listed
+from ....methods.core.na import is_na
 from ...catalogue.declaration import Context, Convention, Kind, Method
 from ...compare.sides import Comparison
+from ...values import cells
 
 # The words that pandas.read_csv takes as missing by default, and R as data.
 _PANDAS_MISSING = ["None", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>"]
 _SAME_ROWS = "use every row that is complete in the model's own variables, and only those."
+_FEW_COLUMNS = 12
 _SECONDS_TO_FIND_A_ROW = 10
 _BLIND_ROWS = 500
 """The most rows among which one is sought when Python gives no count."""
@@ -33,10 +36,23 @@ def other_rows(context: Context, comparison: Comparison) -> Iterator[Convention]
     if data.isna().any(axis=None) and (not counted or ours > theirs):
         yield from _fillings(data)
     if rows := _python_rows(comparison):
-        lost = [str(row + 1) for row in data.index if row + 1 not in rows]
-        named = ", ".join(lost[:8]) + (f" and {len(lost) - 8} more" if len(lost) > 8 else "")
+        named = listed([row + 1 for row in data.index if row + 1 not in rows], 8)
         kept = data[(data.index + 1).isin(rows)]
         yield _on(kept, f"on the rows that Python used, which lack row {named}", _SAME_ROWS)
+
+
+def missing_in_r(context: Context, comparison: Comparison) -> Iterator[Convention]:
+    """pandas skips a missing value, where R's mean, sum and cor give NA."""
+    theirs = (context.r[name] for name in comparison.differing & context.r.keys())
+    if not any(is_na(cells(value)[0]).any() for value in theirs):
+        return
+    present = context.data.notna()
+    gappy = [name for name, column in present.items() if column.any() and not column.all()]
+    fix = "R gives NA where a value is missing. In R, pass na.rm = TRUE or drop those rows."
+    for name in gappy[:_FEW_COLUMNS]:
+        yield _on(context.data[present[name]], f"without the rows that lack {name}", fix)
+    if len(gappy) > 1 and present.all(axis=1).any():
+        yield _on(context.data[present.all(axis=1)], "without the incomplete rows", fix)
 
 
 def _losses(data: pd.DataFrame) -> Iterator[Convention]:
@@ -72,7 +88,7 @@ def _repeats(data: pd.DataFrame) -> Iterator[Convention]:
 
 
 def _fillings(data: pd.DataFrame) -> Iterator[Convention]:
-    numeric = data.select_dtypes("number").astype(float)
+    numeric = data.select_dtypes("number", exclude="timedelta").astype(float)
     fillings = {"0": numeric.mean() * 0, "the mean": numeric.mean(), "the median": numeric.median()}
     for name, filling in fillings.items():
         filled = data.assign(**numeric.fillna(filling))

@@ -113,3 +113,20 @@ def test_a_shape_that_no_convention_expects_is_still_a_report(counts):
     values = {"coef": np.ones((2, 2)), "theta": [1.0, 2.0], "se": "large"}
     report = check("negbin", counts, formula=FORMULA, python=values)
     assert (report.verdict, report.causes[0].code) == ("differ", "unexplained")
+
+
+def test_na_from_a_missing_value_in_r_is_not_blamed_on_python(counts):
+    data = counts.assign(w=counts.w.where(counts.index != 5), x=counts.x.where(counts.index != 9))
+    report = check(
+        data=data, python={"m": data.x.mean()}, r="function(data) list(m = mean(data$x))"
+    )
+    assert ["lack x" in cause.text and "na.rm" in cause.fix for cause in report.causes] == [True]
+
+
+def test_the_search_survives_durations_and_weights_that_are_no_column(counts):
+    data = counts[["x"]].assign(wait=np.timedelta64(2, "D"))
+    data.loc[0, "x"] = np.nan
+    fit = {"df": 2, "coef": 1.37, "se": 2.5, "loglik": -3.3, "n": 121}
+    r = "function(data, weights) list(df = 2, coef = 1.6, se = 2.5, loglik = -3.3, n = 120)"
+    report = check(data=data, python=fit, r=r, weights="equal")
+    assert [cause.code for cause in report.causes] == ["unexplained"]
