@@ -30,11 +30,20 @@ def load_case(path: str | Path) -> Case:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     except UnicodeError:
-        raise InputError(f"{path}: a case file must be UTF-8 text. Save it as UTF-8.") from None
+        raise _unreadable(path, "a case file must be UTF-8 text. Save it as UTF-8.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: this is not valid TOML. {error}.") from None
+        raise _unreadable(path, f"this is not valid TOML. {error}.") from None
+
+
+def _unreadable(path: Path, cause: str) -> InputError:
+    if path.suffix.lower() != ".toml":
+        cause = (
+            "this is not a case file. Give a .toml file that names the method, the data and the "
+            "options; `rparity check --help` shows one."
+        )
+    return InputError(f"{path}: {cause}")
 
 
 def find_cases(

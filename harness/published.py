@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ..methods.core.errors import InputError, suggestion
+from ..methods.core.wald import wald_margin
 from .catalogue.declaration import Quantity, Values
 from .compare.sides import Comparison
 from .values import Value
@@ -150,11 +150,13 @@ def _candidates(
     if count == 2:
         if se is None:
             raise InputError(f"{name} has no standard error to compare with the bracket.")
-        return [(picked, se)]
+        # Papers print a ratio with the error of its logarithm, or with the delta method's.
+        is_logged = name.endswith("_ratio") and errors[0] == "se"
+        return [(picked, se), (picked, picked * se)] if is_logged else [(picked, se)]
     intervals = [*(quantity.intervals if quantity else ()), f"{name}_ci"]
     ends = [np.ravel(_pick(values, each, labels)) for each in intervals if each in values]
     if se is not None:
-        margin = np.array([-1, 1]) * ndtri(0.975) * se
+        margin = np.array([-1, 1]) * wald_margin(se)
         ends.append(picked * np.exp(margin) if name.endswith("_ratio") else picked + margin)
     if not ends:
         raise InputError(f"{name} has no interval to compare with the bracket.")

@@ -48,6 +48,13 @@ def check(
     """Check case files against R. With no target, check those below this folder.
 
     \b
+    A case file, such as model.toml:
+      method = "poisson"
+      data = "children.csv"
+      [options]
+      formula = "dmft ~ age"
+
+    \b
     Exit status:
       0  every case has its expected verdict (agree, unless it states another)
       1  some case does not

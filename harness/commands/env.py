@@ -1,6 +1,10 @@
 """``rparity env``: show, install or repair the R environment."""
 
+import sys
+
 import click
+
+from .status import Status
 
 
 @click.command()
@@ -28,4 +32,4 @@ def env(action: str, packages: tuple[str, ...]) -> None:
         raise click.UsageError(str(error)) from None
     except reference.RFailure as failure:
         click.echo(f"Error: {failure}", err=True)
-        raise SystemExit(3) from None
+        sys.exit(Status.SIDE_FAILED)

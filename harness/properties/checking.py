@@ -103,8 +103,7 @@ def _check(property: Property, case: Case, method: Method, context: Context) -> 
         comparison = judge.against(Answer({}).changed(expected))
     except (SideFailure, InputError, KeyError) as failure:
         return PropertyResult("error", str(failure))
-    for name in comparison.quantities:
-        judged = comparison.quantities[name]
+    for name, judged in comparison.quantities.items():
         if judged.verdict == "differ":
             detail = judged.problem.replace("Python", "the changed run").replace("R's", "its own")
             if (cell := judged.worst) and not detail:

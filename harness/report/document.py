@@ -3,9 +3,9 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, listed
 from ...methods.core.options import option_defaults
 from ..catalogue import find_method
 from ..catalogue.declaration import Kind
@@ -14,7 +14,6 @@ from .blocks import Block, Code, Heading, Picture, Remark, Table
 from .formats import Presentation
 from .json import environment
 from .model import Report, Verdict
-from .numbers import show_rows
 from .sentence import methods_sentence
 from .terminal import render_summary
 
@@ -163,7 +162,7 @@ def _small_print(report: Report) -> Iterator[Block]:
         size = f"{data.source or 'A data frame'}: {rows:,} rows, {columns:,} columns."
         yield Remark("Data", " ".join([size, *data.notes]))
         if report.rows_dropped:
-            yield Remark("Rows dropped", show_rows(report.rows_dropped, 100) + ".")
+            yield Remark("Rows dropped", listed(report.rows_dropped, 100) + ".")
         yield tables.column_table(report)
 
 
@@ -225,5 +224,10 @@ def _command(report: Report) -> str:
             if isinstance(case.python, str)
             else f"python={report.python_name}"
         )
-    arguments += [f"r={case.r!r}"] if case.r else []
+    tolerance = {
+        name: {key: value for key, value in asdict(each).items() if value is not None}
+        for name, each in case.tolerance.items()
+    }
+    given = {"r": case.r, "read": case.read, "tolerance": tolerance, "published": case.published}
+    arguments += [f"{name}={value!r}" for name, value in given.items() if value]
     return f"rparity.harness.check({', '.join([*arguments, *case.option_texts()])})"

@@ -14,9 +14,12 @@ def cell_frame(report: Report) -> pd.DataFrame:
     frames = [
         quantity_cells(each).assign(quantity=name) for name, each in report.quantities.items()
     ]
-    return (
-        pd.concat(frames, ignore_index=True)[_COLUMNS] if frames else pd.DataFrame(columns=_COLUMNS)
-    )
+    frames = [frame for frame in frames if len(frame)]
+    if not frames:
+        return pd.DataFrame(columns=_COLUMNS)
+    # Not pd.concat, whose dtype for a column of None changes between pandas 2 and 3.
+    columns = {name: np.concatenate([frame[name] for frame in frames]) for name in _COLUMNS}
+    return pd.DataFrame({name: pd.Series(x, dtype=x.dtype) for name, x in columns.items()})
 
 
 def quantity_cells(judged: QuantityReport) -> pd.DataFrame:
@@ -28,9 +31,7 @@ def quantity_cells(judged: QuantityReport) -> pd.DataFrame:
     shared = r.index[r.index.isin(python.index)] if not r.index.equals(python.index) else r.index
     labels = shared.append([side.index[~side.index.isin(shared)] for side in (r, python)])
     severity = np.full(len(labels), np.inf)
-    verdicts = np.full(
-        len(labels), "differ" if judged.verdict == "differ" else judged.verdict, object
-    )
+    verdicts = np.full(len(labels), judged.verdict, object)
     if judged.severity is not None and judged.failing is not None:
         # A table of draws is judged in R's layout, whichever columns Python has.
         order = shared if judged.severity.size == len(shared) else r.index[: judged.severity.size]

@@ -1,7 +1,6 @@
 """Print numbers as R spells them."""
 
 import math
-from collections.abc import Sequence
 
 from ..jsontext import json_number
 
@@ -20,9 +19,3 @@ def show_number(value: float | str, digits: float | None = None) -> str:
 def show_digits(digits: float | None) -> str:
     """Print digits of agreement, rounded down so that a miss never reads as a pass."""
     return "" if digits is None else f"{math.floor(digits * 10 + 1e-9) / 10:.1f}"
-
-
-def show_rows(rows: Sequence[int], most: int) -> str:
-    """List the first few of some row numbers."""
-    more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
-    return ", ".join(map(str, rows[:most])) + more

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from ...methods.core.errors import listed
 from .model import QuantityReport, Report
-from .numbers import show_digits, show_number, show_rows
+from .numbers import show_digits, show_number
 from .tally import tally
 
 Paint = Callable[[str, Report], str]
@@ -141,6 +142,6 @@ def _topics(report: Report, full: bool, rows: bool) -> Iterator[tuple[str, str]]
         if full:
             yield "columns", "; ".join(map(str, report.data.columns))
     if report.rows_dropped:
-        yield "rows dropped", show_rows(report.rows_dropped, 12) + "."
+        yield "rows dropped", listed(report.rows_dropped, 12) + "."
     yield from (("note", text) for text in report.notes)
     yield from (("warning", text) for text in report.warnings[:8])

@@ -50,6 +50,11 @@ def test_a_folder_is_searched_and_other_tools_files_are_passed_over(project, ana
     assert "2 cases: 2 agree" in result.output
 
 
+def test_a_data_file_in_place_of_a_case_file_is_explained(project, rparity):
+    result = rparity("check", "counts.csv")
+    assert (result.exit_code, "not a case file" in result.stderr) == (2, True)
+
+
 def test_finding_no_cases_is_bad_usage(tmp_path, rparity):
     result = rparity("check", str(tmp_path))
     assert (result.exit_code, "no case files" in result.stderr) == (2, True)

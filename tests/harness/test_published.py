@@ -13,9 +13,11 @@ VALUES = {
     "auc_ci": [0.6871, 0.9262],
     "coef": {"age": -0.1044},
     "se": {"age": 0.0213},
+    "odds_ratio": {"age": 0.9009},
 }
 R = """function(data) list(aic = 1187.2449, p = 0.0004, share = 0.6318, models = 1572864,
-  auc = 0.8012, auc_ci = c(0.6871, 0.9262), coef = c(age = -0.1044), se = c(age = 0.0213))"""
+  auc = 0.8012, auc_ci = c(0.6871, 0.9262), coef = c(age = -0.1044), se = c(age = 0.0213),
+  odds_ratio = c(age = 0.9009))"""
 
 
 def published(**figures):
@@ -42,6 +44,7 @@ def published(**figures):
         ("coef", {"age": "\u22120.104"}, {"age": "0.104"}),
         ("coef", {"age": "-0.10** (0.02)"}, {"age": "-0.10** (0.03)"}),
         ("coef", {"age": "-0.10 (-0.15, -0.06)"}, {"age": "-0.10 (-0.15, 0.06)"}),
+        ("odds_ratio", {"age": "0.90 (0.019)"}, {"age": "0.90 (0.020)"}),
     ],
 )
 def test_a_figure_is_checked_at_its_printed_precision(name, right, wrong):

@@ -75,7 +75,8 @@ def test_a_report_shows_all_that_a_reviewer_needs(reports, written):
             "no good",
             reports[0].data.digest,
             f"R {reports[0].r.version}",
-            "rparity.harness.check('hurdle', data, formula='y ~ x + g')",
+            "rparity.harness.check('hurdle', data, tolerance={'se': {'rtol': 0.001, 'atol': 0.0, "
+            "'reason': 'numeric Hessian'}}, formula='y ~ x + g')",
         ):
             assert expected in text
 
@@ -137,6 +138,18 @@ def test_json_spells_special_values_and_keeps_only_the_worst_of_many_cells(count
     assert quantities["m"]["python"] == {"1": {"1": 1.5, "2": 2.5}}
     assert (quantities["long"]["verdict"], len(quantities["long"]["r"])) == ("differ", 100)
     assert next(iter(quantities["long"]["python"].items())) == ("12346", 12346.5)
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+def test_the_frame_keeps_empty_and_one_sided_quantities_apart_from_nan(counts):
+    python = {"none": [], "both": 1.5, "ours": 2.5}
+    report = check(
+        data=counts, python=python, r="function(data) list(none = numeric(), both = 1.5)"
+    )
+    assert report.to_frame()[["quantity", "python", "r", "verdict"]].to_numpy().tolist() == [
+        ["both", 1.5, 1.5, "agree"],
+        ["ours", 2.5, None, "differ"],
+    ]
 
 
 def test_the_methods_sentence_owns_up_to_whatever_weakens_it(reports):
