@@ -110,6 +110,11 @@ def _as_case(table: dict[str, Any], path: Path) -> Case:
             )
         if not isinstance(value, _KEYS[key][0]):
             raise InputError(f"{key} is {value!r}, but must be {_KEYS[key][1]}.")
+    for key in ("data", "python"):
+        if key not in table and key in table.get("options", ()):
+            raise InputError(
+                f"{key} is below [options], so it is read as an option. Move it above."
+            )
     if "data" not in table:
         raise InputError('the case names no data. Add, say, data = "children.csv".')
     builtin = path.is_relative_to(BUILTIN_CASES)

@@ -55,6 +55,12 @@ def test_a_data_file_in_place_of_a_case_file_is_explained(project, rparity):
     assert (result.exit_code, "not a case file" in result.stderr) == (2, True)
 
 
+def test_a_key_that_was_added_at_the_end_of_a_case_file_is_explained(project, rparity):
+    with (project / "model.toml").open("a") as file:
+        file.write('python = "statsmodels"')
+    assert "python is below [options]" in rparity("check", "model.toml").stderr
+
+
 def test_finding_no_cases_is_bad_usage(tmp_path, rparity):
     result = rparity("check", str(tmp_path))
     assert (result.exit_code, "no case files" in result.stderr) == (2, True)
