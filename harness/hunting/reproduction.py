@@ -13,6 +13,7 @@ from typing import Any
 
 import cloudpickle
 import tomli_w
+from pandas.api.types import infer_dtype
 
 from ... import reference
 from ..case import Case
@@ -28,14 +29,15 @@ _READ_IN_PYTHON = """from pathlib import Path
 import pandas as pd
 
 here = Path(__file__).parent
-data = pd.read_csv(
-    here / "data.csv", keep_default_na=False, na_values=["NA"], float_precision="round_trip"
-)
+data = pd.read_csv(here / "data.csv", keep_default_na=False, na_values=["NA"], dtype={texts!r})
 """
+# Left to guess, read.csv takes True for text, T for a logical and 01 for a number.
 _READ_IN_R = """script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 here <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
-data <- read.csv(file.path(here, "data.csv"), check.names = FALSE, encoding = "UTF-8")
+data <- read.csv(file.path(here, "data.csv"), check.names = FALSE, encoding = "UTF-8",
+                 colClasses = {classes})
 """
+_R_CLASSES = {"boolean": "logical", "categorical": "character"}
 _SHOW_RESULT = """if callable(getattr(result, "summary", None)):
     result = result.summary()
 elif hasattr(result, "get_params"):
@@ -60,7 +62,9 @@ def write_reproduction(finding: Report, folder: Path) -> tuple[Path, ...]:
         files["function.py"] = _UNPICKLE.format(cloudpickle.dumps(case.python).hex())
     table = {"method": case.method, "data": "data.csv", "python": python}
     header = "".join(f"# {printable(line)}\n" for line in render_case(finding).splitlines()) + "\n"
-    files["case.toml"] = header + tomli_w.dumps({**table, "options": case.plain_options()})
+    read = {"types": dict.fromkeys(_text_columns(case), "text")}
+    settings = {"options": case.plain_options()} | ({"read": read} if read["types"] else {})
+    files["case.toml"] = header + tomli_w.dumps(table | settings)
     # The first lines of a Python file may declare its encoding, so the data's names stay off them.
     files["reproduce.py"] = "# Python's side.\n#\n" + header + _python_script(finding, python)
     files["reproduce.R"] = "# R's side.\n#\n" + header + _r_script(finding)
@@ -109,7 +113,8 @@ def _python_script(finding: Report, python: str) -> str:
         )
     else:
         run = f"import pkgutil\n\nprint(pkgutil.resolve_name({python!r})(data, **{options!r}))"
-    return f"{_READ_IN_PYTHON}\n{run}\n"
+    texts = dict.fromkeys(_text_columns(finding.case), "str")
+    return f"{_READ_IN_PYTHON.format(texts=texts)}\n{run}\n"
 
 
 def _r_script(finding: Report) -> str:
@@ -125,7 +130,12 @@ def _r_script(finding: Report) -> str:
         reference.evaluate(f"function(data) {{\n{plain}\nTRUE\n}}", data)
     except reference.RFailure:
         plain = "".join(_whole_script(case))
-    return f"{_READ_IN_R}{factors}\n{plain}"
+    classes = [_R_CLASSES.get(infer_dtype(column), "numeric") for _, column in data.items()]
+    return f"{_READ_IN_R.format(classes=_literal(classes))}{factors}\n{plain}"
+
+
+def _text_columns(case: Case) -> list[str]:
+    return list(with_factors(case.data).select_dtypes("category"))
 
 
 def _whole_script(case: Case) -> Iterator[str]:

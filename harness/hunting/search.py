@@ -29,9 +29,10 @@ from .outcome import Hunt
 from .reproduction import write_reproduction
 from .shrink import shrink
 
-_EXAMPLES_AFTER_A_FINDING = 30
-_SECONDS_AFTER_A_FINDING = 12
+_EXAMPLES_AFTER_A_FINDING = 20
 """The first disagreement is seldom the plainest, so the search goes on a little."""
+_SECONDS_AFTER_A_FINDING = 90
+"""Only slow methods meet this limit, so that for the others a seed settles what is found."""
 
 
 class _Enough(BaseException):

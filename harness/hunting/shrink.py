@@ -20,7 +20,8 @@ from ..run import run_case
 from ..sides.failure import SideFailure
 from ..sides.python import run_python
 
-_SECONDS = 25
+_SECONDS = 180
+"""Most shrinking ends within seconds. This is for methods that take seconds to check once."""
 _CLEAR = 30.0
 """An error of this many tolerances is plainly a disagreement, and need not stay any larger."""
 

@@ -95,6 +95,20 @@ def test_names_and_values_that_look_like_code_stay_text(tmp_path, counts, rparit
     assert list(tmp_path.rglob("ran")) == []
 
 
+def test_the_files_keep_logicals_and_text_that_looks_like_numbers(tmp_path, rparity):
+    data = pd.DataFrame({"y": [True, False] * 3, "g": ["01", "1", "1.0"] * 2})
+
+    def wrong(data, formula):
+        assert (data.g.nunique(), formula) == (3, "y ~ g")
+        return {"loglik": 0.5}
+
+    problem = Problem(data, {"formula": "y ~ g"})
+    hunt("logistic", wrong, strategy=st.just(problem), out=tmp_path)
+    python, r = run_scripts(tmp_path)
+    assert ("loglik" in python, "g1.0" in r) == (True, True)
+    assert rparity("check", str(tmp_path / "case.toml")).exit_code == 1
+
+
 def test_an_earlier_finding_is_never_overwritten(tmp_path, counts):
     (tmp_path / "data.csv").write_text("the user's own")
     problem = Problem(counts[:8], {"formula": "y ~ x"})
