@@ -31,8 +31,7 @@ def is_unlabelled(axis: pd.Index) -> bool:
 def with_text_labels(value: Value) -> Value:
     """Make labels unique text, and number an unlabelled axis from "1"."""
     for position, axis in enumerate(axes(value)):
-        if not (axis.dtype == object and axis.inferred_type == "string" and axis.is_unique):
-            value = value.set_axis(_text_labels(axis), axis=position)
+        value = value.set_axis(_text_labels(axis), axis=position)
     return value
 
 

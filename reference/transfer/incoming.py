@@ -45,7 +45,7 @@ def _value(vector: Vector | None, keep_types: bool) -> Any:
 
 
 def _axis(labels: Vector | None, size: int) -> pd.Index:
-    return pd.RangeIndex(size) if labels is None else pd.Index(labels.items, dtype=object)
+    return pd.RangeIndex(size) if labels is None else pd.Index(labels.items)
 
 
 def _cells(vector: Vector) -> Any:

@@ -106,7 +106,10 @@ class Session:
 
     def prepare(self, key: str, packages: list[str]) -> bool:
         """Get ready for a call, and say whether that changed anything."""
-        return self._call("prepare", key, *packages) != self.r.R_NilValue
+        changed: bool = self._call("prepare", key, *packages) != self.r.R_NilValue
+        if changed and hasattr(_LIBC, "malloc_trim"):
+            _LIBC.malloc_trim(0)
+        return changed
 
     def answer(self, key: str) -> None:
         """Run the request in the worker's folder, and write the reply there."""

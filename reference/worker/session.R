@@ -48,6 +48,7 @@ read_functions <- function(package) {
 # only over several calls waits until there have been several.
 prepare <- function(key, ...) {
   changed <- NULL
+  in_steady_use <- FALSE
   attempt <- function(work) {
     changed <<- TRUE
     try(suppressWarnings(suppressMessages(work)), silent = TRUE)
@@ -59,11 +60,18 @@ prepare <- function(key, ...) {
       versions[[package]] <- version_of(package)
     })
     if (used == 10) attempt(read_functions(package))
+    if (used >= 10) in_steady_use <- TRUE
   }
   if (nzchar(key) && count_use(key) == 3) {
     attempt(scripts[[key]] <- compiler::compile(read_code(), options = list(suppressAll = TRUE)))
   }
+  # Loading and compiling leave as much garbage as R holds, and a fork's cost grows with its size.
+  if (in_steady_use && !is.null(changed)) gc()
   changed
+}
+
+refuse_bare_code <- function() {
+  refuse("The R code must end with a function, such as function(data) list(m = mean(data$x)).")
 }
 
 call_function <- function(request, data, key) {
@@ -72,7 +80,15 @@ call_function <- function(request, data, key) {
   jit(3)
   on.exit(jit(0))
   code <- if (nzchar(key)) scripts[[key]]
-  last <- eval(if (is.null(code)) read_code() else code, globalenv())
+  last <- withCallingHandlers(
+    eval(if (is.null(code)) read_code() else code, globalenv()),
+    error = function(condition) {
+      # Outside a function, `data` is R's own function of that name.
+      if (!is.null(data) && grepl("'closure' is not subsettable", conditionMessage(condition))) {
+        refuse_bare_code()
+      }
+    }
+  )
   options <- as.list(request$options)
   if (!is.null(request$name)) {
     last <- get0(request$name, globalenv(), mode = "function", inherits = FALSE)
@@ -80,7 +96,7 @@ call_function <- function(request, data, key) {
   }
   if (!is.function(last)) {
     if (is.null(data) && !length(options)) return(last)
-    refuse("The R code must end with a function, such as function(data) list(m = mean(data$x)).")
+    refuse_bare_code()
   }
   first <- names(formals(args(last)))[1]
   takes_data <- !is.null(data) || (length(first) && !first %in% names(options))
