@@ -27,5 +27,9 @@ class Benchmark:
     target: float = 2.0
     """How many times faster than the fastest peer the method should be."""
     multiples: tuple[int, ...] = (1, 100)
+    when_larger: Mapping[str, Any] = field(default_factory=dict)
+    """Options for both sides above the paper's size, such as fewer resamples."""
+    r_rows: int | None = None
+    """The most rows that R is given. Its time is scaled up in proportion, as an estimate."""
     variant: str = ""
     """Tells apart several benchmarks of one method."""

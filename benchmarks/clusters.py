@@ -3,7 +3,7 @@
 import pandas as pd
 
 from .benchmark import Benchmark, Workload
-from .factors import MULTIPLES, on_percentages, percentages
+from .factors import HALF, on_percentages, percentages
 
 
 def _from_first_rows(seed: int, multiple: int) -> Workload:
@@ -36,7 +36,6 @@ BENCHMARKS = [
         "kmeans",
         on_percentages(centers=4, seed=1),
         "function(data, centers, seed) { set.seed(seed); kmeans(data, centers); NULL }",
-        multiples=MULTIPLES,
     ),
     Benchmark(
         "kmeans",
@@ -46,7 +45,6 @@ BENCHMARKS = [
           NULL
         }""",
         peers={"scikit-learn": _scikit_learn_lloyd},
-        multiples=MULTIPLES,
         variant="Lloyd",
     ),
     Benchmark(
@@ -54,12 +52,13 @@ BENCHMARKS = [
         on_percentages(k=4, bootstraps=100, seed=1),
         # The data themselves cost as much as one and a half resamples.
         """function(data, k, bootstraps, seed) {
-          fpc::clusterboot(data, B = 15, clustermethod = fpc::kmeansCBI, krange = k, seed = seed,
+          done <- min(bootstraps, 15)
+          fpc::clusterboot(data, B = done, clustermethod = fpc::kmeansCBI, krange = k, seed = seed,
                            count = FALSE)
-          list(share = 16.5 / (bootstraps + 1.5))
+          list(share = (done + 1.5) / (bootstraps + 1.5))
         }""",
-        # At 10 times the rows, Python needs 20 s and R minutes.
-        multiples=(1,),
+        when_larger={"bootstraps": 4},
+        r_rows=10 * HALF,
     ),
     Benchmark(
         "cluster_indices",
@@ -73,6 +72,5 @@ BENCHMARKS = [
           list(share = (4000 / nrow(data))^2)
         }""",
         peers={"scikit-learn": _scikit_learn_indices},
-        multiples=MULTIPLES,
     ),
 ]

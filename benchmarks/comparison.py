@@ -73,15 +73,15 @@ def _statsmodels_aic(data: pd.DataFrame, models: dict[str, Any]) -> Any:
 
 
 _WARD = 'function(data, columns, k) { cutree(hclust(dist(data[columns]), "ward.D2"), k); NULL }'
-# At 100 times the rows R's distances take 12 GB, so clustering stops at 25 times.
-_CLUSTERED = (1, 25)
+# At 100 times the rows R's distances take 12 GB. Its time grows with their square, so scaling up in
+# proportion flatters it.
+_CLUSTERED = 9_900
 
 BENCHMARKS = [
     # On tied data scipy gives another partition, so there R is the only peer.
-    Benchmark("ward", _like_case("clusters"), _WARD, multiples=_CLUSTERED, variant="tied counts"),
-    Benchmark(
-        "ward", _untied, _WARD, {"scipy": _scipy_ward}, multiples=_CLUSTERED, variant="no ties"
-    ),
+    Benchmark("ward", _like_case("clusters"), _WARD, r_rows=_CLUSTERED, variant="tied counts"),
+    # Without ties every side needs all the distances.
+    Benchmark("ward", _untied, _WARD, {"scipy": _scipy_ward}, multiples=(1, 25), variant="no ties"),
     Benchmark(
         "multinom",
         _like_case("multinomial"),
@@ -110,6 +110,7 @@ BENCHMARKS = [
         "select_representation",
         _like_case("representations"),
         _WINDOW_MEANS + _WORKFLOW,
-        multiples=_CLUSTERED,
+        # A child has about 15 rows, one for each questionnaire.
+        r_rows=15 * _CLUSTERED,
     ),
 ]

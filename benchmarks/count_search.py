@@ -12,7 +12,7 @@ from .benchmark import Benchmark, Workload
 _R_LOOP = """
 function(data, formula, strategy) {
   terms <- setdiff(names(data), "dmft")
-  subsets <- 25
+  subsets <- if (nrow(data) > 5000) 1 else 25
   set.seed(1)
   for (subset in seq_len(subsets)) {
     model <- paste("dmft ~", paste(c("1", terms[runif(length(terms)) < 0.5]), collapse = " + "))
@@ -40,14 +40,16 @@ def _children(
     return data, {"formula": "dmft ~ .", "strategy": strategy}
 
 
-# At 100 times the rows, even R's sample of the models would take ten minutes.
 BENCHMARKS = [
-    Benchmark("count_search", workload, _R_LOOP, target=target, multiples=(1,), variant=variant)
-    for variant, workload, target in (
-        ("enumerate", partial(_children, strategy="enumerate"), 500),
-        ("bound", _children, 10_000),
-        ("bound, 25 factors", partial(_children, factors=25), 10_000),
-        ("bound, 30 factors", partial(_children, factors=30), 10_000),
-        ("bound, no signal", partial(_children, signal=False), 500),
-    )
+    Benchmark("count_search", _children, _R_LOOP, target=10_000, variant="bound"),
+    # At 100 times the rows, each of these takes up to hours.
+    *(
+        Benchmark("count_search", workload, _R_LOOP, target=target, multiples=(1,), variant=variant)
+        for variant, workload, target in (
+            ("enumerate", partial(_children, strategy="enumerate"), 500),
+            ("bound, 25 factors", partial(_children, factors=25), 10_000),
+            ("bound, 30 factors", partial(_children, factors=30), 10_000),
+            ("bound, no signal", partial(_children, signal=False), 500),
+        )
+    ),
 ]

@@ -74,19 +74,20 @@ _SCORE = """
                        rowSums((below - outer(y, 0:40, "<="))^2),
                        (y - mean)^2 / variance + log(variance), (y - mean)^2)), colSums(p))
     }"""
-_VALIDATE = f"""function(data, model) {{ {_FIT} {_SCORE}
+_VALIDATE = f"""function(data, model, bootstraps = 500, repeats = 100) {{ {_FIT} {_SCORE}
     loadNamespace("pscl")
     n <- nrow(data)
-    for (b in 1:25) {{
+    share <- 0.05
+    for (b in seq_len(share * bootstraps)) {{
       rows <- sample(n, replace = TRUE)
       fitted <- fit(model, data[rows, ])
       score(fitted, data[rows, ]) - score(fitted, data)
     }}
-    for (r in 1:5) {{
+    for (r in seq_len(share * repeats)) {{
       fold <- sample(rep_len(1:5, n))
       for (k in 1:5) score(fit(model, data[fold != k, ]), data[fold == k, ])
     }}
-    list(share = 0.05)
+    list(share = share)
 }}"""
 
 BENCHMARKS = [
@@ -120,8 +121,6 @@ BENCHMARKS = [
         f"""function(data, models) {{ {_FIT}
             capture.output(pscl::vuong(fit(models[[1]], data), fit(models[[2]], data)))
         }}""",
-        # At 100 times the rows, R's two fits take longer than the limit for one side.
-        multiples=(1, 30),
     ),
     Benchmark(
         "count_scores",
@@ -130,8 +129,13 @@ BENCHMARKS = [
             score(pscl::hurdle(as.formula(model$formula), data, dist = model$dist), data)
         }}""",
     ),
-    # The target is set at the paper's size; at 100 times its rows R would need over an hour.
-    Benchmark("count_validation", _children(model=BEST), _VALIDATE, target=30, multiples=(1,)),
+    Benchmark(
+        "count_validation",
+        _children(model=BEST),
+        _VALIDATE,
+        target=30,
+        when_larger={"bootstraps": 100, "repeats": 20},
+    ),
     Benchmark(
         "count_validation",
         _children(model=BEST | {"method": "zeroinfl"}),

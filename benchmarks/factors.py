@@ -1,5 +1,6 @@
 """Components, factors and retention on one half of the dietary cohort."""
 
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -9,10 +10,9 @@ from rparity.cases.datasets.diet import FOODS, simulate
 from .benchmark import Benchmark, Workload
 
 HALF = 19_839
-# At 100 times the rows, R's side of each benchmark takes 10 to 60 s.
-MULTIPLES = (1, 10)
 
 
+@lru_cache(maxsize=2)
 def percentages(seed: int, multiple: int) -> pd.DataFrame:
     """Return the food groups as percentages of energy."""
     cohort = simulate(HALF * multiple, seed)
@@ -35,10 +35,9 @@ BENCHMARKS = [
         "pca",
         on_percentages(nfactors=4),
         "function(data, nfactors) { psych::principal(data, nfactors); NULL }",
-        multiples=MULTIPLES,
     ),
     *(
-        Benchmark("efa", on_percentages(nfactors=4, fm=fm), _EFA, multiples=MULTIPLES, variant=fm)
+        Benchmark("efa", on_percentages(nfactors=4, fm=fm), _EFA, r_rows=10 * HALF, variant=fm)
         for fm in ("minres", "ml", "pa")
     ),
     Benchmark(
@@ -51,6 +50,5 @@ BENCHMARKS = [
           replicate(4, eigenvalues(matrix(rnorm(prod(dim(data))), nrow(data))))
           list(share = 5 / (iterations + 1))
         }""",
-        multiples=MULTIPLES,
     ),
 ]

@@ -64,8 +64,9 @@ def _iterations(method: str, options: dict[str, Any], variant: str) -> Benchmark
         method,
         partial(_workload, {**options, "draws": 500, "warmup": 200, "chains": 2}),
         _plain_jags(method, function),
+        when_larger={"draws": 50, "warmup": 50, "chains": 1},
         # JAGS would need tens of gigabytes for 100 times the rows.
-        multiples=(1,),
+        r_rows=500,
         variant=variant,
     )
 
@@ -81,8 +82,7 @@ BENCHMARKS = [
           mirt::fscores(fit, full.scores.SE = TRUE)
         }""",
         target=10,
-        # mirt takes minutes at 100 times the rows.
-        multiples=(1, 5),
+        r_rows=2000,
     ),
     _iterations(*_SAMPLED["grm_bayes"][:2], "equal iterations"),
     _iterations(*_SAMPLED["grm_invariance"][:2], "equal iterations"),

@@ -16,6 +16,7 @@ from rparity import reference
 from rparity.harness import check
 from rparity.harness.catalogue import find_method
 from rparity.harness.data import with_factors
+from rparity.methods.core.options import RUN_OPTIONS
 
 from .benchmark import Benchmark
 
@@ -55,9 +56,12 @@ class Measurement:
 def measure(benchmark: Benchmark, multiple: int, seed: int, *, compare: bool) -> Measurement:
     """Time rparity, R and each library on the same fresh data, and check the answer against R."""
     data, options = benchmark.workload(seed, multiple)
+    options = {**options, **(benchmark.when_larger if multiple > 1 else {})}
     native = find_method(benchmark.method).native_function()
     seconds, megabytes = _time_and_memory(partial(native, data=data, **options))
-    r_seconds, share = time_r(benchmark.r, data, options)
+    for_r = data[: benchmark.r_rows]
+    r_seconds, share = time_r(benchmark.r, for_r, options)
+    share *= len(for_r) / len(data)
     peers = {"R": r_seconds / share}
     for name, peer in benchmark.peers.items():
         peers[name] = time_python(partial(peer, data, **options))
@@ -86,7 +90,7 @@ def time_python(run: Callable[[], Any]) -> float:
 
 def time_r(code: str, data: pd.DataFrame, options: Mapping[str, Any]) -> tuple[float, float]:
     """Return the median seconds inside R, and the share of the work that they stand for."""
-    sent = {name: value for name, value in options.items() if name not in ("jobs", "progress")}
+    sent = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
     call = reference.RCall(
         f"benchmark <- local({{\n{code}\n}})\n{_TIMER}",
         "time_benchmark",

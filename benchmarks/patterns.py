@@ -45,6 +45,6 @@ _ONE_SOLUTION = """function(data, columns, energy, time, event, covariates) {
 }"""
 
 BENCHMARKS = [
-    # At 10 times the rows, Python needs minutes and R a quarter of an hour.
-    Benchmark("retain_patterns", _cohort, _ONE_SOLUTION, target=5, multiples=(1,))
+    # At 100 times the rows, Python needs half an hour. Each step has its own row at that size.
+    Benchmark("retain_patterns", _cohort, _ONE_SOLUTION, target=5, multiples=(1, 10))
 ]

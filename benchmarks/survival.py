@@ -23,7 +23,5 @@ BENCHMARKS = [
           survival::coxph(as.formula(formula), data)
           NULL
         }""",
-        # At 100 times the rows R needs most of a minute, and over 4 GB.
-        multiples=(1, 10),
     )
 ]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ... import reference
 from ...methods.core.errors import InputError
+from ...methods.core.options import RUN_OPTIONS
 from ..case import Case
 from ..catalogue import find_method
 from ..catalogue.declaration import Method, Values
@@ -19,7 +20,6 @@ from .answer import Answer
 from .failure import SideFailure
 
 _FILE_AND_FUNCTION = re.compile(r"([^\n]+\.[Rr]):([\w.]+)")
-_PYTHON_ONLY_OPTIONS = ("jobs", "progress")
 
 
 @dataclass
@@ -75,7 +75,7 @@ class RSide:
                 code, function, data, options, timeout=case.timeout, directory=folder
             )
         assert self.method is not None
-        sent = {name: value for name, value in options.items() if name not in _PYTHON_ONLY_OPTIONS}
+        sent = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
         return reference.RCall(
             method_source(self.method, options),
             "run_for_harness",

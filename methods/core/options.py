@@ -12,6 +12,9 @@ import pandas as pd
 
 from .errors import InputError, suggestion
 
+RUN_OPTIONS = ("jobs", "progress")
+"""They say how a method runs, and change nothing in its answer."""
+
 _SCALARS: dict[Any, tuple[str, Any]] = {
     bool: ("true or false", bool | np.bool_),
     int: ("a whole number", Integral),
