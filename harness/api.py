@@ -11,6 +11,14 @@ from .compare.tolerance import parse_overrides
 from .report.model import Report
 from .run import run_case
 
+_EXAMPLES = {
+    "tolerance": {"se": {"rtol": 1e-3, "reason": "numeric Hessian"}},
+    "expect": {"verdict": "differ"},
+    "published": {"aic": "1187.2"},
+    "read": {"sep": ";"},
+    "options": {"formula": "y ~ x"},
+}
+
 
 def check(
     method: str | None = None,
@@ -49,6 +57,12 @@ def check(
     """
     if not isinstance(method, str | None):
         raise InputError("the first argument is a method's name. Without one, write data=....")
+    tables = {"tolerance": tolerance, "expect": expect, "published": published, "read": read}
+    for key, table in {**tables, "options": options}.items():
+        if not isinstance(table, Mapping | None):
+            raise InputError(
+                f"{key} is {table!r}, but must be a mapping, such as {_EXAMPLES[key]}."
+            )
     chosen = {**(options or {}), **method_options}
     if isinstance(python, Result) and python.call and python.call.method == method:
         chosen = chosen or dict(python.call.options)

@@ -23,6 +23,7 @@ from .report.model import Report, RProvenance
 from .sides.failure import SideFailure
 from .sides.python import PythonRun, run_python, side_name
 from .sides.r import RSide, method_source
+from .stray_columns import refuse_stray_columns
 
 
 def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
@@ -35,6 +36,7 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
     try:
         data = load_source(case.data, case.folder, case.read, recorder.dataset)
         report = replace(report, data=data)
+        refuse_stray_columns(case, method, data, mode)
         report = _compare(report, method, data, recorder, find_causes)
     except InputError as error:
         raise (_in_source(error, data) if data else error) from None

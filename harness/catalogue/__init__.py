@@ -31,4 +31,7 @@ def find_method(name: str) -> Method:
         if method.name == name:
             return method
     known = [method.name for method in all_methods()]
-    raise InputError(f"unknown method {name!r}. {suggestion(name, known)}")
+    raise InputError(
+        f"unknown method {name!r}. {suggestion(name, known)} `rparity list` shows all methods. For "
+        "any other analysis, name no method, and give your own function for both python and r."
+    )

@@ -77,8 +77,18 @@ def _producer(case: Case, method: Method | None, data: pd.DataFrame) -> Callable
         return lambda: case.python
     if case.python_is("native"):
         return lambda: function(data=data, **case.options)
+    _require_signature(function, case)
     # Copies, so that nothing the function does can change what R is given.
     return lambda: function(data.copy(), **copy.deepcopy(dict(case.options)))
+
+
+def _require_signature(function: Callable[..., Any], case: Case) -> None:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(None, **case.options)
+    except ValueError:
+        return  # Compiled functions may have no signature.
+    except TypeError as error:
+        raise SideFailure(f"Python's function is called as {_call_text(case)}: {error}.") from None
 
 
 def _function(python: Any, method: Method | None, folder: Path) -> Callable[..., Any] | None:

@@ -185,3 +185,17 @@ def test_an_expected_difference_is_ok_only_while_it_holds():
     assert pair({"v": 0.4}, "list(v = 2.5)", expect=expect).ok
     assert not pair({"v": 2.5}, "list(v = 2.5)", expect=expect).ok
     assert not pair({"v": 0.77}, "list(v = 2.5)", expect=expect).ok
+
+
+def test_a_function_of_the_wrong_form_is_told_the_right_one():
+    r = "function(data, k) list(m = k)"
+    deaf = check(data=DATA, python=lambda data: {"m": 1}, r=r, k=1)
+    assert "is called as <lambda>(data, k=1)" in deaf.error
+    bare = check(data=DATA, python=lambda data: {"m": 1}, r="mean(data$x)")
+    assert "must end with a function" in bare.error
+
+
+@pytest.mark.parametrize("table", [{"tolerance": 1e-3}, {"expect": "differ"}, {"published": "1.2"}])
+def test_a_table_that_is_no_mapping_is_refused_with_an_example(table):
+    with pytest.raises(InputError, match="must be a mapping, such as"):
+        pair({"m": 1}, "list(m = 1)", **table)
