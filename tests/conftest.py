@@ -16,7 +16,9 @@ _common = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile(
     "suite", max_examples=10, derandomize=True, phases=_no_shrinking, **_common
 )
-settings.register_profile("sweep", max_examples=40, phases=_no_shrinking, **_common)
+settings.register_profile(
+    "sweep", max_examples=40, print_blob=True, phases=_no_shrinking, **_common
+)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "suite"))
 
 

@@ -276,6 +276,6 @@ METHODS = (
         conventions=_CONVENTIONS,
         restarts=True,
         strategy="rparity.harness.strategies.cfa:cfa",
-        properties=(kinds.row_order(), kinds.common_rescaling("std_all", "p")),
+        properties=(kinds.row_order(groups="group"), kinds.common_rescaling("std_all", "p")),
     ),
 )

@@ -12,11 +12,17 @@ from ..catalogue.declaration import Context, Property, Values, Variation
 _FACTOR = 7.3
 
 
-def row_order(*, but: tuple[str, ...] = ()) -> Property:
-    """Shuffling the rows changes nothing, except the quantities in ``but``."""
+def row_order(*, but: tuple[str, ...] = (), groups: str = "") -> Property:
+    """Shuffling the rows changes nothing, except the quantities in ``but``.
+
+    ``groups`` is an option that names a column whose values are numbered as they first appear.
+    """
 
     def vary(case: Context) -> Variation:
         shuffled = case.data.sample(frac=1, random_state=1)
+        if column := case.options.get(groups):
+            firsts = case.data.drop_duplicates(column)
+            shuffled = pd.concat([firsts, shuffled.drop(index=firsts.index)])
         return Variation(shuffled, expected=lambda v: {k: v[k] for k in v if k not in but})
 
     return Property("row order", vary)
@@ -57,6 +63,10 @@ def relabelled_levels(*unchanged: str) -> Property:
 
     def vary(case: Context) -> Variation | None:
         texts = case.data[_variables(case)].select_dtypes(exclude=["number", "bool", "datetime"])
+        left, _, right = str(case.options.get("formula", "")).partition("~")
+        # With these, the response's levels in another order make another model.
+        if "offset(" in right or case.options.get("link") in ("cloglog", "log"):
+            texts = texts.drop(columns=left.strip(" `"), errors="ignore")
         renamed = {}
         for name, column in texts.items():
             levels = sorted(column.dropna().unique(), key=lambda x: str(x).lower(), reverse=True)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from rparity.harness import check_properties
+from rparity.harness import check_properties, load_data
 from rparity.harness.catalogue import all_methods
 from rparity.harness.strategies import problems
 from rparity.methods import aic_table, poisson
@@ -44,6 +44,16 @@ def test_weights_that_do_not_sum_to_one_are_caught(counts):
 
     report = check_properties("aic_table", counts, models=models, python=unnormalised)
     assert report.results["probabilities sum to one"].status == "fails"
+
+
+def test_a_change_that_makes_another_model_is_not_held_against_right_code(counts):
+    data = counts.assign(ill=np.where(counts.y > 1, "yes", "no"))
+    for options in ({"formula": "ill ~ g + offset(x)"}, {"formula": "ill ~ g", "link": "cloglog"}):
+        report = check_properties("logistic", data, options=options)
+        assert report.results["relabelled levels"].status == "holds"
+    pupils, model = load_data("r:lavaan::HolzingerSwineford1939"), "f =~ x1 + x2 + x3"
+    for rows in (pupils, pupils[::-1]):
+        assert check_properties("cfa", rows, model=model, group="school").ok
 
 
 def test_code_that_fails_or_says_nothing_is_not_ok(counts):
