@@ -43,7 +43,8 @@ class RegressionFit(Result):
 
     @cached_property
     def p(self) -> Any:
-        return self._like_coef(wald_p(_flat(self.z)))
+        z = _flat(self.z)
+        return self._like_coef(np.where(np.isnan(z), z, wald_p(z)))
 
     @property
     def bic_count(self) -> float:
