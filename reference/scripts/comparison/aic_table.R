@@ -23,7 +23,7 @@ rank_answers <- function(fits, rank) {
   ranked <- c("loglik", "aic", "aicc", "bic", "delta", "weight", "support", "best")
   open <- if (!all(settled)) {
     reason <- paste("R finds no maximum of the likelihood of", toString(names(fits)[!settled]))
-    do.call(undetermined, c(list(paste0(reason, ".")), sapply(ranked, function(name) TRUE, simplify = FALSE)))
+    wholly_undetermined(paste0(reason, "."), ranked)
   }
   calls <- vapply(fits, function(each) paste(each$call, collapse = "; "), "")
   listed <- paste0("  ", vapply(names(fits), deparse1, ""), " = {", calls, "}", collapse = ",\n")

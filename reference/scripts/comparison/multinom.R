@@ -108,7 +108,7 @@ open_softmax_cells <- function(top, open, values) {
   reason <- paste("Separation: R's likelihood goes on rising as some class is ruled out for some",
                   "rows, so the data do not fix every coefficient.")
   if (!top$converged) {
-    reason <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
+    reason <- NO_MAXIMUM
     cells[c("loglik", "aic", "bic", "fitted", "lr")] <- TRUE
   }
   do.call(undetermined, c(list(reason), cells))

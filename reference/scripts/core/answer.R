@@ -21,6 +21,11 @@ answer <- function(values, call, default = NULL, rows = NULL, undetermined = lis
 # some rows, or a logical vector or matrix of the quantity's shape.
 undetermined <- function(reason, ...) list(reason = reason, cells = list(...))
 
+# Every cell of the named quantities.
+wholly_undetermined <- function(reason, quantities) {
+  list(reason = reason, cells = sapply(quantities, function(name) TRUE, simplify = FALSE))
+}
+
 # `code` is one of the harness's cause codes, such as "r-standard-errors".
 finding <- function(code, text) list(code = code, text = text)
 

@@ -9,10 +9,11 @@ include("core/polish")
 
 # One linear predictor. `side(eta)` gives for each row the infinity to which it might run: -1, 1,
 # or 0 for neither. A row there has probability 1 and leaves the likelihood, unless its side is
-# `stays`.
-predictor <- function(x, offset, start, side, stays = 0) {
+# `stays`. Where `x` lacks full rank, as a resample may, `whiten` must come from rows that have it.
+predictor <- function(x, offset, start, side, stays = 0, whiten = design_basis(x)) {
   list(x = x, offset = if (is.null(offset)) numeric(nrow(x)) else as.vector(offset),
-       coef = start, side = side, stays = stays, pinned = numeric(nrow(x)), escapes = list())
+       coef = start, side = side, stays = stays, whiten = whiten, pinned = numeric(nrow(x)),
+       escapes = list())
 }
 
 # `likelihood(x, offset, weights)` takes a list of matrices and a list of offsets, and returns the
@@ -20,7 +21,6 @@ predictor <- function(x, offset, start, side, stays = 0) {
 # perhaps `give_up` for polish(). The result is polish()'s, with `parts` for linear_predictor() and
 # `finite`, each part's coefficients before any row was held at a limit.
 fit_predictors <- function(parts, weights, likelihood, extra = numeric()) {
-  for (k in seq_along(parts)) parts[[k]]$whiten <- design_basis(parts[[k]]$x)
   fit <- fit_free_rows(parts, weights, likelihood, extra)
   first <- fit
   while ((!fit$converged || ncol(fit$flat)) && !fit$gave_up) {

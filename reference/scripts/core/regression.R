@@ -2,6 +2,8 @@
 
 include("core/limits")
 
+NO_MAXIMUM <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
+
 # The call that a user would write, such as glm(y ~ x, data = data, weights = w), for
 # eval(call, list(data = data)). `weights` names a column, and enters as a name, never as code.
 regression_call <- function(fitter, formula, weights = NULL, ...) {
@@ -108,7 +110,7 @@ coefficient_table <- function(fits, aliased) {
 open_cells <- function(fits, open, lost = FALSE, also = character(), reason = NULL) {
   cells <- sapply(c("coef", "se", "p", also), function(name) open, simplify = FALSE)
   if (!all(vapply(fits, `[[`, NA, "converged"))) {
-    reason <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
+    reason <- NO_MAXIMUM
     cells[c("loglik", "aic", "bic", "fitted")] <- TRUE
   } else if (length(open)) {
     if (is.null(reason) && any(vapply(fits, `[[`, NA, "separated"))) {

@@ -2,7 +2,8 @@
 # predict() methods give NaN.
 
 # `rows` is a count_problem() with the same columns as the one that was fitted. Returns each row's
-# `mean` and `variance`, `log_density(k)`, and `reach`, a count past which all tails are negligible.
+# `mean` and `variance`, `log_density(k)`, `ratio(k)`, which is p(k + 1) / p(k) for k above 0, and
+# `reach`, a count past which all tails are negligible.
 count_forecast <- function(fits, rows) {
   eta <- linear_predictor(fits[[1]]$parts[[1]], rows$x$count, rows$offset$count)
   theta <- fits[[1]]$theta
@@ -15,7 +16,7 @@ count_forecast <- function(fits, rows) {
   count <- if (rows$method == "hurdle") positive_count(eta, theta) else plain_count(eta, theta)
   list(mean = gate$pass * count$mean,
        variance = gate$pass * (count$variance + gate$stop * count$mean^2),
-       reach = count$reach,
+       reach = count$reach, ratio = count$ratio,
        log_density = function(k) {
          passed <- log(gate$pass) + count$log_density(k)
          zero <- rep_len(k == 0, length(eta)) & gate$stop > 0 | is.na(gate$stop)
@@ -51,7 +52,8 @@ plain_count <- function(eta, theta) {
   mu <- exp(eta)
   variance <- mu + mu^2 / theta
   list(mean = mu, variance = variance, reach = mu + 10 * sqrt(variance) + 25 * (1 + mu / theta),
-       log_density = function(k) stats::dnbinom(k, size = theta, mu = mu, log = TRUE))
+       log_density = function(k) stats::dnbinom(k, size = theta, mu = mu, log = TRUE),
+       ratio = function(k) mu / (1 + mu / theta) * (1 + k / theta) / (k + 1))
 }
 
 # A count that is known to be above zero. As its mean parameter vanishes, it is certainly 1.
@@ -61,7 +63,8 @@ positive_count <- function(eta, theta) {
   if (theta == 0) {
     total <- -stats::plogis(-eta, log.p = TRUE)
     mean <- exp(eta) / total
-    count <- list(variance = mean * (1 + exp(eta) - mean), reach = 25 * (1 + exp(eta)))
+    count <- list(variance = mean * (1 + exp(eta) - mean), reach = 25 * (1 + exp(eta)),
+                  ratio = function(k) stats::plogis(eta) * k / (k + 1))
     log_density <- function(k) logarithmic_density(pmax(k, 1), eta)
   } else {
     count <- plain <- plain_count(eta, theta)
@@ -71,7 +74,7 @@ positive_count <- function(eta, theta) {
     log_density <- function(k) plain$log_density(k) - log(above)
   }
   list(mean = replace(mean, one, 1), variance = replace(count$variance, one, 0),
-       reach = count$reach, log_density = function(k) {
+       reach = count$reach, ratio = count$ratio, log_density = function(k) {
          k <- rep_len(k, length(eta))
          replace(replace(log_density(k), one, log(k[one] == 1)), k == 0, -Inf)
        })

@@ -13,7 +13,8 @@ fit_count <- function(problem, start) {
 }
 
 count_predictor <- function(problem, part, coef, side, ...) {
-  predictor(problem$x[[part]], problem$offset[[part]], coef, side, ...)
+  predictor(problem$x[[part]], problem$offset[[part]], coef, side, ...,
+            whiten = problem$whiten[[part]])
 }
 
 # glm and glm.nb.

@@ -31,9 +31,10 @@ count_problem <- function(data, method, formula, weights = NULL, dist = "poisson
   n <- length(arrays$y)
   weights <- if (is.null(arrays$weights)) rep(1, n) else as.numeric(arrays$weights)
   aliased <- lapply(arrays$x, aliased_columns, weights)
+  x <- Map(function(x, out) x[, !out, drop = FALSE], arrays$x, aliased)
   list(method = method, dist = dist, link = link, zero_dist = zero_dist, call = call,
        y = as.numeric(arrays$y), weights = weights, aliased = aliased,
-       x = Map(function(x, out) x[, !out, drop = FALSE], arrays$x, aliased),
+       x = x, whiten = lapply(x, design_basis),
        offset = lapply(arrays$offset, function(each) if (is.null(each)) numeric(n) else c(each)),
        rows = rows_used(arrays$frame, data))
 }
@@ -156,8 +157,7 @@ open_theta <- function(fit, quantities) {
   } else {
     "does not fix %s."
   }
-  do.call(undetermined, c(paste("R's likelihood", sprintf(reason, quantities[1])),
-                          sapply(quantities, function(name) TRUE, simplify = FALSE)))
+  wholly_undetermined(paste("R's likelihood", sprintf(reason, quantities[1])), quantities)
 }
 
 # zeroinfl and hurdle. pscl estimates log(theta) jointly with the coefficients.

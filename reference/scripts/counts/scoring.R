@@ -24,11 +24,12 @@ score_counts <- function(fits, problem, weightings) {
     if (k <= max(y)) expected[k + 1, ] <- total(cbind(p))
   }
   # One wild forecast can reach into the millions, so each such tail is summed alone, in blocks.
+  # Only a block's first probability is dnbinom's, which takes far longer than a ratio.
   block <- 5000
   for (i in which(summable & forecast$reach > common)) {
-    alone <- count_forecast(fits, repeated_row(problem, rep(i, block)))
+    alone <- count_forecast(fits, problem_rows(problem, i))
     for (first in seq(common, forecast$reach[i], by = block)) {
-      p <- exp(alone$log_density(first + seq_len(block)))
+      p <- exp(alone$log_density(first) + cumsum(log(alone$ratio(first + seq_len(block) - 1))))
       ranked[i] <- ranked[i] + sum((below[i] + cumsum(p) - 1)^2)
       below[i] <- below[i] + sum(p)
       squares[i] <- squares[i] + sum(p^2)
@@ -51,16 +52,7 @@ score_counts <- function(fits, problem, weightings) {
        observed = observed, expected = expected)
 }
 
-repeated_row <- function(problem, rows) {
-  problem$x <- lapply(problem$x, function(x) x[rows, , drop = FALSE])
-  problem$offset <- lapply(problem$offset, function(offset) offset[rows])
-  problem$y <- problem$y[rows]
-  problem
-}
-
 # Marks `quantities` when R cannot take a model that they rest on to its maximum.
 unless_converged <- function(converged, quantities) {
-  if (converged) return(list())
-  reason <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
-  list(do.call(undetermined, c(reason, sapply(quantities, function(name) TRUE, simplify = FALSE))))
+  if (converged) list() else list(wholly_undetermined(NO_MAXIMUM, quantities))
 }

@@ -9,8 +9,7 @@ run_kappa <- function(data, x, y, alpha = 0.05, w_exp = 2, levels = NULL, weight
   names <- c("kappa", "se", "kappa_ci", "weighted_kappa", "weighted_se", "weighted_kappa_ci")
   if (max(diag(counts)) == sum(counts)) {
     values[names] <- list(NA_real_, NA_real_, interval_ends(c(NA_real_, NA_real_)))
-    cells <- sapply(names, function(name) TRUE, simplify = FALSE)
-    open <- do.call(undetermined, c("Both ratings use one and the same category.", cells))
+    open <- wholly_undetermined("Both ratings use one and the same category.", names)
     return(answer(values, call, undetermined = list(open)))
   }
   fit <- do.call(psych::cohen.kappa, c(list(counts), options))

@@ -9,7 +9,9 @@ run_logistic <- function(data, formula, link = "logit", weights = NULL, start = 
   result <- glm_answer(data, formula, family, weights, start, per_coefficient)
   model <- result$model
   values <- result$values
-  if (information == "observed") values <- with_observed_information(values, model)
+  if (information == "observed") {
+    values <- with_errors(values, sqrt(diag(penalised_fit(model, c(0, 0))$covariance)))
+  }
   profile <- profile_intervals(model, values$coef, values$se)
   values$deviance <- -2 * model$converged_fit$value
   if (!is.null(ridge)) {
@@ -75,11 +77,4 @@ with_ridge <- function(values, model, fit) {
   loglik <- values$loglik + (values$deviance - fit$deviance) / 2
   fitted <- model$family$linkinv(fit$eta)
   c(fit_quantities(coef, values$se, loglik, values$df, values$n, fitted), deviance = fit$deviance)
-}
-
-with_observed_information <- function(values, model) {
-  se <- sqrt(diag(penalised_fit(model, c(0, 0))$covariance))
-  values$se <- with_aliased(se, is.na(stats::coef(model)))
-  values$p <- 2 * stats::pnorm(-abs(values$coef / values$se))
-  values
 }

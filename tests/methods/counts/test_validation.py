@@ -143,3 +143,14 @@ def test_r_overrules_a_wrong_selection(children):
 def test_bad_options_are_refused(children, options, message):
     with pytest.raises(InputError, match=message):
         count_validation(children, **{"model": HURDLE, **options})
+
+
+def test_r_fits_a_resample_that_lost_a_level_which_no_part_could_estimate():
+    rng = np.random.default_rng(2)
+    data = pd.DataFrame({"y": np.r_[np.zeros(6, int), rng.poisson(2, 34)]})
+    data["region"] = ["well"] * 6 + ["other"] * 34
+    data["clinic"] = ["rare"] + ["main"] * 39
+    model = {"method": "hurdle", "formula": "y ~ clinic | region", "dist": "geometric"}
+    report = check("count_validation", data, model=model, bootstraps=0, folds=2, repeats=1)
+    report.assert_ok()
+    assert report.quantities["resamples"].r.loc["cross_validation"].to_list() == [0, 0, 2, 0]
