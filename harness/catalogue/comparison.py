@@ -45,7 +45,7 @@ def _bic_by_rows(context: Context) -> Values:
     return {"bic": np.log(context.r["n"]) * context.r["df"] - 2 * context.r["loglik"]}
 
 
-def _without_intercepts(context: Context) -> Values | None:
+def _other_parameter_counts(context: Context) -> Values | None:
     ours, r = context.python.get("aic", 0.0), context.r
     if np.shape(ours) != r["aic"].shape:
         return None
@@ -84,7 +84,7 @@ _PARAMETER_COUNT = Convention(
     "parameterisation",
     "when it counts other numbers of parameters",
     "count every estimated parameter, with each class's intercept and any dispersion.",
-    transform=_without_intercepts,
+    transform=_other_parameter_counts,
 )
 
 METHODS = (

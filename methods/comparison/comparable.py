@@ -69,7 +69,11 @@ def _require_same_observations(fits: Mapping[str, Any], *, by_label: bool) -> No
                 "likelihoods cannot be compared."
             )
         same_labels = not by_label or _rows(fit).equals(_rows(reference))
-        if fit.n != reference.n or not same_labels or not cells.equals(other_cells):
+        if (
+            fit.n != reference.n
+            or not same_labels
+            or not all(map(pd.Series.equals, cells, other_cells))
+        ):
             raise InputError(
                 f"{pair} were fitted to different rows ({reference.n:,} and {fit.n:,} of them), so "
                 "their likelihoods cannot be compared. Pass the data, and each model as a mapping "
@@ -77,7 +81,7 @@ def _require_same_observations(fits: Mapping[str, Any], *, by_label: bool) -> No
             )
 
 
-def _observations(fit: Any) -> tuple[str, pd.DataFrame]:
+def _observations(fit: Any) -> tuple[str, list[pd.Series]]:
     """Describe what a likelihood is the probability of, and return those cells of the data."""
     options, data = fit.call.options, fit.call.data
     if hasattr(fit, "fitted"):
@@ -90,5 +94,5 @@ def _observations(fit: Any) -> tuple[str, pd.DataFrame]:
     if weights := options.get("weights"):
         columns, outcome = [*columns, weights], f"{outcome} weighted by {weights}"
     dropped = len(_rows(fit)) < len(data) and data.index.is_unique
-    cells = data[columns].loc[_rows(fit)] if dropped else data[columns]
-    return outcome, cells.reset_index(drop=True)
+    cells = (data[name].loc[_rows(fit)] if dropped else data[name] for name in columns)
+    return outcome, [each.reset_index(drop=True) for each in cells]

@@ -13,13 +13,13 @@ from scipy.special import chdtrc
 
 from ..core import limits
 from ..core.arrays import Flags
-from ..core.columns import as_factor
 from ..core.errors import InputError, listed
 from ..core.formula import Design, ModelFrame, model_frame
 from ..core.frame import as_frame
 from ..core.method import method
 from ..core.na import NA, is_na
 from ..core.regression import RegressionFit, spread_aliased
+from ..core.vectors import Factor, to_factor, to_vector
 from .softmax import Choices, Softmax, fit_softmax
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def multinom(formula: str, data: pd.DataFrame, *, weights: str | None = None) ->
     """
     frame = model_frame(formula, data, weights=weights)
     design, response = frame.design, _classes(frame)
-    levels, aliased = list(response.cat.categories), frame.design.aliased
+    levels, aliased = list(response.levels), design.aliased
     if aliased.all():
         raise InputError("the formula has no terms and no intercept, so there is nothing to fit.")
     advice = "Merge rare classes, or check that the response is a category and not a measurement."
@@ -155,7 +155,7 @@ def multinom(formula: str, data: pd.DataFrame, *, weights: str | None = None) ->
     prior = np.ones(len(response)) if frame.weights is None else frame.weights
     used = slice(None) if prior.all() else prior > 0
     offset = None if design.offset is None else design.offset[used]
-    chosen = response.cat.codes.to_numpy(dtype=np.int64)[used]
+    chosen = response.codes[used]
     if unseen := [level for code, level in enumerate(levels) if code not in chosen]:
         raise InputError(f"every row of class {unseen[0]!r} has weight 0. Drop those rows.")
     choices = Choices(matrix[used], chosen, len(levels), prior[used], offset)
@@ -179,17 +179,17 @@ def multinom(formula: str, data: pd.DataFrame, *, weights: str | None = None) ->
     )
 
 
-def _classes(frame: ModelFrame) -> pd.Series:
+def _classes(frame: ModelFrame) -> Factor:
     if not isinstance(frame.response, pd.Series):
         raise InputError(
             "multinom needs one column of classes left of the ~. For counts of each class, give "
             "each count its own row and pass it as weights."
         )
-    response = as_factor(frame.response)
-    if len(response.cat.categories) < 2:
+    response = to_factor(to_vector(frame.response))
+    if len(response.levels) < 2:
         raise InputError(
-            f"{frame.response_name!r} has a single class, {response.iloc[0]!r}, in the rows used, "
-            "so there is nothing to predict."
+            f"{frame.response_name!r} has a single class, {response.levels[0]!r}, in the rows "
+            "used, so there is nothing to predict."
         )
     return response
 
@@ -197,7 +197,8 @@ def _classes(frame: ModelFrame) -> pd.Series:
 def _empty_classes(data: pd.DataFrame, frame: ModelFrame, levels: list[str]) -> Iterator[str]:
     whole = data.get(frame.response_name)
     if whole is not None and (frame.dropped or isinstance(whole.dtype, pd.CategoricalDtype)):
-        for level in as_factor(whole).cat.categories.difference(levels, sort=False):
+        fitted = set(levels)
+        for level in (each for each in to_factor(to_vector(whole)).levels if each not in fitted):
             yield (
                 f"The category {level!r} of {frame.response_name!r} is empty in the rows used, so "
                 f"it has no coefficients. The reference is {levels[0]!r}."

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats, Ints
 from ..core.na import NA
 from ..core.optimise import Derivatives, maximise
+from ..core.rows import row_blocks
 from ..core.separation import Separation, find_separation
 from ..core.span import whiten
 
@@ -56,7 +57,9 @@ def fit_softmax(choices: Choices) -> Softmax:
     rivals = choices.classes - 1
     to_coef = np.kron(np.eye(rivals), span.transform).astype(float)
     likelihood = _Likelihood(choices, np.ascontiguousarray(span.columns.T))
-    begin = np.zeros(to_coef.shape[1])
+    # The model without predictors, or what comes closest, is a step nearer than equal shares.
+    totals = np.bincount(choices.chosen, choices.weights)
+    begin = np.outer(np.log(totals[1:] / totals[0]), span.columns.mean(axis=0)).ravel()
     top = maximise(likelihood.derivatives, begin, tolerance=1e-6)
     # Only a direction with next to no curvature can lead off to infinity.
     flat = (
@@ -88,29 +91,34 @@ class _Likelihood:
     excluded: Flags | None = None
     """For each class and row: its probability has gone to zero."""
 
-    def probabilities(self, coef: Floats) -> tuple[Floats, Floats]:
+    def probabilities(self, coef: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
         """Return each class's probabilities, and the log-probability of the chosen ones."""
-        predictors = _predictors(coef, self.choices.classes - 1, self.columns, self.choices.offset)
+        choices, chosen = self.choices, self.choices.chosen[rows]
+        offset = None if choices.offset is None else choices.offset[rows]
+        predictors = _predictors(coef, choices.classes - 1, self.columns[:, rows], offset)
         if self.excluded is not None:
-            predictors[self.excluded] = -np.inf
-        own = np.take_along_axis(predictors, self.choices.chosen[None], 0)[0]
+            predictors[self.excluded[:, rows]] = -np.inf
+        own = predictors.take(chosen * len(chosen) + np.arange(len(chosen)))
         shares, log_total = _normalised(predictors)
         return shares, own - log_total
 
     def derivatives(self, coef: Floats) -> Derivatives:
-        choices, columns = self.choices, self.columns
-        shares, pointwise = self.probabilities(coef)
-        rivals, width = choices.classes - 1, len(columns)
-        observed = choices.chosen == np.arange(1, choices.classes)[:, None]
-        gradient = ((observed - shares[1:]) * choices.weights) @ columns.T
-        information = np.empty((rivals, width, rivals, width))
-        for a in range(rivals):
-            weighted = columns * (choices.weights * shares[a + 1])
-            for b in range(a + 1):
-                block = (weighted * ((a == b) - shares[b + 1])) @ columns.T
-                information[a, :, b] = information[b, :, a] = block
-        size = rivals * width
-        return float(pointwise @ choices.weights), gradient.ravel(), information.reshape(size, size)
+        choices, rivals, width = self.choices, self.choices.classes - 1, len(self.columns)
+        value, gradient = 0.0, np.zeros((rivals, width))
+        information = np.zeros((rivals, width, rivals, width))
+        # Blocks keep the temporary arrays in the cache.
+        for rows in row_blocks(len(choices.chosen), 4 * (width + rivals)):
+            columns, weights = self.columns[:, rows], choices.weights[rows]
+            shares, pointwise = self.probabilities(coef, rows)
+            observed = choices.chosen[rows] == np.arange(1, choices.classes)[:, None]
+            value += float(pointwise @ weights)
+            gradient += ((observed - shares[1:]) * weights) @ columns.T
+            for a, own in enumerate(shares[1:] * weights):
+                for b in range(a + 1):
+                    block = (columns * (own * ((a == b) - shares[b + 1]))) @ columns.T
+                    information[a, :, b] += block
+                    information[b, :, a] = information[a, :, b]
+        return value, gradient.ravel(), information.reshape(gradient.size, gradient.size)
 
 
 def _separate(

@@ -42,8 +42,9 @@ def as_factor(series: pd.Series) -> pd.Series:
 def checked_vector(series: pd.Series) -> Vector:
     """Take a column as R receives it, but refuse numbers that a stray word has turned into text."""
     vector = to_vector(series)
-    is_categorical = isinstance(series.dtype, pd.CategoricalDtype)
-    if isinstance(vector, Factor) and not is_categorical and (found := disguised_number(vector)):
+    if not isinstance(vector, Factor) or isinstance(series.dtype, pd.CategoricalDtype):
+        return vector
+    if found := disguised_number(vector):
         raise InputError(
             f"{found.message(series.name)} If the values are categories, write "
             f"factor({quote_name(str(series.name))}) in the formula."

@@ -33,16 +33,6 @@ CFA_FIML_VARIABLES = 100
 """Its observed variables with missing = "fiml", where memory grows as their fourth power."""
 COX_EXACT_STEPS = 3_000_000_000
 """With ties = "exact": the sum over event times of rows at risk x events x columns squared."""
-
-
-def check_limit(size: int, limit: int, what: str, advice: str) -> None:
-    """Refuse a size past its limit. ``what`` has ``{}`` where the size belongs."""
-    if size > limit:
-        # The last pair of braces, since a user's name earlier in the text may hold another.
-        before, _, after = what.rpartition("{}")
-        raise InputError(f"{before}{size:,}{after}, but the limit is {limit:,}. {advice}")
-
-
 SHIFT_PAIRS = 50_000_000
 """The pairs of values behind the interval of a Wilcoxon test."""
 HELD_OUT_WORK = 200_000_000_000
@@ -75,3 +65,11 @@ MCMC_CELLS = 20_000_000
 """Draws times chains times parameters."""
 MCMC_WORK = 200_000_000_000
 """Iterations times chains times answers."""
+
+
+def check_limit(size: int, limit: int, what: str, advice: str) -> None:
+    """Refuse a size past its limit. ``what`` has ``{}`` where the size belongs."""
+    if size > limit:
+        # The last pair of braces, since a user's name earlier in the text may hold another.
+        before, _, after = what.rpartition("{}")
+        raise InputError(f"{before}{size:,}{after}, but the limit is {limit:,}. {advice}")

@@ -25,8 +25,9 @@ def map_tasks(
     must be importable, must return its result instead of writing to its arguments, and must be safe
     to run twice. Keep each task under a second or so: that is how long Ctrl-C waits.
     """
-    client = _open_client()
-    if client is not None and jobs != 1:
+    if jobs == 1:
+        return (function(*task) for task in tasks)
+    if (client := _open_client()) is not None:
         return _on_cluster(client, function, tasks, ahead=2 * worker_count(jobs))
     backend = "loky" if processes else "threading"
     run = Parallel(jobs or -1, backend=backend, return_as="generator", batch_size=1)
@@ -36,8 +37,10 @@ def map_tasks(
 
 def worker_count(jobs: int | None = None) -> int:
     """Return how many tasks ``map_tasks`` runs at once."""
-    client = None if jobs else _open_client()
-    return jobs or max(sum(client.nthreads().values()) if client else int(cpu_count()), 1)
+    if jobs and jobs > 0:
+        return jobs
+    client = _open_client()
+    return max(sum(client.nthreads().values()) if client else int(cpu_count()), 1)
 
 
 def _open_client() -> Any:

@@ -42,11 +42,6 @@ class GlmFit(RegressionFit):
         return self._like_coef(self._keeping_na(tails))
 
     @cached_property
-    def null_deviance(self) -> float:
-        """The deviance of the intercept and any offset."""
-        return self.estimate.model.fit(()).deviance
-
-    @cached_property
     def wald_ci(self) -> pd.DataFrame:
         """The 95% Wald intervals."""
         return self.confint(method="wald")

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..core import limits
-from ..core.columns import quote_name
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError
 from ..core.formula import build_formula
 from ..core.method import method
 from .fit import GlmFit, fit_fields
@@ -56,12 +55,12 @@ def step(
     notes, data = model.notes, on_complete_rows(model, data)
     if model.frame.dropped:
         model = read_glm(formula, data, family, link, weights)
-    labels = model.frame.design.terms
-    scope, kept = range(len(labels)), _positions(model, keep, "keep")
+    design = model.frame.design
+    scope, kept = range(len(design.terms)), design.terms_with_margins(keep, "keep")
     if initial is None:
         first = kept if direction == "forward" else list(scope)
     else:
-        first = sorted({*kept, *_positions(model, initial, "initial")})
+        first = sorted({*kept, *design.terms_with_margins(initial, "initial")})
     limits.check_limit(
         len(model.y) * (len(model.columns(first)) * len(first)) ** 2 * (direction != "forward"),
         limits.STEP_WORK,
@@ -105,18 +104,3 @@ def _check_comparable(model: Glm) -> None:
         )
     if model.family == "gaussian" and not model.weights.all():
         raise InputError("a weight of 0 makes a normal model's AIC infinite. Drop those rows.")
-
-
-def _positions(model: Glm, names: Sequence[str], option: str) -> list[int]:
-    """Find the named terms, and with each the terms that it contains."""
-    labels = model.frame.design.terms
-    variables = [set(each) for each in model.frame.design.term_variables]
-    named = []
-    for name in names:
-        label = name if name in labels else quote_name(name)
-        if label not in labels:
-            raise InputError(
-                f"{name!r} in {option!r} is not a term of the formula. {suggestion(name, labels)}"
-            )
-        named.append(variables[labels.index(label)])
-    return [term for term, own in enumerate(variables) if any(own <= each for each in named)]

@@ -53,7 +53,7 @@ def vif(
         n=int(np.count_nonzero(model.weights)),
         vif=factors,
         df=pd.Series(df, factors.index),
-        adjusted=pd.Series(with_na(factors ** (0.5 / df)), factors.index),
+        adjusted=pd.Series(with_na(factors.to_numpy() ** (0.5 / df)), factors.index),
         notes=model.notes,
         diagnoses=model.diagnoses + diagnoses,
     )

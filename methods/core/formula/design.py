@@ -1,6 +1,6 @@
 """A model matrix, which can be built again for new data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Flags, Floats, Ints
-from ..columns import row_name
+from ..columns import quote_name, row_name
 from ..errors import InputError, suggestion
 from ..frame import as_frame
 from ..na import NA
@@ -53,6 +53,19 @@ class Design:
     def offset_terms(self) -> list[str]:
         """Return the offsets as a formula has them, such as ``offset(log(years))``."""
         return [node.label for node in self._part.offsets]
+
+    def terms_with_margins(self, names: Iterable[str], option: str) -> list[int]:
+        """Return the positions of the terms that an option names, and of those they contain."""
+        variables, named = list(map(set, self.term_variables)), []
+        for name in names:
+            label = name if name in self.terms else quote_name(name)
+            if label not in self.terms:
+                raise InputError(
+                    f"{option} names {name!r}, which is not a term of the formula. "
+                    + suggestion(name, self.terms)
+                )
+            named.append(variables[self.terms.index(label)])
+        return [term for term, own in enumerate(variables) if any(own <= each for each in named)]
 
     def for_data(self, new: object) -> tuple[Floats, Floats | None]:
         """Return the matrix and offset for every row of new data. An incomplete row is all NA."""

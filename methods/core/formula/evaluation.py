@@ -22,6 +22,7 @@ _CONSTANTS = {"TRUE": 1.0, "T": 1.0, "FALSE": 0.0, "F": 0.0, "NA": np.nan}
 _NUMBERS = {"pi": np.pi, "Inf": np.inf, "NaN": np.nan}
 _FROM_PYTHON = {"C": "factor", "center": "scale", "standardize": "scale", "ln": "log"}
 _TAKE_ANY_TEXT = ("factor", "as.factor", "ordered", "as.ordered", "as.character", "interaction")
+_NO_ROWS = np.empty(0, dtype=np.int64)
 
 BUILT_IN_NAMES = ("T", "F", "pi")
 """Names that have a value unless a column takes them."""
@@ -43,8 +44,10 @@ class Evaluator:
         self, data: pd.DataFrame, memory: Memory | None = None, specials: Sequence[str] = ()
     ) -> None:
         self.data, self.memory = data, memory or Memory()
+        self.rows = len(data)
         self.is_new = memory is not None
         self.specials = specials
+        self.names = frozenset(data.columns.tolist())
         self.columns: dict[tuple[str, bool], Vector] = {}
 
     def variable(self, node: Node, *, used: bool = True) -> Value:
@@ -54,7 +57,7 @@ class Evaluator:
         else:
             with np.errstate(all="ignore"):
                 value = self.call(node) if node.calls(*self.specials) else self.evaluate(node)
-        if len(value) != len(self.data):
+        if len(value) != self.rows:
             raise node.error(f"{node.label} does not give one value for each row.")
         if isinstance(value, Factor) and value.kind == "character":
             return to_factor(value)
@@ -114,17 +117,17 @@ class Evaluator:
         name = node.value
         if (name, any_text) in self.columns:
             return self.columns[name, any_text]
-        is_column = name in (self.memory.columns if self.is_new else self.data.columns)
+        is_column = name in (self.memory.columns if self.is_new else self.names)
         if not is_column and name in BUILT_IN_NAMES:
             return _constant(node)
-        if name not in self.data.columns:
+        if name not in self.names:
             raise node.error(self.unknown_column(node))
         series = column(self.data, name)
         vector = to_vector(series) if any_text or self.is_new else checked_vector(series)
         if self.is_new:
             vector = _conformed(node, vector, self.memory.columns[name])
         else:
-            self.memory.columns[name] = vector.take(np.empty(0, dtype=np.int64))
+            self.memory.columns[name] = vector.take(_NO_ROWS)
         self.columns[name, any_text] = vector
         return vector
 

@@ -135,7 +135,7 @@ def _evaluated(nodes: Sequence[Node], used: set[str], evaluator: Evaluator) -> d
     values: dict[str, Value] = {}
     columns = len(nodes)
     for node in nodes:
-        check_matrix_size(len(evaluator.data), columns)
+        check_matrix_size(evaluator.rows, columns)
         value = values[node.label] = evaluator.variable(node, used=node.label in used)
         columns += len(value.names) - 1 if isinstance(value, Matrix) else 0
     return values

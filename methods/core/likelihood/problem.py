@@ -83,6 +83,8 @@ def make_rows(
     n, binary = len(y), family in (BINARY, CENSORED)
     if binary:
         offset, zero_offset = None, offset
+    if zero_offset is not None and not zero_offset.any():
+        zero_offset = None
     table, fields = padded(columns.shape[1], n), padded(5, n)
     table[:, :n] = columns.T
     fields[RESPONSE, :n], fields[RESPONSE, n:] = y, 1.0
