@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ..core.arrays import Ints
 from ..core.errors import InputError
 from ..core.formula import model_frame
 from ..core.method import Model, describe_model, method
 from ..core.result import Result
 from .engine import CountData
 from .fit import CountFit
-from .given import check_scorable, count_fit, row_weights
-from .inputs import checked_counts, new_count_data
+from .given import check_scorable, count_fit
+from .inputs import new_count_data, whole_counts
 from .scoring import MEASURES, by_count, pooled_tail, score
 
 if TYPE_CHECKING:
@@ -59,13 +60,13 @@ def count_scores(data: pd.DataFrame | None = None, *, model: Model) -> CountScor
     A fitted model is scored on ``data`` if that is given, and otherwise on its own rows.
     """
     fit = count_fit(model, data, "count_scores")
-    rows, notes = fit.data, fit.notes
+    rows, positions, notes = fit.data, fit.frame.rows, fit.notes
     if data is not None and isinstance(model, Result):
-        rows = _complete_rows(fit, data)
+        rows, positions = _complete_rows(fit, data)
         dropped = len(data) - len(rows.y)
         notes = (f"{dropped:,} incomplete rows were not scored.",) if dropped else ()
-    check_scorable(fit, rows)
-    weights = row_weights(rows)
+    check_scorable(fit, rows, positions)
+    weights = rows.case_weights
     scored = score(fit.estimate.distribution(rows), rows.y, weights[None])
     measures = pd.Series(scored.measures[0], MEASURES)
     unbounded = ", ".join(measures.index[~np.isfinite(measures)])
@@ -82,13 +83,12 @@ def count_scores(data: pd.DataFrame | None = None, *, model: Model) -> CountScor
     )
 
 
-def _complete_rows(fit: CountFit, data: pd.DataFrame) -> CountData:
+def _complete_rows(fit: CountFit, data: pd.DataFrame) -> tuple[CountData, Ints]:
     weights = describe_model(fit).get("weights")
     frame = model_frame(f"{fit.frame.response_label} ~ 1", data, weights=weights)
-    y = checked_counts(frame, "count_scores", needs_zeros=False)
+    y = whole_counts(frame, "count_scores")
     rows = replace(new_count_data(fit.frame, data).take(frame.rows), y=y, weights=frame.weights)
-    arrays = (rows.count, rows.zero, rows.count_offset, rows.zero_offset)
-    complete = ~np.isnan(np.column_stack([a for a in arrays if a is not None]).sum(axis=1))
-    if not row_weights(rows)[complete].any():
+    complete = ~rows.incomplete()
+    if not rows.case_weights[complete].any():
         raise InputError("no row of the data has all the model's variables, so none can be scored.")
-    return rows.take(complete)
+    return rows.take(complete), frame.rows[complete]

@@ -1,7 +1,7 @@
 """Search all the subsets of some risk factors for the best count models."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
@@ -23,7 +23,7 @@ from .search.ranking import Ranked, contenders, rank, refit_contenders
 from .search.result import SMALL, CountSearch
 from .search.screening import Screen, by_importance
 from .search.shortlist import Shortlist
-from .search.space import TYPES, CountType, Criterion, Group, Space, ZeroPart
+from .search.space import TYPES, Component, CountType, Criterion, Group, Space, ZeroPart
 
 _ALL_TYPES = get_args(CountType)
 _MOST_COLUMNS = 500
@@ -64,7 +64,7 @@ def count_search(
     name = "a zero-inflated or hurdle model" if two_part else "a count model"
     arrays = _zeros_first(frame, checked_counts(frame, name, needs_zeros=two_part))
     candidates = find_candidates(frame, [keep] if isinstance(keep, str) else keep)
-    screen = Screen(candidates, arrays, None if jobs == -1 else jobs)
+    screen = Screen(candidates, arrays, jobs)
     strategies.refuse_if_hopeless(
         screen, _groups(candidates, kinds, zero_parts), strategy, max_hours
     )
@@ -113,7 +113,7 @@ def count_search(
         _screen=Screen(screen.candidates, arrays, screen.jobs, refits=screen.refits),
         _ranked=ranked,
         _seed=seed,
-        notes=(*frame.notes, *_notes(groups, outcomes)),
+        notes=(*frame.notes, *_notes(groups, outcomes, in_full)),
         diagnoses=tuple(_diagnoses(groups, outcomes, rugged, ranked)),
     )
 
@@ -149,7 +149,7 @@ def _models_fitted(group: Group, outcomes: Mapping[Space, Outcome]) -> int:
     return group.size if math.prod(counts) == group.size else min(sum(counts), group.size)
 
 
-def _named(groups: Sequence[Group]) -> str:
+def _named(groups: Iterable[Group]) -> str:
     return ", ".join(f"{group.type} ({group.zero_part})" for group in groups)
 
 
@@ -159,11 +159,27 @@ def _with(
     return [g for g in groups if any(outcomes[space].guarantee == guarantee for space in g.spaces)]
 
 
-def _notes(groups: Sequence[Group], outcomes: Mapping[Space, Outcome]) -> Iterator[str]:
+def _notes(
+    groups: Sequence[Group], outcomes: Mapping[Space, Outcome], in_full: Collection[Component]
+) -> Iterator[str]:
     if local := _with("local", groups, outcomes):
         yield (
             f"{_named(local)} had too many models to bound, and got a local search: no model that "
             "differs by one term from a ranked one belongs in the ranking, but others might."
+        )
+    screened = {
+        group: space
+        for group in groups
+        for space in group.spaces
+        if space.may_have_peaks and space.components[0] not in in_full and group not in local
+    }
+    if screened:
+        skipped = any(outcomes[space].fitted < space.size for space in screened.values())
+        yield (
+            f"The rankings of {_named(screened)} are not proved: a model that ranks only by "
+            "separating some zeros from all positive counts may be missing."
+            + ' Bounding skipped some models; strategy = "enumerate" tries each.'
+            * skipped
         )
 
 

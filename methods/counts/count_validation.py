@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -20,7 +20,7 @@ from ..core.na import NA
 from ..core.parallel import map_tasks
 from ..core.result import Result
 from .fit import CountFit
-from .given import check_scorable, count_fit, row_weights
+from .given import check_scorable, count_fit
 from .scoring import MEASURES, by_count, pooled_tail, score
 from .validation.resampling import Resample, resamples
 from .validation.trial import Outcome, Trial, run_trial
@@ -123,11 +123,11 @@ def count_validation(
     """
     total = _resample_count(bootstraps, folds, repeats, jobs)
     fit, selection, winner, fits_each = _model_to_validate(model, data, reselect, criterion, jobs)
-    rows, weights = fit.data, row_weights(fit.data)
+    rows, weights = fit.data, fit.data.case_weights
     n, advice = len(rows.y), "Lower bootstraps and repeats, or search fewer models."
     if repeats and folds > n:
         raise InputError(f"folds is {folds:,}, but there are only {n:,} rows to divide.")
-    check_scorable(fit, rows, total + 1)
+    check_scorable(fit, rows, fit.frame.rows, total + 1)
     check_limit(total * fits_each * n, _MOST_ROWS_FITTED, "the refits would read {} rows", advice)
     frequencies = total * int(rows.y.max())
     check_limit(frequencies, _MOST_FREQUENCIES, "the resamples would give {} frequencies", advice)
@@ -187,12 +187,8 @@ def _model_to_validate(
     options = describe_model(model)
     searched = options["method"] == "count_search"
     if not (searched or reselect):
-        return (
-            count_fit(model if data is None else options, data, "count_validation"),
-            None,
-            None,
-            1,
-        )
+        fit = count_fit(model if data is None else options, data, "count_validation")
+        return fit, None, None, 1
     from .validation.selection import Selection, search_within
 
     if data is None and isinstance(model, Result) and model.call:
@@ -202,8 +198,9 @@ def _model_to_validate(
     if not searched:
         options = search_within(count_fit(options, data, "count_validation"), criterion)
     selection = Selection.of({"criteria": criterion, **options}, data)
-    winner, fits = selection.choose(selection.data, jobs)
-    return selection.whole_fit(winner), selection, winner, fits if reselect else 1
+    winner, search = selection.choose(selection.data, jobs)
+    selection = replace(selection, notes=(*selection.notes, *search.notes, *search.diagnoses))
+    return selection.whole_fit(winner), selection, winner, search.models_fitted if reselect else 1
 
 
 def _run_batch(run: Callable[[Resample], Trial], batch: Sequence[Resample]) -> list[Trial]:

@@ -14,6 +14,7 @@ from ..core.likelihood.fit import LikelihoodFit, fit_likelihood
 from ..core.likelihood.limits import log_zero_probability
 from ..core.likelihood.links import Link, probability
 from ..core.likelihood.problem import BINARY, CENSORED, COUNT, INFLATED, NEGBIN, POISSON, TRUNCATED
+from ..core.span import whiten
 from .distribution import CountDistribution
 from .starts import explore_inflated
 
@@ -58,6 +59,16 @@ class CountData:
         arrays = (getattr(self, each.name) for each in fields(self))
         y, count, *others = arrays
         return CountData(y[rows], count[rows], *(a if a is None else a[rows] for a in others))
+
+    @property
+    def case_weights(self) -> Floats:
+        """How many cases each row stands for."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    def incomplete(self) -> Flags:
+        """Mark the rows of new data that lack a predictor or an offset."""
+        arrays = (self.count, self.zero, self.count_offset, self.zero_offset)
+        return np.asarray(np.isnan(np.column_stack([a for a in arrays if a is not None])).any(1))
 
     def reweighted(self, times: Floats | Ints | Flags) -> CountData:
         """Return the data with each row counted so many times, as in a resample."""
@@ -131,6 +142,17 @@ class CountEstimate:
         )
         return tuple(name for name, is_so in zip(get_args(Boundary), found, strict=True) if is_so)
 
+    def unseen(self, fitted: CountData, data: CountData) -> Flags:
+        """Mark the rows of ``data`` for which a hurdle's count part has no forecast.
+
+        That part learns only from the positive counts in ``fitted``, which may lack some level.
+        """
+        if self.hurdle is None or "unidentified" not in self.boundary:
+            return np.zeros(len(data.y), dtype=bool)
+        span = whiten(fitted.count)
+        free = span.split((fitted.case_weights > 0) & (fitted.y > 0))[1]
+        return np.asarray(np.linalg.norm(data.count @ span.transform @ free, axis=1) > 1e-7)
+
     def distribution(self, data: CountData) -> CountDistribution:
         """Return the distribution of the count in each row of any data with the same columns."""
         eta, theta = self.count.linear(data.count, data.count_offset), self.count.summit.theta
@@ -154,19 +176,17 @@ def fit_counts(
     model: CountModel,
     data: CountData,
     start: CountEstimate | None = None,
-    thorough: bool = True,
     also_from: Floats | None = None,
 ) -> CountEstimate:
     """Fit a model to data that have a positive count, and for a two-part model also a zero.
 
     ``start`` is the same model fitted to other rows. A zero-inflated likelihood can have several
-    peaks, so other starts are tried too, unless ``thorough`` is off and ``start`` is sound.
-    ``also_from`` adds one: both parts' coefficients, then any log theta.
+    peaks, so other starts are tried too. ``also_from`` adds one: both parts' coefficients, then any
+    log theta.
     """
     dist, y, weights = get_args(CountDist).index(model.dist), data.y, data.weights
     earlier = start.count if start else None
     if model.kind == "zeroinfl" and data.zero is not None:
-        trusted = not thorough and earlier is not None and earlier.interior
         mixture = fit_likelihood(
             INFLATED,
             y,
@@ -176,7 +196,7 @@ def fit_counts(
             link=model.link,
             dist=dist,
             start=earlier,
-            explore=None if trusted else partial(explore_inflated, also_from=also_from),
+            explore=partial(explore_inflated, also_from=also_from),
         )
         return CountEstimate(model, mixture)
 

@@ -102,7 +102,8 @@ class CountFit(RegressionFit):
         ``response`` is the mean, and ``prob`` the probability of each count in ``at`` (by default
         0 to the largest observed). ``count`` is the count part's mean and ``link`` its logarithm.
         ``zero`` is the chance of an extra zero, or for a hurdle the ratio of the two parts'
-        chances of a positive count. An incomplete row gives NA.
+        chances of a positive count. An incomplete row gives NA, and so does a hurdle's count part
+        for a level that had no positive count.
         """
         kinds = {"response": "mean", "count": "count_mean", "link": "eta", "prob": "prob"}
         kinds |= {} if self.model.kind == "glm" else {"zero": "zero"}
@@ -110,16 +111,18 @@ class CountFit(RegressionFit):
             raise InputError(f"this model cannot predict {type!r}. {suggestion(type, kinds)}")
         data = self.data if new is None else new_count_data(self.frame, new)
         index = self.frame.index if new is None else as_frame(new).index
-        arrays = (data.count, data.zero, data.count_offset, data.zero_offset)
-        incomplete = np.isnan(np.column_stack([a for a in arrays if a is not None]).sum(axis=1))
+        incomplete, unseen = data.incomplete(), self.estimate.unseen(self.data, data)
         with np.errstate(invalid="ignore"):
             distribution = self.estimate.distribution(data)
+            if type not in ("count", "link"):
+                # Where the zero part makes a zero certain, the count part need not be known.
+                unseen &= distribution.mean > 0
             if type != "prob":
-                return pd.Series(
-                    np.where(incomplete, NA, getattr(distribution, kinds[type])), index
-                )
+                values = getattr(distribution, kinds[type])
+                return pd.Series(np.where(incomplete | unseen, NA, values), index)
             counts = self._counts_wanted(at, len(index))
-            table = np.where(incomplete[:, None], NA, distribution.prob(counts))
+            unknown = incomplete[:, None] | np.outer(unseen, np.greater(counts, 0))
+            table = np.where(unknown, NA, distribution.prob(counts))
         return pd.DataFrame(table, index, [str(count) for count in counts])
 
     def heading(self) -> str:
@@ -184,13 +187,16 @@ def fit_formula(
         fit.se_log_theta(conditional=not two_part) if fit and fit.estimates_theta else None
         for fit in (estimate.count, estimate.hurdle)
     ]
+    mean = estimate.distribution(arrays).mean
     return CountFit(
-        n=len(arrays.y) if arrays.weights is None else int(np.count_nonzero(arrays.weights)),
+        n=int(np.count_nonzero(arrays.case_weights)),
         coef=coef,
         vcov=vcov,
         loglik=estimate.loglik,
         df=int((~aliased).sum()) + sum(fit.estimates_theta for fit in estimate.fits),
-        fitted=pd.Series(estimate.distribution(arrays).mean, frame.index),
+        fitted=pd.Series(
+            np.where(estimate.unseen(arrays, arrays) & (mean > 0), NA, mean), frame.index
+        ),
         theta=estimate.theta,
         se_log_theta=errors[0],
         theta_zero=estimate.theta_zero,

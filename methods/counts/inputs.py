@@ -16,6 +16,22 @@ _MOST_COLUMNS = 2_500
 
 
 def checked_counts(frame: ModelFrame, model: str, *, needs_zeros: bool) -> Floats:
+    """Return a response to which a model can be fitted."""
+    y, name = whole_counts(frame, model), frame.response_name
+    used = y if frame.weights is None else y[frame.weights > 0]
+    if not used.any():
+        raise InputError(
+            f"{name!r} is 0 in all {len(used):,} rows used, but {model} needs a positive count."
+        )
+    if needs_zeros and used.all():
+        raise InputError(
+            f"{name!r} is never 0 in the {len(used):,} rows used, but {model} needs zeros. "
+            "Use a Poisson or negative binomial model."
+        )
+    return y
+
+
+def whole_counts(frame: ModelFrame, model: str) -> Floats:
     """Return the response. ``model`` names the method in messages, as in "a hurdle model"."""
     response, name = frame.response, frame.response_name
     if response is None:
@@ -41,16 +57,6 @@ def checked_counts(frame: ModelFrame, model: str, *, needs_zeros: bool) -> Float
             raise InputError(
                 f"{frame.where(first)}: {name!r} is {given[first]:.10g}, but {model} needs {need}."
             )
-    used = y if frame.weights is None else y[frame.weights > 0]
-    if not used.any():
-        raise InputError(
-            f"{name!r} is 0 in all {len(used):,} rows used, but {model} needs a positive count."
-        )
-    if needs_zeros and used.all():
-        raise InputError(
-            f"{name!r} is never 0 in the {len(used):,} rows used, but {model} needs zeros. "
-            "Use a Poisson or negative binomial model."
-        )
     return y
 
 

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..core.plotting import GREY, PALETTE, literal, new_figure
 from .fit import CountFit
-from .given import check_scorable, row_weights
+from .given import check_scorable
 from .scoring import by_count, score
 
 _MOST_BARS = 60
@@ -15,8 +15,8 @@ _MOST_BARS = 60
 
 def rootogram(fit: CountFit) -> Figure:
     """Draw a hanging rootogram: a bar that ends off the zero line is a poorly fitted count."""
-    check_scorable(fit, fit.data)
-    scored = score(fit.distribution(), fit.data.y, row_weights(fit.data)[None])
+    check_scorable(fit, fit.data, fit.frame.rows)
+    scored = score(fit.distribution(), fit.data.y, fit.data.case_weights[None])
     observed, expected = by_count(scored.observed[0]), by_count(scored.expected[0])
     return hanging_bars(observed, expected, fit.frame.response_name)
 

@@ -14,7 +14,7 @@ from ..core.method import Model, method
 from ..core.na import NA
 from ..core.result import Result
 from .fit import CountFit
-from .given import count_fit, row_weights
+from .given import count_fit
 
 _VERSIONS = ("Raw", "AIC-corrected", "BIC-corrected")
 _SAME_FIT = 1e-7
@@ -59,7 +59,7 @@ def vuong(
         raise InputError(f"vuong compares two models, but models has {len(models)}.")
     fits, notes = _on_the_same_rows(models, data)
     first, second = fits.values()
-    weights = row_weights(first.data)
+    weights = first.data.case_weights
     used = weights > 0
     gaps = (first.pointwise_loglik.to_numpy() - second.pointwise_loglik.to_numpy())[used]
     weights, n = weights[used], weights.sum()
@@ -109,7 +109,7 @@ def _on_the_same_rows(
         )
     for what, same in (
         ("responses", np.array_equal(first.data.y, second.data.y)),
-        ("weights", np.array_equal(row_weights(first.data), row_weights(second.data))),
+        ("weights", np.array_equal(first.data.case_weights, second.data.case_weights)),
     ):
         if not same:
             raise InputError(f"{names} have different {what}, but vuong needs the same in both.")

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from ...core.arrays import Flags, Floats, Ints
-from ...core.errors import InputError, suggestion
+from ...core.errors import InputError
 from ...core.formula import Design, ModelFrame, aliased_columns, build_formula
 from ...core.spelling import quote_name
 from .kernel import INTERCEPT_ONLY
@@ -132,16 +132,7 @@ def find_candidates(frame: ModelFrame, keep: Sequence[str]) -> Candidates:
     design = frame.design
     if not design.intercept:
         raise InputError("every model of a search has an intercept. Remove the - 1 or + 0.")
-    margins = _margins(frame)
-    kept: set[int] = set()
-    for name in keep:
-        found = [j for j, term in enumerate(design.terms) if term in (name, quote_name(name))]
-        if not found:
-            raise InputError(
-                f"keep names {name!r}, which is not a term of the formula. "
-                f"{suggestion(name, design.terms)}"
-            )
-        kept |= {found[0], *margins[found[0]]}
+    margins, kept = _margins(frame), design.terms_with_margins(keep, "keep")
     order = tuple(j for j in range(len(design.terms)) if j not in kept)
     return Candidates(frame, order, tuple(margins))
 

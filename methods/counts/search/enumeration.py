@@ -10,6 +10,7 @@ from .screening import Walk
 from .shortlist import Shortlist
 
 Guarantee = Literal["exact", "doubtful bounds", "local"]
+"""Where a likelihood may have several peaks, "exact" holds only for the ordinary ones."""
 
 _ROUND = 1 << 16
 

@@ -100,7 +100,7 @@ class CountSearch(Result):
     def heading(self) -> str:
         return (
             f"count_search: {self.models_considered:,} models of {self.n:,} rows, "
-            f"of which {self.models_fitted:,} had to be fitted"
+            f"of which {self.models_fitted:,} were fitted"
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -1,7 +1,7 @@
 """Give the log-likelihoods that the strategies ask for, in bulk and on all workers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -107,7 +107,7 @@ class Screen:
         # Below this size most of a full fit is Python, which threads cannot share.
         jobs = self.jobs if len(self.data.y) > 5000 else 1
         tasks = ((spec.type, self._data_for(spec)) for spec in new)
-        for spec, fit in zip(new, _map(refit, tasks, jobs), strict=True):
+        for spec, fit in zip(new, map_tasks(refit, tasks, jobs=jobs), strict=True):
             self.refits[spec] = fit
 
     def refit_from_screening(self, component: Component, spec: Spec) -> None:
@@ -145,7 +145,9 @@ class Screen:
         tasks = (self._task(c, *c.split(wanted[c][part], terms)) for c, part in pieces)
         scores = {c: (np.empty(len(m)), np.empty(len(m), dtype=bool)) for c, m in wanted.items()}
         jobs = self.jobs if seconds > _WORTH_SHARING else 1
-        for (component, part), fits in zip(pieces, _map(fit_subsets, tasks, jobs), strict=True):
+        for (component, part), fits in zip(
+            pieces, map_tasks(fit_subsets, tasks, jobs=jobs), strict=True
+        ):
             scores[component][0][part], scores[component][1][part] = self.unit * fits[0], fits[1]
             self.advance(len(fits[0]))
         return scores
@@ -172,9 +174,3 @@ def by_importance(screen: Screen) -> Screen:
 def _distinct(lists: Sequence[Ints]) -> Ints:
     masks = np.sort(np.concatenate(lists), kind="stable")
     return masks[np.diff(masks, prepend=-1) != 0]
-
-
-def _map(function: Callable[..., T], tasks: Iterable[Any], jobs: int | None) -> Iterator[T]:
-    if jobs == 1:
-        return (function(*task) for task in tasks)
-    return map_tasks(function, tasks, jobs=jobs)

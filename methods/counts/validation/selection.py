@@ -12,6 +12,7 @@ from ...core.method import describe_model
 from ..count_search import count_search
 from ..engine import CountModel
 from ..fit import CountFit, fit_formula
+from ..search.result import CountSearch
 from ..search.space import TYPES
 from .resampling import Resample
 from .trial import Trial, run_trial
@@ -43,12 +44,12 @@ class Selection:
         frame = model_frame(options["formula"], data, weights=options.get("weights"))
         return cls(search | winner_only, data.iloc[frame.rows], frame.notes)
 
-    def choose(self, data: pd.DataFrame, jobs: int | None = 1) -> tuple[str, int]:
-        """Return the winner on some rows, as "type: formula", and the fits that it took."""
+    def choose(self, data: pd.DataFrame, jobs: int | None = 1) -> tuple[str, CountSearch]:
+        """Return the winner on some rows, as "type: formula", and the search that found it."""
         # The undecorated search does not warn, once for each resample, of the same thing.
         search = count_search.__wrapped__(data=data, **{**self.options, "jobs": jobs})  # type: ignore[attr-defined]
         winner = search.best.loc[search.best["value"].idxmin()]
-        return f"{winner['type']}: {winner['formula']}", search.models_fitted
+        return f"{winner['type']}: {winner['formula']}", search
 
     def whole_fit(self, selected: str) -> CountFit:
         """Fit a winner to all the rows."""

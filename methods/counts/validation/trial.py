@@ -10,7 +10,6 @@ from scipy.linalg import lapack
 from ...core.arrays import Ints
 from ..engine import CountEstimate, fit_counts
 from ..fit import CountFit
-from ..given import row_weights
 from ..scoring import Scored, score
 from .resampling import Resample
 
@@ -34,7 +33,7 @@ class Trial:
 def run_trial(whole: CountFit, resample: Resample) -> Trial:
     """Refit the model of ``whole``, which is its fit to all the rows."""
     name, rows, is_fold = resample
-    data, weights = whole.data, row_weights(whole.data)
+    data, weights = whole.data, whole.data.case_weights
     times = np.bincount(rows, minlength=len(data.y))
     training, tested = weights * times, weights * (times == 0) if is_fold else weights
     counts = data.y[training > 0]
@@ -66,7 +65,7 @@ def _nearby_maximum(whole: CountFit, times: Ints) -> CountEstimate | None:
     model, fits = whole.model, []
     if model.kind == "zeroinfl" or model.zero_dist == "negbin" or model.link == "log":
         return None
-    present = row_weights(whole.data) > 0
+    present = whole.data.case_weights > 0
     counted = present & (whole.data.y > 0) if model.kind == "hurdle" else present
     for fit, rows in zip(whole.estimate.fits, (counted, present), strict=False):
         if not fit.interior:

@@ -116,7 +116,7 @@ def test_a_start_changes_nothing_and_a_lost_level_is_na():
     data, model = simulate(), CountModel("zeroinfl", "negbin")
     data = CountData(data.y, np.column_stack([data.count, np.arange(700) < 30]), data.zero)
     resample = data.reweighted(np.arange(700) >= 30)
-    warm = fit_counts(model, resample, fit_counts(model, data), thorough=False)
+    warm = fit_counts(model, resample, fit_counts(model, data))
     cold = fit_counts(model, data.take(np.arange(30, 700)))
     np.testing.assert_allclose(warm.coef, cold.coef, rtol=1e-9)
     assert is_na(warm.coef).tolist() == [False, False, True, False, False]

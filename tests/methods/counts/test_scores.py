@@ -192,3 +192,33 @@ def test_rows_that_a_hurdles_count_part_never_saw_are_not_scored():
     with pytest.raises(InputError, match="row 9 cannot be scored"):
         count_scores(data, model={"method": "hurdle", "formula": "y ~ g | 1"})
     check("count_scores", data, model={"method": "hurdle", "formula": "y ~ g"}).assert_ok()
+
+
+@pytest.fixture
+def level_without_positives():
+    y = np.r_[0, 0, 0, np.random.default_rng(1).poisson(2, 37)]
+    data = pd.DataFrame({"y": y, "g": ["rare"] * 3 + ["common"] * 37})
+    with pytest.warns(StatisticalWarning, match="Not determined: count_grare"):
+        return data, hurdle("y ~ g | 1", data)
+
+
+def test_a_hurdle_gives_no_forecast_for_a_level_without_positive_counts(level_without_positives):
+    data, fit = level_without_positives
+    assert fit.fitted.isna().tolist() == fit.predict().isna().tolist() == [True] * 3 + [False] * 37
+    assert fit.predict(data[:1], "prob", at=[0, 1]).isna().to_numpy().tolist() == [[False, True]]
+    assert check("hurdle", data, formula="y ~ g | 1").verdict == "inconclusive"
+
+
+@pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
+def test_new_rows_are_scored_unless_they_have_that_level(level_without_positives):
+    data, fit = level_without_positives
+    new = pd.DataFrame({"y": [0, 0, 0], "g": [None, "common", "rare"]})
+    with pytest.raises(InputError, match="row 3 cannot be scored"):
+        count_scores(new, model=fit)
+    assert count_scores(new[:2], model=fit).loglik == pytest.approx(np.log((data["y"] == 0).mean()))
+
+
+def test_r_sums_a_tail_that_reaches_far_past_the_counts():
+    y = np.random.default_rng(3).negative_binomial(0.25, 0.002, 12)
+    model = {"method": "hurdle", "formula": "y ~ 1", "dist": "negbin"}
+    check("count_scores", pd.DataFrame({"y": np.r_[0, y]}), model=model).assert_ok()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity.methods import InputError, count_search, hurdle, poisson, zeroinfl
+from rparity.methods import InputError, count_search, count_validation, hurdle, poisson, zeroinfl
 from rparity.methods.counts.search import bounding
 from rparity.methods.counts.search.space import Group
 
@@ -36,6 +36,16 @@ def test_a_lone_hyperplane_that_no_bound_foresees_is_found(varied):
     best = count_search("y ~ .", varied(48, 12), types="zip", zero_part="same", top=1).best
     assert best["boundary"][0]
     assert best["value"][0] < 313  # The best ordinary peak has an AIC of 327.
+
+
+def test_the_summary_says_which_rankings_are_not_proved(children):
+    options = {"formula": first_terms(children, 8), "types": ["zip", "hurdle_poisson"], "top": 1}
+    search = count_search(data=children, **options)
+    assert "The rankings of zip (same) are not proved" in repr(search)
+    assert "Bounding skipped" in search.notes[0]
+    assert not count_search(data=children, **options, zero_part="intercept").notes
+    model = search.call.options | {"method": "count_search"}
+    assert search.notes[0] in count_validation(children, model=model, bootstraps=1, repeats=0).notes
 
 
 def test_the_default_search_has_the_papers_size_and_skips_nearly_all_of_it(children):
@@ -81,7 +91,7 @@ def test_a_free_zero_inflated_search_is_bounded_exactly_when_it_can_be(children)
         bound.best, count_search(data=children, **options, strategy="enumerate").best
     )
     assert bound.models_fitted < bound.models_considered / 3
-    assert not bound.notes
+    assert not any("local search" in note for note in bound.notes)
 
 
 def test_beyond_that_no_one_term_change_improves_its_winner(children, monkeypatch):
