@@ -85,10 +85,13 @@ def _alike(python: Values, r: Values, name: str) -> bool:
 
 
 def _same_rows_and_count(ours: Any, theirs: Any) -> bool:
-    """Say whether two partitions put the same rows into as many clusters."""
+    """Say whether two partitions put the same rows into as many clusters.
+
+    A missing label is no cluster, and must not be renamed into one.
+    """
     if not (isinstance(ours, pd.Series) and isinstance(theirs, pd.Series)):
         return False
-    same_count = ours.nunique(dropna=False) == theirs.nunique(dropna=False)
+    same_count = ours.nunique() == theirs.nunique() and not (ours.hasnans or theirs.hasnans)
     return same_count and ours.index.equals(theirs.index)
 
 
@@ -115,7 +118,7 @@ def _match_rows(python: Sequence[Any], r: Sequence[Any]) -> Ints:
 
 
 def _codes(partition: pd.Series) -> tuple[pd.Series, pd.Index]:
-    codes, labels = pd.factorize(partition, sort=True, use_na_sentinel=False)
+    codes, labels = pd.factorize(partition, sort=True)
     return pd.Series(codes, partition.index), pd.Index(labels)
 
 

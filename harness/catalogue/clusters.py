@@ -63,19 +63,16 @@ def _standardised(context: Context, ddof: int) -> pd.DataFrame | None:
 
 
 def _with_quadratic_radii(context: Context) -> Values:
+    # The catalogue is read at every start, and this module loads numba.
+    from ...methods.clusters.cluster_indices import davies_bouldin
+
     cluster, columns = context.options["cluster"], context.options["columns"]
     named = isinstance(cluster, str)
     labels = np.asarray(context.data[cluster] if named else cluster)
     data = context.data.drop(columns=cluster) if named and columns is None else context.data
     groups = numeric_columns(data, columns).groupby(labels)
     radii, centres = np.sqrt(groups.var(ddof=0).sum(axis=1).to_numpy()), groups.mean().to_numpy()
-    worst = [
-        np.max(
-            np.delete(radii + radius, j) / np.linalg.norm(np.delete(centres - centre, j, 0), axis=1)
-        )
-        for j, (radius, centre) in enumerate(zip(radii, centres, strict=True))
-    ]
-    return {"davies_bouldin": float(np.mean(worst))}
+    return {"davies_bouldin": davies_bouldin(centres, radii)}
 
 
 def _reflected(case: Context) -> Variation:

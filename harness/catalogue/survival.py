@@ -44,7 +44,8 @@ def _other_centring(context: Context) -> dict[str, bool] | None:
 
 
 def _without_strata(context: Context) -> dict[str, str]:
-    return {"formula": re.sub(r"\bstrata\([^()]*\)", "1", context.options["formula"])}
+    added = r"(?<=[~+])\s*strata\([^()]*\)(?=\s*(\+|$))"
+    return {"formula": re.sub(added, " 1", context.options["formula"])}
 
 
 def _other_errors(context: Context) -> dict[str, bool]:

@@ -54,7 +54,7 @@ def cluster_indices(
         raise InputError(
             "the rows of each cluster are all equal, so the indices have no spread to measure."
         )
-    overlap = _davies_bouldin(centres, np.bincount(labels, np.sqrt(squares)) / sizes)
+    overlap = davies_bouldin(centres, np.bincount(labels, np.sqrt(squares)) / sizes)
     same_centre = "Two clusters have the same centre, so the Davies-Bouldin index is infinite."
     return ClusterIndices(
         n=len(labels),
@@ -96,7 +96,7 @@ def _is_reordered(ours: pd.Index, theirs: pd.Index) -> bool:
     return len(ours) == len(theirs) and not ours.equals(theirs) and bool(ours.isin(theirs).all())
 
 
-def _davies_bouldin(centres: Floats, radii: Floats) -> float:
+def davies_bouldin(centres: Floats, radii: Floats) -> float:
     """Average each cluster's worst ratio of summed radii to the distance between centres."""
     worst = np.empty(len(centres))
     for j, centre in enumerate(centres):

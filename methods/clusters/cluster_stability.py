@@ -63,8 +63,8 @@ def cluster_stability(
     require_at_least(2, k=k)
     require_at_least(1, bootstraps=bootstraps, runs=runs, nstart=nstart)
     frame = complete_points(data, columns)
+    check_work(frame, k, nstart + runs * bootstraps, "Use fewer bootstraps, runs or clusters.")
     points, stream = padded(frame.to_numpy()), RStream(seed)
-    check_work(points, k, nstart + runs * bootstraps, "Use fewer bootstraps, runs or clusters.")
     starts = [draw_starts(points, k, 1, stream)[0] for _ in range(nstart)]
     best = best_from(points, starts, "Hartigan-Wong", ITER_MAX)
 

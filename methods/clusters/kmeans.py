@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from ..core.na import NA
 from ..core.parallel import map_tasks
 from ..core.result import Result
 from ..core.rng import RStream
-from .distances import padded
 from .hartigan_wong import ITERATION_LIMIT, TRANSFER_LIMIT
 from .points import complete_points, constant_columns, require_at_least
 from .search import (
@@ -28,6 +27,7 @@ from .search import (
     best_of,
     distinct_rows,
     draw_starts,
+    laid_out,
     run_from,
     runs_per_task,
 )
@@ -85,24 +85,26 @@ def kmeans(
     """
     require_at_least(1, nstart=nstart, iter_max=iter_max)
     frame = complete_points(data, columns)
-    points, limit = padded(frame.to_numpy()), min(int(iter_max), 2**31)
-    if isinstance(centers, Integral):
-        k = int(centers)
-        require_at_least(1, centers=k)
-        check_work(points, k, nstart, "Use fewer clusters or a smaller nstart.")
+    start = None if isinstance(centers, Integral) else _given_centres(centers, frame.columns)
+    k = cast(int, centers) if start is None else len(start)
+    require_at_least(1, centers=k)
+    check_work(frame, k, nstart if start is None else 1, "Use fewer clusters or a smaller nstart.")
+    # R finds a single cluster by MacQueen's algorithm, whichever is asked for.
+    algorithm = "MacQueen" if k == 1 else algorithm
+    points, limit = laid_out(frame.to_numpy(), algorithm), min(int(iter_max), 2**31)
+    if start is None:
         starts, share = draw_starts(points, k, nstart, RStream(seed)), runs_per_task(points, k)
         tasks = [(points, starts[i : i + share], algorithm, limit) for i in range(0, nstart, share)]
         best = best_of(points, map_tasks(best_from, tasks, jobs=jobs if tasks[1:] else 1))
     else:
-        start = _given_centres(centers, frame.columns)
-        check_work(points, len(start), 1, "Use fewer clusters.")
-        best = run_from(points, start, algorithm, limit)
+        best = run_from(points, laid_out(start, algorithm), algorithm, limit)
     return Clusters(**cluster_fields(frame, best), diagnoses=run_diagnoses(frame, best))
 
 
-def check_work(points: Floats, k: int, runs: int, advice: str) -> None:
-    """Refuse a search that would take hours. The smallest run costs as much as 1e5 terms."""
-    terms = max(points.size * min(k, len(points)), 100_000) * int(runs)
+def check_work(frame: pd.DataFrame, k: int, runs: int, advice: str) -> None:
+    """Refuse a search that would take hours. A row costs at least 8 terms, and a run 1e5."""
+    rows, columns = frame.shape
+    terms = max(rows * max(columns, 8) * min(int(k), rows), 100_000) * int(runs)
     check_limit(terms, KMEANS_WORK, "rows x columns x clusters x runs would be {}", advice)
 
 
@@ -155,7 +157,7 @@ def _given_centres(centers: Any, names: pd.Index) -> Floats:
             f"each starting centre needs a value for each of the {len(names)} columns. Give a list "
             "of such centres, or the number of clusters."
         )
-    start = padded(np.array(rows, dtype=float))
+    start = np.array(rows, dtype=float)
     if not np.isfinite(start).all():
         raise InputError("a starting centre has a missing or infinite value.")
     if len(distinct_rows(start)) < len(start):

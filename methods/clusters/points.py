@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..core.columns import numeric_columns, row_name
+from ..core.columns import row_name
 from ..core.errors import InputError
+from ..core.rows import numeric_view, sum_of_squares
 
 _LARGEST = 1e140
 """Beyond this, sums of squared distances overflow."""
@@ -14,12 +15,13 @@ _LARGEST = 1e140
 
 def complete_points(data: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame:
     """Return the columns as numbers. Like R, refuse a missing value: it has no distance."""
-    frame = numeric_columns(data, columns)
+    frame = numeric_view(data, columns)
     values = frame.to_numpy()
     if not len(values):
         raise InputError("the data have no rows.")
-    if not -_LARGEST < values.min() <= values.max() < _LARGEST:
-        row, position = np.argwhere(~(np.abs(values) < _LARGEST))[0]
+    doubtful = not sum_of_squares(values) < _LARGEST**2
+    if doubtful and len(faults := np.argwhere(~(np.abs(values) < _LARGEST))):
+        row, position = faults[0]
         place = f"{row_name(row)}: {frame.columns[position]!r}"
         if np.isnan(values[row, position]):
             raise InputError(f"{place} is missing. Drop or impute incomplete rows to cluster them.")

@@ -11,9 +11,10 @@ import pandas as pd
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.rng import RStream
-from .distances import CLOSE, own_distances
+from .distances import CLOSE, own_distances, padded
 from .hartigan_wong import CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, hartigan_wong
-from .nearest_centre import nearest_centre
+from .lloyd import lloyd
+from .macqueen import macqueen
 
 Algorithm = Literal["Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"]
 
@@ -31,6 +32,16 @@ class Partition:
     iterations: int
     status: int
     algorithm: Algorithm
+
+
+def laid_out(values: Floats, algorithm: Algorithm) -> Floats:
+    """Return the points as an algorithm reads them: Lloyd's by column, and the others by row."""
+    if algorithm not in ("Lloyd", "Forgy"):
+        return padded(values)
+    points = np.asfortranarray(values).view()
+    # numba compiles afresh for a read-only array, which is what pandas may lend.
+    points.flags.writeable = False
+    return points
 
 
 def draw_starts(
@@ -54,7 +65,7 @@ def draw_starts(
 def distinct_rows(points: Floats) -> Ints:
     """Return the position of each distinct row's first appearance."""
     # Adding zero turns -0.0 into 0.0. Only rows whose bits sum alike can be equal.
-    words = (points + 0.0).view(np.uint32)
+    words = np.add(points, 0.0, order="C").view(np.uint32)
     hashes = words @ (np.arange(1, words.shape[1] + 1, dtype=np.uint32) ** 3 * 2 + 0x9E3779B1)
     if len(pd.unique(hashes)) == len(points):
         return np.arange(len(points))
@@ -64,10 +75,9 @@ def distinct_rows(points: Floats) -> Ints:
 
 
 def run_from(points: Floats, start: Floats, algorithm: Algorithm, limit: int) -> Partition:
-    """Run one algorithm from the given centres."""
+    """Run one algorithm from the given centres, on points that are ``laid_out`` for it."""
     centres, labels = start.copy(), np.empty(len(points), np.int64)
-    if len(centres) == 1:
-        algorithm = "MacQueen"
+    status, squares = CONVERGED, None
     if algorithm == "Hartigan-Wong":
         if len(centres) >= len(points):
             raise InputError(
@@ -75,16 +85,19 @@ def run_from(points: Floats, start: Floats, algorithm: Algorithm, limit: int) ->
                 f"{len(points)}. Ask for fewer clusters."
             )
         iterations, status = hartigan_wong(points, centres, labels, limit)
+    elif algorithm == "MacQueen":
+        iterations = macqueen(points, centres, labels, limit)
     else:
-        iterations = nearest_centre(points, centres, labels, limit, algorithm == "MacQueen")
-        status = ITERATION_LIMIT if iterations > limit else CONVERGED
+        iterations, squares = lloyd(points, centres, labels, limit)
     if status == EMPTY_CLUSTER:
         empty = np.bincount(labels, minlength=len(centres)).argmin()
         raise InputError(
             f"no row is nearest to starting centre {empty + 1}. Move it closer to the data."
         )
-    withinss = np.bincount(labels, own_distances(points, labels, centres), len(centres))
-    return Partition(labels, centres, withinss.astype(float), iterations, status, algorithm)
+    squares = own_distances(points, labels, centres) if squares is None else squares
+    withinss = np.bincount(labels, squares, len(centres)).astype(float)
+    status = ITERATION_LIMIT if iterations > limit else status
+    return Partition(labels, centres, withinss, iterations, status, algorithm)
 
 
 def best_from(

@@ -1,16 +1,16 @@
 """The correlation matrix from which components and factors are drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Flags, Floats
-from ..core.columns import numeric_columns
-from ..core.errors import InputError
+from ..core.arrays import Floats
+from ..core.errors import InputError, quoted
 from ..core.limits import CORRELATED_COLUMNS, check_limit
+from ..core.rows import numeric_view, product_blocks
 
 Use = Literal["pairwise", "complete"]
 
@@ -20,9 +20,10 @@ SINGULAR = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Correlations:
-    """Standardised data, their correlations, and the eigenvalues of those, largest first."""
+    """The rows used, their correlations, and the eigenvalues of those, largest first."""
 
-    standardised: Floats
+    rows: Floats
+    """These may share the memory of the data."""
     index: pd.Index
     means: pd.Series
     sds: pd.Series
@@ -69,49 +70,36 @@ class Correlations:
             cause = "the columns sum to a constant, as percentages of a total do. Leave one out"
         else:
             involved = np.abs(self.vectors[:, self.values < SINGULAR]).max(axis=1) > 1e-3
-            cause = f"{listed(self.names, involved)} are linearly dependent. Leave one out"
+            cause = f"{quoted(self.names[involved])} are linearly dependent. Leave one out"
         degree = "singular" if self.singular else "singular but for rounding"
         return (f"The correlation matrix is {degree}: {cause}.",)
 
 
 def correlations(data: pd.DataFrame, columns: Sequence[str] | None, use: Use) -> Correlations:
     """Correlate each pair of columns on the rows that have both, or on the complete rows."""
-    frame = numeric_columns(data, columns)
+    frame = numeric_view(data, columns)
     if frame.shape[1] < 2:
         raise InputError("correlations need at least 2 columns, but there is 1.")
     check_limit(frame.shape[1], CORRELATED_COLUMNS, "there are {} columns", "Name fewer columns.")
     x, index = frame.to_numpy(), frame.index
-    missing = np.isnan(x)
-    incomplete = int(missing.any(axis=1).sum()) if missing.any() else 0
+    lacking = np.isnan(x.max(axis=1))
+    incomplete = np.count_nonzero(lacking)
     notes: tuple[str, ...] = ()
     if incomplete and use == "complete":
-        kept = ~missing.any(axis=1)
-        x, index, notes = x[kept], index[kept], (f"{incomplete} incomplete rows were dropped.",)
+        x, index = x[~lacking], index[~lacking]
+        notes = (f"{incomplete} incomplete rows were dropped.",)
     elif incomplete:
         notes = (f"{incomplete} rows are incomplete. Correlations are pairwise, as in psych.",)
     if len(x) < 3:
         raise InputError(f"correlations need at least 3 rows, but only {len(x)} can be used.")
-    pairwise = bool(incomplete) and use == "pairwise"
     _refuse_constant(x, frame.columns)
-    means = np.nanmean(x, axis=0) if pairwise else x.mean(axis=0)
-    z = x - means
-    squares = np.nansum(z * z, axis=0) if pairwise else np.einsum("ij,ij->j", z, z)
-    sds = np.sqrt(squares / ((~missing).sum(axis=0) - 1 if pairwise else len(z) - 1))
-    if (extreme := ~((sds > 1e-150) & (sds < 1e150))).any():
-        raise InputError(f"{listed(frame.columns, extreme)} is too large or small. Rescale it.")
-    z /= sds
-    matrix = _pairwise(z, frame.columns) if pairwise else z.T @ z / (len(z) - 1)
+    moments = _pairwise_moments if incomplete and use == "pairwise" else _complete_moments
+    with np.errstate(over="ignore", invalid="ignore"):
+        means, sds, matrix = moments(x, frame.columns)
     np.fill_diagonal(matrix, 1.0)
     values, vectors = np.linalg.eigh(matrix)
     centre, spread = pd.Series(means, frame.columns), pd.Series(sds, frame.columns)
-    return Correlations(z, index, centre, spread, matrix, values[::-1], vectors[:, ::-1], notes)
-
-
-def listed(names: pd.Index, chosen: Flags) -> str:
-    """Spell out the first few of the chosen names."""
-    picked = names[chosen]
-    more = f" and {len(picked) - 6} more" if len(picked) > 6 else ""
-    return ", ".join(map(repr, picked[:6])) + more
+    return Correlations(x, index, centre, spread, matrix, values[::-1], vectors[:, ::-1], notes)
 
 
 def _refuse_constant(x: Floats, names: pd.Index) -> None:
@@ -125,9 +113,39 @@ def _refuse_constant(x: Floats, names: pd.Index) -> None:
             )
 
 
-def _pairwise(z: Floats, names: pd.Index) -> Floats:
-    seen, filled = (~np.isnan(z)).astype(float), np.nan_to_num(z)
-    counts, sums, squares = np.maximum(seen.T @ seen, 1), filled.T @ seen, (filled**2).T @ seen
+def _refuse_extreme(sds: Floats, names: pd.Index) -> None:
+    if (extreme := ~((sds > 1e-150) & (sds < 1e150))).any():
+        raise InputError(f"{quoted(names[extreme])} is too large or small. Rescale it.")
+
+
+def _blocks(x: Floats) -> Iterator[Floats]:
+    return (x[rows] for rows in product_blocks(*x.shape))
+
+
+def _complete_moments(x: Floats, names: pd.Index) -> tuple[Floats, Floats, Floats]:
+    """Return the means, SDs and correlations."""
+    means, products = x.mean(axis=0), np.zeros((len(names), len(names)))
+    for block in _blocks(x):
+        centred = block - means
+        products += centred.T @ centred
+    lengths = np.sqrt(np.diag(products))
+    sds = lengths / np.sqrt(len(x) - 1)
+    _refuse_extreme(sds, names)
+    return means, sds, products / lengths / lengths[:, None]
+
+
+def _pairwise_moments(x: Floats, names: pd.Index) -> tuple[Floats, Floats, Floats]:
+    """Return each column's mean and SD, and each pair's correlation on the rows that have both."""
+    means, sds = np.array([(np.nanmean(each), np.nanstd(each, ddof=1)) for each in x.T]).T
+    _refuse_extreme(sds, names)
+    counts, sums, squares, products = np.zeros((4, len(names), len(names)))
+    for block in _blocks(x):
+        seen, filled = (~np.isnan(block)).astype(float), np.nan_to_num((block - means) / sds)
+        counts += seen.T @ seen
+        sums += filled.T @ seen
+        squares += (filled**2).T @ seen
+        products += filled.T @ filled
+    counts = np.maximum(counts, 1)
     variation = squares - sums**2 / counts
     if len(lacking := np.argwhere(variation <= 1e-12 * squares)):
         one, other = names[lacking[0]]
@@ -135,5 +153,4 @@ def _pairwise(z: Floats, names: pd.Index) -> Floats:
             f"{one!r} does not vary in the rows that also have {other!r}, so the two have no "
             "correlation. Leave one out of 'columns'."
         )
-    products = filled.T @ filled - sums * sums.T / counts
-    return np.asarray(products / np.sqrt(variation * variation.T))
+    return means, sds, (products - sums * sums.T / counts) / np.sqrt(variation * variation.T)

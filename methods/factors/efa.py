@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ..core.arrays import Floats
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.limits import FACTOR_WORK, check_limit
 from ..core.method import method
-from .correlation import Correlations, Use, correlations, listed
+from .correlation import Correlations, Use, correlations
 from .extraction import LEAST_UNIQUENESS, Extraction, FactorMethod, extract
 from .rotation import Rotation, rotate_loadings
 from .solution import FactorSolution, rotation_diagnoses, solution_fields, undetermined_solution
@@ -69,7 +69,7 @@ def factors_of(
     if heywood.any() and not failure:
         held = "" if fm == "pa" else f" The fit holds the uniqueness at {LEAST_UNIQUENESS}."
         diagnoses.append(
-            f"Heywood case: the factors leave {listed(sample.names, heywood)} no variance of its "
+            f"Heywood case: the factors leave {quoted(sample.names[heywood])} no variance of its "
             f"own.{held} Try fewer factors."
         )
     dof = _degrees_of_freedom(p, nfactors)
@@ -108,7 +108,7 @@ def _failure(found: Extraction, names: pd.Index, fm: FactorMethod) -> tuple[str,
     """Say why the loadings are not determined, if they are not."""
     if fm == "pa" and found.at_bound.any():
         return (
-            f"Heywood case: the communality of {listed(names, found.at_bound)} grows without "
+            f"Heywood case: the communality of {quoted(names[found.at_bound])} grows without "
             'limit, so principal axes have no solution. Try fewer factors, or fm="minres".',
         )
     if not found.identified:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.columns import numeric_columns
 from ..core.frame import as_frame
 from ..core.na import NA, with_na
 from ..core.result import Result
+from ..core.rows import numeric_view, row_blocks
 from .correlation import Correlations
 from .rotation import OBLIQUE, Rotated, Rotation, explained_variance
 
@@ -45,9 +45,8 @@ class FactorSolution(Result):
 
     def predict(self, data: Any) -> pd.DataFrame:
         """Score new rows, standardised by the means and SDs of the fitted data."""
-        frame = numeric_columns(as_frame(data), list(self.means.index))
-        standardised = (frame.to_numpy() - self.means.to_numpy()) / self.sds.to_numpy()
-        return _scores(standardised, frame.index, self.weights)
+        frame = numeric_view(as_frame(data), list(self.means.index))
+        return _scores(frame.to_numpy(), frame.index, self.means, self.sds, self.weights)
 
     def heading(self) -> str:
         return f"{super().heading()}: {self.n:,} rows, rotation {self.rotation}"
@@ -91,7 +90,7 @@ def solution_fields(
         "phi": pd.DataFrame(with_na(rotated.phi), factors, factors) if oblique else None,
         "structure": pd.DataFrame(with_na(structure), sample.names, factors) if oblique else None,
         "weights": weights,
-        "scores": _scores(sample.standardised, sample.index, weights),
+        "scores": _scores(sample.rows, sample.index, sample.means, sample.sds, weights),
         "eigenvalues": pd.Series(sample.values, pd.RangeIndex(1, len(sample.values) + 1)),
         "means": sample.means,
         "sds": sample.sds,
@@ -112,6 +111,11 @@ def rotation_diagnoses(rotated: Rotated, rotation: Rotation) -> tuple[str, ...]:
     return () if rotated.converged else (text,)
 
 
-def _scores(standardised: Floats, index: pd.Index, weights: pd.DataFrame) -> pd.DataFrame:
-    scores = with_na(standardised @ weights.to_numpy())
+def _scores(
+    x: Floats, index: pd.Index, means: pd.Series, sds: pd.Series, weights: pd.DataFrame
+) -> pd.DataFrame:
+    centre, per_unit = means.to_numpy(), weights.to_numpy() / sds.to_numpy()[:, None]
+    scores = np.empty((len(x), weights.shape[1]))
+    for rows in row_blocks(*x.shape):
+        scores[rows] = with_na((x[rows] - centre) @ per_unit)
     return pd.DataFrame(scores, index, weights.columns, copy=False)

@@ -10,10 +10,10 @@ import pandas as pd
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.columns import quote_name
-from ..core.errors import InputError
+from ..core.errors import InputError, quoted
 from ..core.formula import ModelFrame, aliased_columns, model_frame
 from ..core.formula.syntax import parse
-from .responses import Answers, listed
+from .responses import Answers
 
 MOST_CONTRASTED_LEVELS = 20
 # That of R's qr(), which the regression of the trait would use.
@@ -56,7 +56,7 @@ class Covariates:
     def notes(self) -> list[str]:
         aliased = [name for name, kept in zip(self.names, self.kept, strict=True) if not kept]
         return [
-            f"No coefficient for {listed(aliased)}: constant, or determined by other covariates."
+            f"No coefficient for {quoted(aliased)}: constant, or determined by other covariates."
         ] * bool(aliased)
 
     def contrasts(self) -> pd.DataFrame:

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.na import NA
+from ..core.errors import listed
+from ..core.na import NA, with_na
 from .fit import item_labels, item_parameters
 from .likelihood import evaluate, natural_scale
 from .mode import STEEPEST, Maximum
 from .model import EXACT, Model, starting_point
 from .occasion import Occasion
-from .responses import listed, orientation
+from .responses import orientation
 
 # A value moves along a flat direction if that takes this share of its gradient.
 _MOVES = 1e-4
@@ -58,8 +59,7 @@ def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
         scores[:], score_errors[:] = NA, NA
     values = np.where(top.unbounded, np.copysign(np.inf, values), np.where(is_open, limits, values))
     with np.errstate(invalid="ignore"):
-        intercepts = -values[model.owner] * values[model.cuts]
-    intercepts[np.isnan(intercepts)] = NA
+        intercepts = with_na(-values[model.owner] * values[model.cuts])
     unknown = is_open | top.unbounded
     errors = np.where(unknown, NA, np.sqrt(np.abs(np.diag(covariance))))
     covariance[unknown], covariance[:, unknown] = NA, NA
@@ -70,7 +70,7 @@ def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
     )
     diagnoses = [
         f"The likelihood still rises at a discrimination of {STEEPEST:g}, so "
-        f"{listed(list(labels[top.unbounded]), quote=False)} is infinite: the answers follow the "
+        f"{listed(labels[top.unbounded])} is infinite: the answers follow the "
         "trait without error, as when an item is repeated. The other estimates are approximate. "
         "Drop the item, or use grm_bayes."
     ] * bool(top.unbounded.any())
@@ -80,8 +80,7 @@ def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
         else "many values fit equally well. Add items or people"
     )
     diagnoses += [
-        f"The data do not determine {listed(list(labels[is_open]), quote=False)}: {cause}, "
-        "or use grm_bayes."
+        f"The data do not determine {listed(labels[is_open])}: {cause}, or use grm_bayes."
     ] * bool(is_open.any())
     diagnoses += ["The fit did not converge, so its estimates are not a maximum."] * (
         not top.converged

@@ -52,6 +52,11 @@ class ItemFit(Result):
         return {"Item curves": item_curves(self)}
 
 
+def item_table(discrimination: pd.Series, thresholds: pd.DataFrame) -> pd.DataFrame:
+    """Put each item's ``a`` before its thresholds."""
+    return pd.concat([discrimination.rename("a"), thresholds], axis=1)
+
+
 def by_item(model: Model, cells: Floats, names: Sequence[str], prefix: str = "b") -> pd.DataFrame:
     """Lay out a value for each cut point with a row per item, and NA where an item has fewer."""
     places = np.arange(len(cells)) - model.first[model.owner]

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.method import method
 from ..core.na import NA
 from ..core.regression import interval_labels
+from ..core.wald import wald_margin, wald_p
 from .estimates import reported_estimates
-from .fit import ItemFit, by_item
+from .fit import ItemFit, by_item, item_table
 from .mode import maximise_likelihood
 from .occasion import one_occasion
 from .responses import Merge, slope_diagnoses
@@ -47,17 +47,15 @@ class GrmFit(ItemFit):
         """Return Wald intervals for the coefficients."""
         if self.coef is None or self.se is None:
             raise InputError("the fit has no coefficients. Give grm a formula, such as '~ age'.")
-        labels, half = interval_labels(level), ndtri((1 + level) / 2) * self.se
+        labels, half = interval_labels(level), wald_margin(self.se, level)
         return pd.DataFrame(dict(zip(labels, (self.coef - half, self.coef + half), strict=True)))
 
     def heading(self) -> str:
         return f"Graded response model: {self.n:,} people, {len(self.categories)} items"
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        items = self.thresholds.copy()
-        items.insert(0, "a", self.discrimination)
-        errors = self.se_thresholds.copy()
-        errors.insert(0, "a", self.se_discrimination)
+        items = item_table(self.discrimination, self.thresholds)
+        errors = item_table(self.se_discrimination, self.se_thresholds)
         tables = {"Item parameters": items, "Standard errors of item parameters": errors}
         if self.coef is not None:
             effects = pd.DataFrame({"coef": self.coef, "se": self.se, "p": self.p})
@@ -101,7 +99,6 @@ def grm(
         return _with_absent(kept, covariates.names) if covariates.names else None
 
     n, df = len(occasion.index), len(found.values)
-    p = np.where(np.isnan(found.errors), NA, 2 * ndtr(-np.abs(found.values / found.errors)))
     slopes = dict(zip(names, found.values[model.slopes], strict=True))
     return GrmFit(
         n=n,
@@ -113,7 +110,7 @@ def grm(
         categories=occasion.categories,
         coef=per_covariate(found.values),
         se=per_covariate(found.errors),
-        p=per_covariate(p),
+        p=per_covariate(wald_p(found.values, found.errors)),
         vcov=found.covariance,
         scores=pd.Series(found.scores, occasion.index, name="score"),
         se_scores=pd.Series(found.score_errors, occasion.index, name="se"),

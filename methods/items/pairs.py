@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Flags, Floats, Ints
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError, listed, quoted, suggestion
 from .model import Model, build_model
 from .responses import (
     Answers,
@@ -15,7 +15,6 @@ from .responses import (
     check_enough,
     constant_items,
     first_loadings,
-    listed,
     read_answers,
     unused_categories,
 )
@@ -50,7 +49,7 @@ class Pairs:
         if turned.any():
             names = np.array(list(self.labels)[: len(tied)])[turned].tolist()
             raise InputError(
-                f"{listed(names)} runs with the trait at one occasion and against it at the other, "
+                f"{quoted(names)} runs with the trait at one occasion and against it at the other, "
                 "so it cannot keep its parameters. Recode it, or let it drift."
             )
         loadings = np.concatenate([before + tied * after, after[self.free]])
@@ -115,7 +114,7 @@ def pair_items(answers: Sequence[Answers], rows: Ints, free: Flags) -> Pairs:
         *unused_categories([pairs[at][0] for at in kept], [pooled[at] for at in kept]),
         *[
             f"An answer given at only one occasion was merged with its neighbour: "
-            f"{listed(joined, quote=False)}. Use `merge` to treat all items alike."
+            f"{listed(joined)}. Use `merge` to treat all items alike."
         ]
         * bool(joined),
         *_anchor_diagnoses([pairs[at] for at in kept if not free[at]]),

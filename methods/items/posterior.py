@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.errors import InputError
+from ..core.errors import InputError, listed
 from ..core.regression import interval_labels
 from .covariates import Covariates
-from .fit import ItemFit, by_item, item_labels, item_parameters
+from .fit import ItemFit, by_item, item_labels, item_parameters, item_table
 from .likelihood import evaluate
 from .model import EXACT, SAMPLING, Model
-from .responses import listed, slope_diagnoses
+from .responses import slope_diagnoses
 from .sampler import Sample
 from .summary import convergence_diagnoses, summarise
 
@@ -64,8 +64,7 @@ class BayesFit(ItemFit):
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        items = self.thresholds.copy()
-        items.insert(0, "a", self.discrimination)
+        items = item_table(self.discrimination, self.thresholds)
         checks = {
             "converged": self.converged,
             "largest rhat": self.posterior["rhat"].max(),
@@ -229,7 +228,7 @@ def _prior_diagnoses(effects: Sequence[Effects]) -> list[str]:
         if draws.std() > 0.25 + 2 / np.sqrt(len(each.covariates.matrix))
     ]
     return [
-        f"The data say little of {listed(vague, quote=False)}, so the interval depends on the "
+        f"The data say little of {listed(vague)}, so the interval depends on the "
         "prior. Look for covariates that nearly repeat each other, and for groups whose answers "
         "are all the lowest or all the highest."
     ] * bool(vague)

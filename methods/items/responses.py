@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..core.arrays import Floats, Ints
 from ..core.columns import column, numeric_columns, row_name
-from ..core.errors import InputError
+from ..core.errors import InputError, listed, quoted
 from ..core.limits import GRM_ANSWERS, GRM_CATEGORIES, GRM_ITEMS, check_limit
 
 Merge = Sequence[float | str] | Sequence[Sequence[float | str]] | None
@@ -125,7 +125,7 @@ def check_enough(varying: int) -> None:
 def constant_items(names: Sequence[str]) -> list[str]:
     """Return the diagnosis of items that were left out, if any were."""
     return [
-        f"Left out {listed(names)}: an item whose answers do not vary says nothing of the trait."
+        f"Left out {quoted(names)}: an item whose answers do not vary says nothing of the trait."
     ] * bool(names)
 
 
@@ -144,7 +144,7 @@ def unused_categories(answers: Sequence[Answers], kept: Sequence[Floats]) -> lis
         if gaps:
             found.append(f"{' or '.join(gaps)} for {item.name!r}")
     return [
-        f"Nobody answered {listed(found, quote=False)}. Thresholds are numbered over the answers "
+        f"Nobody answered {listed(found)}. Thresholds are numbered over the answers "
         "that were given. If a code stands for no answer, make it missing."
     ] * bool(found)
 
@@ -158,8 +158,7 @@ def short_items(categories: Mapping[str, Sequence[str]]) -> list[str]:
         if len(answers) < usual
     ]
     return [
-        f"Fewer categories are in use, so there are fewer thresholds, for "
-        f"{listed(short, quote=False)}."
+        f"Fewer categories are in use, so there are fewer thresholds, for {listed(short)}."
     ] * bool(short)
 
 
@@ -181,15 +180,9 @@ def slope_diagnoses(slopes: Mapping[str, float]) -> list[str]:
     weak = [name for name, slope in slopes.items() if abs(slope) < 0.3]
     backwards = [name for name, slope in slopes.items() if slope <= -0.3]
     return [
-        f"Answers to {listed(backwards)} fall as the trait rises, as for a reverse-coded item. The "
+        f"Answers to {quoted(backwards)} fall as the trait rises, as for a reverse-coded item. The "
         "discrimination is negative and the thresholds descend; recoding changes nothing else."
     ] * bool(backwards) + [
-        f"Answers to {listed(weak)} hardly follow the trait (discrimination under 0.3), so the "
+        f"Answers to {quoted(weak)} hardly follow the trait (discrimination under 0.3), so the "
         "thresholds are poorly determined. Consider leaving such items out."
     ] * bool(weak)
-
-
-def listed(names: Sequence[str], *, quote: bool = True) -> str:
-    """Join the first few names for a message."""
-    shown = [repr(name) if quote else name for name in names[:8]]
-    return ", ".join(shown) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from .responses import listed
+from ..core.errors import listed
 
 # Vehtari, Gelman, Simpson, Carpenter and Bürkner's limits, which arviz-stats also uses.
 LARGEST_RHAT = 1.01
@@ -57,6 +57,6 @@ def convergence_diagnoses(posterior: pd.DataFrame, divergences: int, draws: int)
     if divergences > MOST_DIVERGENT * draws:
         signs.append(f"{divergences:,} of {draws:,} trajectories diverged")
     return [
-        f"The chains have not converged: {listed(signs, quote=False)}. "
+        f"The chains have not converged: {listed(signs)}. "
         "Raise `draws` and `warmup` before quoting these results."
     ] * bool(signs)

@@ -83,7 +83,8 @@ def _confirm(
     members = {j: np.flatnonzero(salient[:, j]) for j in np.flatnonzero(testable)}
     # lavaan's syntax cannot hold every column name, so it gets plain ones.
     model = "\n".join(f"f{j} =~ {' + '.join(f'x{i}' for i in own)}" for j, own in members.items())
-    data = pd.DataFrame(sample.standardised, copy=False).add_prefix("x")
+    standardised = (sample.rows - sample.means.to_numpy()) / sample.sds.to_numpy()
+    data = pd.DataFrame(standardised, copy=False).add_prefix("x")
     try:
         fit = cfa(data, model=model, std_lv=True) if members else None
     except InputError as error:

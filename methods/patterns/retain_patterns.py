@@ -6,15 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
-from ..clusters.distances import padded
 from ..clusters.kmeans import check_work
 from ..clusters.points import require_at_least
 from ..core.errors import InputError, suggestion
 from ..core.method import method
 from ..core.na import NA, with_na
 from ..core.regression import interval_labels
+from ..core.wald import wald_margin, wald_p
 from ..factors.correlation import Correlations, correlations
 from ..factors.efa import factors_of
 from ..factors.extraction import FactorMethod
@@ -66,9 +65,7 @@ def retain_patterns(
     _check_roles(columns, energy, time, event, covariates, reference)
     intakes = prepare_intakes(data, columns, energy, seed)
     starts = 2 * nstart + bootstraps * runs // 2
-    check_work(
-        padded(intakes.foods.to_numpy()), sum(sizes), starts, "Use fewer bootstraps or runs."
-    )
+    check_work(intakes.foods, sum(sizes), starts, "Use fewer bootstraps or runs.")
     follow_up = FollowUp(data, intakes.rows, time, event, covariates) if time and event else None
 
     samples = _correlate(intakes.samples())
@@ -228,15 +225,17 @@ def _retained(
 def _outcome_fields(follow_up: FollowUp, contrasts: Sequence[Contrasts]) -> dict[str, Any]:
     coef = pd.concat([each.coef for each in contrasts])
     se = pd.concat([each.se for each in contrasts])
-    ends = dict(zip(interval_labels(0.95), ndtri([0.025, 0.975]), strict=True))
+    ends = dict(
+        zip(interval_labels(0.95), (coef - wald_margin(se), coef + wald_margin(se)), strict=True)
+    )
     return {
         "n_followed": follow_up.n,
         "n_events": follow_up.events,
         "coef": coef,
         "se": se,
-        "p": pd.Series(with_na(2 * ndtr(-(coef / se).abs())), coef.index),
+        "p": pd.Series(wald_p(coef, se), coef.index),
         "hazard_ratio": pd.Series(with_na(np.exp(coef)), coef.index),
         "hazard_ratio_ci": pd.DataFrame(
-            {end: with_na(np.exp(coef + z * se)) for end, z in ends.items()}, coef.index
+            {label: with_na(np.exp(end)) for label, end in ends.items()}, coef.index
         ),
     }

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from ..core.arrays import Floats, Ints
 from ..core.method import method
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.regression import spread_aliased
 from .estimate import Estimate, Problem, estimate_coefficients
 from .exact import check_exact_size
@@ -101,7 +101,7 @@ def _global_tests(
         kept = np.ix_(~estimate.aliased, ~estimate.aliased)
         statistics["robust score"] = _quadratic_form(gradient, products[kept])
     rows = np.array([(chisq, df, chdtrc(df, chisq)) for chisq in statistics.values()])
-    return pd.DataFrame(np.where(np.isnan(rows), NA, rows), list(statistics), ["chisq", "df", "p"])
+    return pd.DataFrame(with_na(rows), list(statistics), ["chisq", "df", "p"])
 
 
 def _quadratic_form(vector: Floats, variance: Floats) -> float:

@@ -9,10 +9,9 @@ from ..core.arrays import Floats, Ints
 from ..core.columns import column, quote_name
 from ..core.errors import InputError
 from ..core.formula import ModelFrame, model_frame
+from ..core.rows import row_blocks
 from .likelihood import Ties
 from .risk_sets import FollowUp, distinct_times
-
-_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +126,6 @@ def standardised(matrix: Floats, weights: Floats) -> tuple[Floats, Floats, Float
         if lowest >= -1 and highest <= 1 and (values == np.rint(values)).all():
             reference[j] = 0
     x = np.empty(matrix.shape)
-    for first in range(0, len(x), _ROWS_AT_ONCE):
-        block = slice(first, first + _ROWS_AT_ONCE)
+    for block in row_blocks(*x.shape):
         x[block] = (matrix[block] - centre) / scale
     return x, scale, reference

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.optimise import Derivatives
+from ..core.rows import product_blocks
 from .risk_sets import RiskSets
 
 Ties = Literal["efron", "breslow", "exact"]
-_ROWS_AT_ONCE = 4096
 
 
 class Hazards:
@@ -58,8 +58,7 @@ class Hazards:
         """Return the information, with each event's term multiplied by ``by_event``."""
         expected = self.weighted * self.accumulated(by_event * self.hazard)
         total = -(self.means.T * (by_event * self.weight)) @ self.means
-        for first in range(0, len(self.x), _ROWS_AT_ONCE):
-            block = slice(first, first + _ROWS_AT_ONCE)
+        for block in product_blocks(*self.x.shape):
             total += (self.x[block] * expected[block, None]).T @ self.x[block]
         return np.asarray(total + total.T) / 2
 

@@ -12,7 +12,7 @@ import pandas as pd
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.formula import Design
-from ..core.na import NA
+from ..core.na import NA, with_na
 from ..core.regression import RegressionFit
 from .concordance import concordance
 from .estimate import Estimate
@@ -39,7 +39,7 @@ class Predictor:
             for values, coef, centre in zip(matrix.T[1:], self.coef, self.reference, strict=True):
                 moved = values - centre
                 linear += moved * coef if np.isfinite(coef) else np.where(moved, moved * coef, 0)
-        return np.where(np.isnan(linear), NA, linear)
+        return with_na(linear)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -99,7 +99,13 @@ class CoxFit(RegressionFit):
 
     @cached_property
     def baseline_hazard(self) -> pd.DataFrame | None:
-        """The cumulative hazard, as ``basehaz`` gives it, by the option ``basehaz_centered``."""
+        """The cumulative hazard, as ``basehaz`` gives it, by the option ``basehaz_centered``.
+
+        As in R there is none where strata are crossed, since no one row belongs to them all.
+        """
+        variables = (name for term in self._predictor.design.term_variables for name in term)
+        if any(name.startswith("strata(") for name in variables):
+            return None
         return self.basehaz(centered=self._centered)
 
     def basehaz(self, centered: bool = True) -> pd.DataFrame | None:
@@ -172,5 +178,5 @@ class CoxFit(RegressionFit):
 
 def _exponential(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
     with np.errstate(over="ignore"):
-        ratios = np.where(np.isnan(values), NA, np.exp(values))
+        ratios = with_na(np.exp(values))
     return type(values)(ratios, *values.axes)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ..correlation import listed
+from ...core.errors import quoted
 from .estimate import Solution
 from .incomplete import IncompleteSample
 from .inputs import Rows
@@ -21,7 +21,7 @@ def has_saturated_model(sample: Sample) -> bool:
     """Say whether the unrestricted estimates exist, on which the chi-square rests."""
     if isinstance(sample, IncompleteSample) and not (sample.settled and sample.together.all()):
         return False
-    return bool(np.linalg.eigvalsh(sample.saturated.correlation)[0] >= SINGULAR)
+    return sample.saturated.regular
 
 
 def of_data(samples: Sequence[Sample], variables: Variables, rows: Rows) -> Iterator[str]:
@@ -36,7 +36,7 @@ def of_data(samples: Sequence[Sample], variables: Variables, rows: Rows) -> Iter
             cause = (
                 f"{sample.n} rows are too few for {len(names)} variables."
                 if sample.n <= len(names)
-                else f"{listed(names, involved)} are linearly dependent, as percentages of a total "
+                else f"{quoted(names[involved])} are linearly dependent, as percentages of a total "
                 "are. Leave one out of the model."
             )
             if values[0] < SINGULAR:
@@ -60,7 +60,7 @@ def of_solution(solution: Solution, table: pd.DataFrame, df: float, rows: Rows) 
         )
         return
     if flat := solution.expected.flat.shape[1]:
-        lost = listed(table.index, table["est"].isna().to_numpy())
+        lost = quoted(table.index[table["est"].isna()])
         count = f"It has {-df:.0f} more parameters than there are moments. " if df < 0 else ""
         yield (
             f"The model is not identified: the data do not determine {lost}. {count}It needs "
@@ -71,7 +71,7 @@ def of_solution(solution: Solution, table: pd.DataFrame, df: float, rows: Rows) 
     negative = (variances & (table["est"] < 0)).to_numpy()
     if negative.any():
         yield (
-            f"Heywood case: the variance {listed(table.index, negative)} is negative. These are "
+            f"Heywood case: the variance {quoted(table.index[negative])} is negative. These are "
             "the maximum likelihood estimates, but no population has them; the model may be wrong, "
             "or the sample too small."
         )

@@ -3,21 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from ...core.arrays import Flags, Floats
+from ...core.errors import InputError
 from ...core.na import NA
 from ...core.optimise import Derivatives, Optimum, ascent_step, maximise
 from .markers import with_markers, without_markers
 from .moments import Slopes
 from .samples import CompleteSample
-from .start import starting_values
+from .start import divided_factors, starting_values
 from .structure import COVARIANCE, LOADING, Group, Implied
 
 # An eigenvalue of the information, scaled to unit diagonal, below which a direction is flat.
 _FLAT = 1e-10
-_SCATTERED_STARTS = 3
+_SCATTERED_STARTS, _MOST_TURNED = 3, 8
+# Rival starts times parameters cubed: a few seconds. Every model is allowed one start.
+_RIVAL_WORK = 2e9
 # A loading that ends at this multiple of its start is taken to be running away.
 _GROWN = 4
 
@@ -89,22 +93,81 @@ def derivatives(groups: Sequence[Group], estimate: Floats, *, observed: bool) ->
 
 
 def estimate_model(groups: Sequence[Group]) -> Solution:
-    """Climb from the principal axes, and from other starts if that leads to no maximum."""
+    """Climb from the principal axes, and from other starts if that leaves room for doubt."""
     # Complete data with the same moments lead close to the full-information estimates, cheaply.
     complete = [
         Group(group.parameters, group.variables, CompleteSample.like(group.sample))
         for group in groups
     ]
     with np.errstate(all="ignore"):
-        first, reached = _solve(groups, complete, starting_values(complete), iterations=300)
-        for start in () if first.converged else _other_starts(complete, first.estimate):
-            if not np.isfinite(derivatives(complete, start, observed=False)[0]):
-                continue
-            other, _ = _solve(groups, complete, start, iterations=150)
-            # A maximum below the point that was reached on the way to infinity is only local.
-            if other.converged and other.loglik > reached - 1e-6:
-                return other
+        found = _any_maximum(groups, complete)
+        return _highest_maximum(found, complete) if found.converged else found
+
+
+def _any_maximum(groups: Sequence[Group], complete: Sequence[Group]) -> Solution:
+    first, reached = _solve(groups, complete, starting_values(complete), iterations=300)
+    for start in () if first.converged else _other_starts(complete, first.estimate):
+        if not np.isfinite(derivatives(complete, start, observed=False)[0]):
+            continue
+        other, _ = _solve(groups, complete, start, iterations=150)
+        # A maximum below the point that was reached on the way to infinity is only local.
+        if other.converged and other.loglik > reached - 1e-6:
+            return other
     return first
+
+
+def _highest_maximum(best: Solution, complete: Sequence[Group]) -> Solution:
+    """Look for a higher maximum, if the model fits worse than a true one would on average.
+
+    A factor that joins two sets of indicators has a maximum at each, so it is started at the other.
+    """
+    height = derivatives(complete, best.estimate, observed=False)[0]
+    if not len(best.estimate) or _fits(complete, height, len(best.estimate)):
+        return best
+    first, margin = height, 1e-6 + 1e-12 * abs(height)
+    improving: list[str] = []
+    allowed = max(int(_RIVAL_WORK / len(best.estimate) ** 3), 1)
+    for turned, rng in islice(_rivals(complete, improving), allowed):
+        try:
+            start = starting_values(complete, rng, turned)
+        except InputError:
+            continue
+        top = _approach(complete, start, iterations=40)[1]
+        if top.converged and top.value > first + margin and len(turned) == 1:
+            improving += turned
+        if top.value > height + margin:
+            rival, _ = _solve(best.groups, complete, start, iterations=150)
+            height = top.value if rival.converged else height
+            best = rival if rival.converged and rival.loglik > best.loglik + margin else best
+    return best
+
+
+def _rivals(
+    groups: Sequence[Group], improving: list[str]
+) -> Iterator[tuple[list[str], np.random.Generator | None]]:
+    """Turn each divided factor, then all that were found ``improving``, then scatter."""
+    for factor in divided_factors(groups)[:_MOST_TURNED]:
+        yield [factor], None
+    if len(improving) > 1:
+        yield improving, None
+    rng = np.random.default_rng(0)
+    for _ in range(_SCATTERED_STARTS):
+        yield [], rng
+
+
+def _fits(complete: Sequence[Group], loglik: float, parameters: int) -> bool:
+    """Say whether the chi-square is within its degrees of freedom."""
+    samples = [group.sample for group in complete]
+    if not all(each.saturated.regular for each in samples):
+        return False
+    unrestricted = sum(each.slopes(each.saturated).loglik for each in samples)
+    return 2 * (unrestricted - loglik) <= degrees_of_freedom(complete, parameters) + 1e-6
+
+
+def degrees_of_freedom(groups: Sequence[Group], parameters: int) -> int:
+    """Return the number of moments less that of parameters."""
+    size = len(groups[0].variables.observed)
+    return len(groups) * (size * (size + 1) // 2 + size * groups[0].has_means) - parameters
 
 
 def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
@@ -148,9 +211,7 @@ def _solve(
     groups: Sequence[Group], complete: Sequence[Group], start: Floats, iterations: int
 ) -> tuple[Solution, float]:
     """Return the solution, and the log-likelihood that was reached even if it is no maximum."""
-    n = sum(group.sample.n for group in groups)
-    rough = _climb(complete, start, observed=False, tolerance=0.05 * np.sqrt(n), iterations=25)
-    top = _climb(complete, rough.estimate, observed=True, tolerance=1e-6, iterations=iterations)
+    rough, top = _approach(complete, start, iterations)
     if not isinstance(groups[0].sample, CompleteSample):
         near = top if top.converged else rough
         top = _climb(groups, near.estimate, observed=True, tolerance=1e-6, iterations=iterations)
@@ -169,6 +230,14 @@ def _solve(
     return Solution(
         groups, estimate, implied, loglik if converged else NA, bool(converged), expected
     ), top.value
+
+
+def _approach(groups: Sequence[Group], start: Floats, iterations: int) -> tuple[Optimum, Optimum]:
+    """Return where Fisher scoring ends, which is safer from afar, and then Newton's method."""
+    n = sum(group.sample.n for group in groups)
+    rough = _climb(groups, start, observed=False, tolerance=0.05 * np.sqrt(n), iterations=25)
+    top = _climb(groups, rough.estimate, observed=True, tolerance=1e-6, iterations=iterations)
+    return rough, top
 
 
 def _generic_information(groups: Sequence[Group], start: Floats) -> Floats:

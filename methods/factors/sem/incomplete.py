@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from .moments import SINGULAR, Directions, Moments, Slopes
-from .samples import Sample, row_blocks, row_scores
+from ...core.rows import row_blocks
+from .moments import Directions, Moments, Slopes
+from .samples import CELLS_AT_ONCE, Sample, row_scores
 
 _MOST_EM_STEPS = 5000
 
@@ -65,7 +66,7 @@ class IncompleteSample(Sample):
             gap, spread, _ = self._expected_moments(current)
             previous, current = current, Moments(current.mean + gap, spread - np.outer(gap, gap))
             change = np.abs(current.cov - previous.cov) / np.outer(current.sd, current.sd)
-            if change.max() < 1e-13 or np.linalg.eigvalsh(current.correlation)[0] < SINGULAR:
+            if change.max() < 1e-13 or not current.regular:
                 return current, True
         return current, bool(change.max() < 1e-10)
 
@@ -150,7 +151,7 @@ def _batches(values: Floats, absent: np.ndarray) -> Iterator[_Batch]:
     packed, holes = np.packbits(absent, axis=1), absent.sum(axis=1)
     order = np.lexsort((*packed.T, holes))
     for alike in np.split(order, np.flatnonzero(np.diff(holes[order])) + 1):
-        for block in row_blocks(len(alike), values.shape[1] ** 2):
+        for block in row_blocks(len(alike), values.shape[1] ** 2, CELLS_AT_ONCE):
             rows = alike[block]
             new = np.r_[True, (packed[rows[1:]] != packed[rows[:-1]]).any(axis=1)]
             missing = np.nonzero(absent[rows[new]])[1].reshape(

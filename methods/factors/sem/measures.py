@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, chndtr, chndtrinc
 
 from ...core.na import NA
-from .estimate import Solution
+from .estimate import Solution, degrees_of_freedom
 from .moments import Moments
 from .robust import Traces, complete_data_traces
 from .samples import CompleteSample, Sample
@@ -49,8 +49,7 @@ def fit_measures(
     fitted = [implied.moments for implied in solution.implied]
     independent = [sample.independent() for sample in samples]
     n, npar, loglik = sum(each.n for each in samples), len(solution.estimate), solution.loglik
-    moments = len(groups) * (size * (size + 1) // 2 + size * groups[0].has_means)
-    df, baseline_df = moments - npar, len(groups) * size * (size - 1) // 2
+    df, baseline_df = degrees_of_freedom(groups, npar), len(groups) * size * (size - 1) // 2
     unrestricted = _loglik(samples, [each.saturated for each in samples]) if usable else NA
     model = _Test(_statistic(unrestricted, loglik) if df >= 0 else NA, df)
     baseline = _Test(_statistic(unrestricted, _loglik(samples, independent)), baseline_df)

@@ -37,6 +37,11 @@ class Moments:
             return np.nan
 
     @cached_property
+    def regular(self) -> bool:
+        """Whether the covariance is safely positive definite."""
+        return bool(np.linalg.eigvalsh(self.correlation)[0] >= SINGULAR)
+
+    @cached_property
     def precision(self) -> Floats:
         """The inverse of the covariance."""
         return np.asarray(np.linalg.inv(self.correlation) / np.outer(self.sd, self.sd))

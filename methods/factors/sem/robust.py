@@ -35,9 +35,8 @@ def covariance_and_traces(
     Bentler's (2000) statistic that Mplus uses, which needs a ``usable`` saturated model.
     """
     if not solution.converged:
-        return np.zeros_like(solution.expected.matrix), None if estimator == "ML" else Traces(
-            NA, NA
-        )
+        traces = None if estimator == "ML" else Traces(NA, NA)
+        return np.zeros_like(solution.expected.matrix), traces
     bread = (solution.observed() if fiml or estimator == "MLR" else solution.expected).matrix
     if estimator == "ML":
         return bread, None

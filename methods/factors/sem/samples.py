@@ -1,21 +1,15 @@
 """The normal likelihood of one group's rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.rows import row_blocks
 from .moments import Directions, Moments, Slopes, free_moments
 
-_CELLS_AT_ONCE = 1_000_000
-
-
-def row_blocks(rows: int, width: int) -> Iterator[slice]:
-    """Split rows so that a temporary array of ``width`` columns stays small."""
-    size = max(256, _CELLS_AT_ONCE // max(width, 1))
-    return (slice(first, first + size) for first in range(0, rows, size))
+CELLS_AT_ONCE = 1_000_000
 
 
 class Sample(ABC):
@@ -115,7 +109,7 @@ class CompleteSample(Sample):
         weighted = Directions(*(at.precision @ each for each in vars(directions).values()))
         expected = np.einsum("ia,ia->a", weighted.u, about.cov @ weighted.v)
         total = np.zeros((len(expected), len(expected)))
-        for block in row_blocks(self.n, len(expected)):
+        for block in row_blocks(self.n, len(expected), CELLS_AT_ONCE):
             deviations = self.centred[block] + (self.saturated.mean - about.mean)
             scores = row_scores(deviations, weighted) - expected
             total += scores.T @ scores

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from ...core.arrays import Floats
-from ...core.na import NA
+from ...core.na import NA, with_na
+from ...core.wald import wald_margin, wald_p
 from .estimate import Solution
 from .structure import COVARIANCE, LOADING, Group, Implied
 
@@ -35,9 +35,9 @@ def parameter_estimates(solution: Solution, covariance: Floats) -> pd.DataFrame:
         "est": estimate,
         "se": se,
         "z": z,
-        "pvalue": 2 * ndtr(-np.abs(z)),
-        "ci_lower": estimate - ndtri(0.975) * se,
-        "ci_upper": estimate + ndtri(0.975) * se,
+        "pvalue": wald_p(z),
+        "ci_lower": estimate - wald_margin(se),
+        "ci_upper": estimate + wald_margin(se),
         **{name: columns[name] for name in ("std_lv", "std_all", "se_std_all")},
     }
     lhs, op, rhs = zip(*(each.key for each in parameters), strict=True)
@@ -49,7 +49,7 @@ def parameter_estimates(solution: Solution, covariance: Floats) -> pd.DataFrame:
             "group": [each.group + 1 for each in parameters],
             "label": [each.label for each in parameters],
             "free": free,
-            **{name: np.where(np.isnan(values), NA, values) for name, values in numbers.items()},
+            **{name: with_na(values) for name, values in numbers.items()},
         },
         index=[each.name for each in parameters],
     )

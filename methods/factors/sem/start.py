@@ -1,7 +1,7 @@
 """Starting values, from the principal axis of each factor's indicators."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,13 +10,19 @@ from ...core.errors import InputError
 from .structure import COVARIANCE, Group
 from .table import Key
 
+# A second axis with this share of the first's variance can lead to another maximum.
+_STRONG = 0.15
 
-def starting_values(groups: Sequence[Group], rng: np.random.Generator | None = None) -> Floats:
+
+def starting_values(
+    groups: Sequence[Group], rng: np.random.Generator | None = None, turned: Collection[str] = ()
+) -> Floats:
     """Return estimates at which every group's covariance is positive definite.
 
-    With ``rng`` the loadings are scattered, for a fresh attempt.
+    For a fresh attempt, ``rng`` scatters the loadings, and the ``turned`` factors take the second
+    axis of their indicators.
     """
-    guess = _guesses(groups, rng)
+    guess = _guesses(groups, rng, turned)[0]
     size = 1 + max(group.free.max(initial=-1) for group in groups)
     total, count, is_variance = np.zeros(size), np.zeros(size), np.zeros(size, dtype=bool)
     for group in groups:
@@ -24,7 +30,7 @@ def starting_values(groups: Sequence[Group], rng: np.random.Generator | None = N
         guess |= {(name, "~1", ""): mean for name, mean in means}
         for each in group.parameters:
             if each.free >= 0:
-                given = each.start if rng is None else None
+                given = each.start if rng is None and not turned else None
                 total[each.free] += guess.get(each.key, 0.0) if given is None else given
                 count[each.free] += 1
         cells = group.free_cells
@@ -40,7 +46,16 @@ def starting_values(groups: Sequence[Group], rng: np.random.Generator | None = N
     )
 
 
-def _guesses(groups: Sequence[Group], rng: np.random.Generator | None) -> dict[Key, float]:
+def divided_factors(groups: Sequence[Group]) -> list[str]:
+    """Return the factors whose indicators have a strong second axis, the strongest first."""
+    shares = _guesses(groups, None, ())[1]
+    return sorted((name for name in shares if shares[name] > _STRONG), key=lambda f: -shares[f])
+
+
+def _guesses(
+    groups: Sequence[Group], rng: np.random.Generator | None, turned: Collection[str]
+) -> tuple[dict[Key, float], dict[str, float]]:
+    """Return the guesses, and for each factor the variance on its second axis over its first's."""
     variables = groups[0].variables
     fixed = {each.key: each.fixed for each in groups[0].parameters if each.fixed is not None}
     cov = np.average(
@@ -52,10 +67,12 @@ def _guesses(groups: Sequence[Group], rng: np.random.Generator | None) -> dict[K
     uses = Counter(name for names in variables.indicators.values() for name in names)
     explained = dict.fromkeys(variables.names, 0.0)
     guess: dict[Key, float] = {}
+    shares = {}
     for factor, names in variables.indicators.items():
         weights = np.array([composite[name] for name in names])
         correlation = weights @ cov @ weights.T
-        loadings = _principal_axis(correlation) / np.sqrt([uses[name] for name in names])
+        axis, shares[factor] = _principal_axis(correlation, second=factor in turned)
+        loadings = axis / np.sqrt([uses[name] for name in names])
         if rng is not None:
             loadings = np.clip(loadings * rng.uniform(0.2, 1.8, len(names)), -0.9, 0.9)
             loadings *= rng.choice([-1, 1], len(names), p=[0.2, 0.8])
@@ -78,15 +95,16 @@ def _guesses(groups: Sequence[Group], rng: np.random.Generator | None) -> dict[K
         for other in set(outer) - {one}:
             correlation = composite[one] @ cov @ composite[other]
             guess[one, "~~", other] = correlation * sd[one] * sd[other] / 2
-    return guess
+    return guess, shares
 
 
-def _principal_axis(correlation: Floats) -> Floats:
-    """Return standardised loadings on one factor, kept away from zero and from one."""
+def _principal_axis(correlation: Floats, *, second: bool) -> tuple[Floats, float]:
+    """Return standardised loadings, kept away from zero and one, and the second axis's strength."""
     if len(correlation) == 1:
-        return np.array([0.9])
+        return np.array([0.9]), 0.0
     reduced = correlation - np.diag(np.diag(correlation))
     np.fill_diagonal(reduced, np.abs(reduced).max(axis=0))
     values, vectors = np.linalg.eigh(reduced)
-    axis = vectors[:, -1] * np.sqrt(max(values[-1], 0))
-    return np.asarray(np.copysign(np.clip(np.abs(axis), 0.02, 0.95), axis))
+    axis = vectors[:, -1 - second] * np.sqrt(max(values[-1 - second], 0))
+    strength = float(values[-2] / values[-1]) if values[-1] > 0 else 0.0
+    return np.copysign(np.clip(np.abs(axis), 0.02, 0.95), axis), strength

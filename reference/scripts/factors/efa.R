@@ -17,9 +17,7 @@ run_efa <- function(data, columns = NULL, nfactors = 1, rotate = "oblimin", fm =
 
   fit <- rotate_factors(top$loadings, if (top$determined) rotate else "none",
                         c(minres = "MR", ml = "ML", pa = "PA")[[fm]])
-  if (!top$determined && rotate %in% c("promax", "oblimin") && nfactors > 1) {
-    fit$Phi <- structure(diag(nfactors), dimnames = rep(list(colnames(fit$loadings)), 2))
-  }
+  if (!top$determined) fit <- with_unit_phi(fit, rotate)
   fit <- with_regression_scores(fit, x, r)
   heywood <- top$at_bound | fit$uniquenesses < 0.005
   smallest <- min(eigen(r, symmetric = TRUE, only.values = TRUE)$values)

@@ -13,6 +13,15 @@ factor_sample <- function(data, columns, use) {
 # GPArotation stops near 5 digits. varimax and promax are defined by where they stop.
 is_iterated <- function(rotate) rotate %in% c("oblimin", "quartimax", "Varimax")
 
+# An oblique rotation that is not determined still has the cells of its factors' correlations.
+with_unit_phi <- function(fit, rotate) {
+  factors <- colnames(fit$loadings)
+  if (rotate %in% c("promax", "oblimin") && length(factors) > 1) {
+    fit$Phi <- structure(diag(length(factors)), dimnames = list(factors, factors))
+  }
+  fit
+}
+
 plain_matrix <- function(x) matrix(x, nrow(x), dimnames = dimnames(x))
 
 # The quantities of a fit by psych, or of a list with the same fields.

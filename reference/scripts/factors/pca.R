@@ -8,13 +8,22 @@ run_pca <- function(data, columns = NULL, nfactors = 1, rotate = "varimax", use 
   # psych would take a square matrix for correlations, and needs GPArotation without loading it.
   r <- if (nrow(x) == ncol(x)) cor(x, use = "pairwise")
   invisible(GPArotation::oblimin)
-  principal <- function(...) {
+  principal <- function(rotate, ...) {
     psych::principal(if (is.null(r)) x else r, nfactors, rotate = rotate, covar = covar,
                      cor = if (covar) "cov" else "cor", ...)
   }
-  usual <- principal()
-  iterated <- is_iterated(rotate) && nfactors > 1
-  fit <- if (iterated) principal(eps = 1e-13, maxit = 10000) else usual
+  ties_in <- function(fit) -diff(c(Inf, fit$values, -Inf))[seq_len(nfactors + 1)] < ZERO_EIGENVALUE
+  # Tied components can leave a row of zeros, on which varimax fails. No rotation is determined then.
+  stand_in <- FALSE
+  usual <- tryCatch(principal(rotate), error = function(failure) {
+    unrotated <- principal("none")
+    stand_in <<- any(ties_in(unrotated))
+    if (!stand_in) stop(failure)
+    colnames(unrotated$loadings) <- paste0(if (rotate == "oblimin") "TC" else "RC", 1:nfactors)
+    with_unit_phi(unrotated, rotate)
+  })
+  iterated <- is_iterated(rotate) && nfactors > 1 && !stand_in
+  fit <- if (iterated) principal(rotate, eps = 1e-13, maxit = 10000) else usual
 
   values <- fit$values
   singular <- !covar && min(abs(values)) < ZERO_EIGENVALUE
@@ -22,7 +31,7 @@ run_pca <- function(data, columns = NULL, nfactors = 1, rotate = "varimax", use 
     fit <- with_regression_scores(fit, x, cor(x, use = "pairwise"))
     usual$weights <- usual$scores <- NULL
   }
-  ties <- -diff(c(Inf, values, -Inf))[seq_len(nfactors + 1)] < ZERO_EIGENVALUE
+  ties <- ties_in(fit)
   answer(
     c(list(n = nrow(x), values = values), loading_quantities(fit)),
     c(columns_text(columns, use == "complete"),

@@ -50,7 +50,7 @@ run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NU
   }
   values <- read(top$fit, !length(top$open))
   answer(values, text, default, setdiff(seq_len(nrow(data)), first$na.action),
-         coxph_undetermined(top, values), notes = notes, model = top$fit,
+         coxph_undetermined(top, values, extras), notes = notes, model = top$fit,
          objective = objective(values$loglik, top$converged, top$at_start))
 }
 
@@ -152,16 +152,34 @@ coxph_tests <- function(fit, kept) {
 
 coxph_extras <- function(fit, transform, centered, approximate, baseline_ties = fit$method) {
   zph <- if (!all(is.na(stats::coef(fit)))) {
-    tryCatch(survival::cox.zph(fit, transform, terms = isFALSE(approximate)), error = function(e) {
+    tryCatch(coxph_zph(fit, transform, terms = isFALSE(approximate)), error = function(e) {
       if (!grepl("singular", conditionMessage(e))) stop(e)
     })
   }
   time <- if (approximate == "lifelines") coxph_lifelines_time(fit, zph, transform) else zph$x
   if (baseline_ties == "breslow") fit$method <- baseline_ties
-  baseline <- suppressWarnings(survival::basehaz(fit, centered = centered))
-  rownames(baseline) <- NULL
+  baseline <- if (!coxph_crosses_strata(fit)) {
+    `rownames<-`(suppressWarnings(survival::basehaz(fit, centered = centered)), NULL)
+  }
   list(zph = if (isFALSE(approximate)) zph$table else coxph_approximate_zph(fit, time),
        baseline_hazard = baseline)
+}
+
+# cox.zph fails on a lone term that has an aliased column. That term's test is the global one.
+coxph_zph <- function(fit, transform, terms) {
+  lone <- terms && length(fit$assign) == 1 && anyNA(stats::coef(fit))
+  zph <- survival::cox.zph(fit, transform, terms = terms && !lone)
+  if (lone) {
+    zph$table <- zph$table[c("GLOBAL", "GLOBAL"), ]
+    rownames(zph$table)[1] <- names(fit$assign)
+  }
+  zph
+}
+
+# basehaz refuses such a model.
+coxph_crosses_strata <- function(fit) {
+  strata <- attr(fit$terms, "specials")$strata
+  length(strata) && any(attr(fit$terms, "factors")[strata, attr(fit$terms, "order") > 1] > 0)
 }
 
 # lifelines reads the Kaplan-Meier curve just after each event, and ranks the events alone.
@@ -181,9 +199,9 @@ coxph_approximate_zph <- function(fit, time) {
   cbind(chisq = chisq, df = 1, p = stats::pchisq(chisq, 1, lower.tail = FALSE))
 }
 
-coxph_undetermined <- function(top, values) {
+coxph_undetermined <- function(top, values, extras) {
   if (!length(top$open) && top$converged) {
-    singular <- !is.null(values$baseline_hazard) && is.null(values$zph) && !all(top$aliased)
+    singular <- extras && is.null(values$zph) && !all(top$aliased)
     reason <- "cox.zph finds its information matrix singular: there are too few event times."
     return(list(if (singular) undetermined(reason, zph = TRUE)))
   }

@@ -117,6 +117,11 @@ def test_one_moved_observation_differs(flowers, clusters, to_new_cluster):
     assert [cause.code for cause in report.causes] == ["unexplained"]
 
 
+def test_missing_labels_are_not_taken_for_a_cluster(flowers, clusters):
+    labels = np.where(clusters["cluster"] == 2, np.nan, clusters["cluster"])
+    assert check_clusters(flowers, {"cluster": labels}).verdict == "differ"
+
+
 def test_centres_in_another_order_than_their_labels_differ(flowers, clusters):
     clusters["centers"] = clusters["centers"][::-1]
     assert differing(check_clusters(flowers, clusters)) == {"centers"}

@@ -60,6 +60,24 @@ def test_half_the_cohort_gets_rs_clusters(k):
     assert not report.alignments
 
 
+@pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
+@pytest.mark.parametrize(
+    ("step", "shift", "outlier"),
+    [(0.1, 0, 0), (0.1, 1e9, 0), (0.1, 0, 1e7), (1e-30, 0, 0), (1e25, 0, 0), (1e60, 0, 0)],
+)
+def test_lloyds_single_precision_decides_no_row_that_r_places_otherwise(step, shift, outlier):
+    values = np.random.default_rng(2).integers(0, 12, (1500, 2)) * step + shift
+    values[0] += outlier
+    data = pd.DataFrame(values).add_prefix("x")
+    code = """function(data) sapply(1:20, function(seed) {
+      set.seed(seed)
+      with(kmeans(data, seed + 1, 30, algorithm = "Lloyd"), c(iter, cluster, centers[1, ]))
+    })"""
+    for seed, theirs in enumerate(np.asarray(evaluate(code, data)).T, start=1):
+        fit = kmeans(data, centers=seed + 1, iter_max=30, algorithm="Lloyd", seed=seed)
+        assert [fit.iter, *fit.cluster, *fit.centers.loc[1]] == theirs.tolist(), seed
+
+
 def test_the_quick_transfers_stop_at_rs_cap():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(19_839, 8))).add_prefix("x")
     with pytest.warns(StatisticalWarning, match="cap on quick transfers"):

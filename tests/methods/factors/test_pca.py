@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from rparity.harness import check, load_data
 from rparity.harness.strategies import AWKWARD, problems
 from rparity.methods import InputError, StatisticalWarning, pca
 from rparity.methods.core.na import is_na
+from rparity.methods.factors.correlation import correlations
+from rparity.methods.factors.pca import components_of
 
 
 @pytest.fixture(scope="module")
@@ -97,12 +101,25 @@ def test_a_square_table_is_data_and_not_correlations(noise):
     assert check("pca", noise[:5], nfactors=2).quantities["scores"].verdict == "agree"
 
 
-@pytest.mark.parametrize("rotate", ["none", "quartimax", "oblimin"])
+@pytest.mark.parametrize("rotate", ["none", "varimax", "promax", "oblimin"])
 def test_equal_eigenvalues_leave_the_components_missing(rotate):
     design = pd.DataFrame(np.indices((2, 2, 2)).reshape(3, -1).T, columns=list("abc"))
     with pytest.warns(StatisticalWarning, match="Eigenvalue 1 equals the next"):
         assert is_na(pca(design, nfactors=2, rotate=rotate).loadings).all()
     assert check("pca", design, nfactors=2, rotate=rotate).verdict == "inconclusive"
+
+
+def test_many_rows_are_read_in_blocks():
+    data = pd.DataFrame(np.random.default_rng(0).normal(5, size=(30_000, 30)))
+    tracemalloc.start()
+    sample = correlations(data, None, "pairwise")
+    scores = components_of(sample, 2, "varimax").scores
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < data.to_numpy().nbytes / 2
+    np.testing.assert_allclose(scores.cov(), np.eye(2), atol=1e-12)
+    data.iloc[::7, 3] = np.nan
+    np.testing.assert_allclose(correlations(data, None, "pairwise").matrix, data.corr(), atol=1e-12)
 
 
 def test_new_rows_are_scored_on_the_fitted_scale(judges):

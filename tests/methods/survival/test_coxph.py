@@ -110,6 +110,14 @@ def test_a_covariate_that_orders_the_events_is_infinite(lung):
     assert fit.coef["leak"] == np.inf
 
 
+def test_a_slope_crossed_with_strata_is_that_of_each_stratum_alone(lung):
+    fit = coxph("Surv(time, status) ~ age:strata(sex)", lung)
+    women = lung[lung["sex"] == 2]
+    alone = coxph("Surv(time, status) ~ age", women)
+    assert fit.coef["age:strata(sex)sex=2"] == pytest.approx(alone.coef["age"])
+    pd.testing.assert_series_equal(fit.predict(women), fit.fitted[women.index])
+
+
 def test_predictions_for_new_rows_are_the_fitted_values(lung):
     fit = coxph("Surv(time, status) ~ poly(age, 2) + factor(ph.ecog) + offset(known)", lung)
     risk = fit.predict(lung, type="risk")

@@ -26,6 +26,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarn
         ("Surv(month, status) ~ age + sex + strata(copies)", {"ties": "exact"}),
         ("Surv(time, status) ~ age", {"cluster": "inst", "robust": False, "transform": "log"}),
         ("Surv(time, status) ~ strata(sex) + offset(known)", {}),
+        ("Surv(time, status) ~ age * strata(sex)", {}),
+        ("Surv(time, status) ~ strata(sex) / factor(copies)", {}),
+        ("Surv(time, status) ~ factor(copies):strata(sex)", {}),
     ],
 )
 def test_lung_cancer_models_agree(lung, formula, options):

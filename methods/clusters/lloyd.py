@@ -1,0 +1,163 @@
+"""Lloyd's k-means algorithm, which moves the centres after each sweep.
+
+R adds up every cluster afresh in each sweep. Here the sums follow only the rows that move, so the
+centres drift from R's by rounding. They are added up as in R again whenever a row's nearest centre
+could depend on that, and at the end. ``columns`` is the transpose of the data.
+"""
+
+import numpy as np
+from numba import njit
+
+from ..core.arrays import Floats, Ints
+from .distances import CLOSE, exact_distance
+from .screen import DOUBTFUL, EPS, SMALLEST, Singles, scratch, screen, tiled
+
+_DOUBLE_EPS = float(np.finfo(float).eps)
+
+
+def lloyd(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[int, Floats]:
+    """Improve the centres in place and fill ``labels``.
+
+    Return the sweeps, or ``limit + 1``, and each row's squared distance from its centre.
+    """
+    columns = points.T
+    tiles, reach = tiled(columns)
+    # A move adds two errors to a sum: the copy's rounding, and that of adding to a sum of up to
+    # all rows. R's own sum has the second for each of its rows.
+    longest = reach + float(np.linalg.norm(points[0]))
+    errors = EPS / 2 * reach + SMALLEST, 4 * _DOUBLE_EPS * longest * len(points)
+    sweeps = _sweeps(columns, tiles, scratch(len(centres)), errors, centres, labels, limit)
+    return sweeps, _own_squares(columns, labels, centres)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _sweeps(
+    columns: Floats,
+    tiles: Singles,
+    work: Singles,
+    errors: tuple[float, float],
+    centres: Floats,
+    labels: Ints,
+    limit: int,
+) -> int:
+    k, width = centres.shape
+    nearest, shifted, change = np.empty_like(labels), np.empty((k, width)), np.empty((k, width))
+    sums, sizes, moves = np.empty((tiles.shape[1], k)), np.empty(k), np.zeros(k)
+    drift, sweeps = 0.0, limit + 1
+    for sweep in range(1, limit + 1):
+        for cluster in range(k):
+            for j in range(width):
+                shifted[cluster, j], change[cluster, j] = centres[cluster, j] - columns[j, 0], 0.0
+        placed = labels[: len(labels) if sweep > 1 else 0]
+        screen(tiles, shifted, drift, placed, nearest, change, work)
+        while not _settle_doubts(columns, centres, drift, placed, nearest, change):
+            _add_up(columns, labels, sums, sizes, centres)
+            moves.fill(0.0)
+            drift = 0.0
+        if sweep == 1:
+            for row in range(len(labels)):
+                labels[row] = nearest[row]
+            _add_up(columns, labels, sums, sizes, centres)
+        elif _move(columns, nearest, change, labels, sums, sizes, moves):
+            _divide(sums, sizes, centres)
+            for cluster in range(k):
+                if sizes[cluster]:
+                    share = moves[cluster] / sizes[cluster]
+                    drift = max(drift, errors[0] * share + errors[1] * (share + 1))
+        else:
+            sweeps = sweep
+            break
+    if drift:
+        _add_up(columns, labels, sums, sizes, centres)
+    return sweeps
+
+
+@njit(cache=True, nogil=True)
+def _settle_doubts(
+    columns: Floats, centres: Floats, drift: float, labels: Ints, nearest: Ints, change: Floats
+) -> bool:
+    """Finish ``screen``'s work as R would. Give up at a row that ``drift`` could misplace."""
+    for row in range(len(nearest)):
+        if nearest[row] != DOUBTFUL:
+            continue
+        best, least, second = 0, np.inf, np.inf
+        for cluster in range(len(centres)):
+            distance = exact_distance(columns.T, row, centres, cluster)
+            if distance < least:
+                best, least, second = cluster, distance, least
+            elif distance < second:
+                second = distance
+        if drift and np.sqrt(second) <= np.sqrt(least) * CLOSE + 2 * drift:
+            return False
+        nearest[row] = best
+        if len(labels) and labels[row] != best:
+            for j in range(len(columns)):
+                change[labels[row], j] -= columns[j, row] - columns[j, 0]
+                change[best, j] += columns[j, row] - columns[j, 0]
+    return True
+
+
+@njit(cache=True, nogil=True)
+def _move(
+    columns: Floats,
+    nearest: Ints,
+    change: Floats,
+    labels: Ints,
+    sums: Floats,
+    sizes: Floats,
+    moves: Floats,
+) -> bool:
+    """Put each row in its nearest cluster, and count each cluster's moves. Say if any moved."""
+    before, moved = sizes.copy(), False
+    for row in range(len(labels)):
+        home, other = labels[row], nearest[row]
+        if home != other:
+            labels[row], moved = other, True
+            sizes[home] -= 1
+            sizes[other] += 1
+            moves[home] += 1
+            moves[other] += 1
+    for cluster in range(len(sizes)):
+        gained = sizes[cluster] - before[cluster]
+        for j in range(len(columns)):
+            sums[j, cluster] += change[cluster, j] + gained * columns[j, 0]
+    return moved
+
+
+@njit(cache=True, nogil=True)
+def _add_up(columns: Floats, labels: Ints, sums: Floats, sizes: Floats, centres: Floats) -> None:
+    """Sum each cluster's rows in R's order, and set the centres."""
+    sums.fill(0.0)
+    sizes.fill(0.0)
+    for cluster in labels:
+        sizes[cluster] += 1
+    last = len(columns) - 1
+    # Four columns at a time, so that an addition need not wait for the one before.
+    for j in range(0, len(sums), 4):
+        a, b = columns[j], columns[min(j + 1, last)]
+        c, d = columns[min(j + 2, last)], columns[min(j + 3, last)]
+        p, q, r, s = sums[j], sums[j + 1], sums[j + 2], sums[j + 3]
+        for row in range(len(labels)):
+            cluster = np.uint64(labels[row])
+            p[cluster] += a[row]
+            q[cluster] += b[row]
+            r[cluster] += c[row]
+            s[cluster] += d[row]
+    _divide(sums, sizes, centres)
+
+
+@njit(cache=True, nogil=True)
+def _divide(sums: Floats, sizes: Floats, centres: Floats) -> None:
+    for cluster in range(len(centres)):
+        for j in range(centres.shape[1]):
+            centres[cluster, j] = sums[j, cluster] / sizes[cluster] if sizes[cluster] else np.nan
+
+
+@njit(cache=True, nogil=True)
+def _own_squares(columns: Floats, labels: Ints, centres: Floats) -> Floats:
+    squares = np.zeros(len(labels))
+    for j in range(len(columns)):
+        values, centre = columns[j], centres[:, j].copy()
+        for row in range(len(labels)):
+            squares[row] += (values[row] - centre[np.uint64(labels[row])]) ** 2
+    return squares
