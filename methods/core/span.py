@@ -57,4 +57,7 @@ def whiten(matrix: Floats) -> Span:
     rank = int((lengths > 1e-12).sum())
     transform = directions[:rank].T / lengths[:rank] / scale[:, None]
     unidentified = np.square(directions[rank:]).sum(axis=0) > 1e-16
-    return Span(matrix @ transform, transform, unidentified)
+    # Nearly dependent columns cancel enough digits to show in a log-likelihood.
+    precision = np.longdouble if lengths[:rank].min(initial=1.0) < 1e-7 else np.float64
+    columns = np.matmul(matrix, transform, dtype=precision).astype(np.float64, copy=False)
+    return Span(columns, transform, unidentified)

@@ -74,7 +74,14 @@ run_multinom <- function(data, formula, weights = NULL, start = NULL, ridge = 0,
 climb_softmax <- function(x, y, w, offset, start, ridge = 0) {
   classes <- nlevels(y)
   observed <- diag(classes)[as.integer(y), , drop = FALSE]
-  inputs <- cbind(x, if (is.null(offset)) 0 else offset)
+  # The climb is on orthogonal columns, since nearly collinear ones would blur the gradient.
+  basis <- design_basis(x[w > 0, , drop = FALSE])
+  back <- kronecker(diag(classes - 1), basis)
+  # R's internal product has extended precision, which keeps the digits that such columns cancel.
+  usual <- options(matprod = "internal")
+  columns <- x %*% basis
+  options(usual)
+  inputs <- cbind(columns, if (is.null(offset)) 0 else offset)
   network <- function(coef) {
     links <- cbind(0, rbind(0, matrix(coef, ncol(x), classes - 1), 1))
     nnet::nnet(inputs, observed, w, size = 0, skip = TRUE, softmax = TRUE, Wts = as.vector(links),
@@ -83,13 +90,17 @@ climb_softmax <- function(x, y, w, offset, start, ridge = 0) {
   # scikit-learn penalises a row for every class, or a single row where there are two.
   spread <- if (classes == 2) diag(1) else diag(classes - 1) - 1 / classes
   penalty <- ridge * kronecker(spread, diag(as.numeric(colnames(x) != "(Intercept)"), ncol(x)))
+  penalty <- crossprod(back, penalty %*% back)
   top <- polish(
-    start,
+    if (ncol(x)) backsolve(back, start) else start,
     function(coef) -network(coef)$value - sum(coef * penalty %*% coef) / 2,
-    function(coef) as.vector(crossprod(x, w * network(coef)$residuals[, -1])) - penalty %*% coef,
-    kronecker(diag(classes - 1), design_basis(x[w > 0, , drop = FALSE]))
+    function(coef) as.vector(crossprod(columns, w * network(coef)$residuals[, -1])) - penalty %*% coef,
+    diag(length(start))
   )
   end <- network(top$estimate)
+  top$estimate <- drop(back %*% top$estimate)
+  top$covariance <- back %*% top$covariance %*% t(back)
+  top$open <- rowSums((back %*% top$flat)^2) > 1e-10 * rowSums(back^2)
   c(top, list(loglik = -end$value, fitted = end$fitted.values))
 }
 

@@ -64,6 +64,13 @@ def test_a_predictor_far_from_zero_keeps_its_error_and_rs_default_does_not(child
     assert "r-standard-errors" in [cause.code for cause in report.causes]
 
 
+def test_r_reaches_the_maximum_when_large_predictors_are_nearly_collinear(children):
+    large = 1e6 * children.ssb.round()
+    noise = np.random.default_rng(1).normal(0, 0.01, len(children))
+    data = children.assign(large=large, twin=2 * large + noise)
+    check("multinom", data, formula="caries ~ large + twin").assert_ok()
+
+
 def test_two_classes_are_a_logistic_regression(children):
     ours, binary = multinom("sex ~ milk", children), logistic("sex ~ milk", children)
     assert ours.se.iloc[0].to_list() == pytest.approx(binary.se.to_list())
