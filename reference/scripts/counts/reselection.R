@@ -124,7 +124,14 @@ choose_models <- function(search, row_sets, selected, starts) {
     }
     problem <- problems[[label]]
     fits <- fit_resample(problem, rows, start)
-    if (is.character(fits)) return(NA)
+    if (identical(fits, "lost_level")) {
+      # A search of the resample sees only the levels that are in it.
+      own <- droplevels(search$data[rows, , drop = FALSE])
+      problem <- tryCatch(model_problem(selected_model(label, search), own), error = function(e) NULL)
+      rows <- seq_along(rows)
+      if (!is.null(problem)) fits <- fit_resample(problem, rows)
+    }
+    if (is.character(fits)) return(Inf)
     penalty <- if (search$criterion == "aic") 2 else log(sum(problem$weights[rows] > 0))
     penalty * count_df(problem) - 2 * total_of(fits)
   }
@@ -132,9 +139,9 @@ choose_models <- function(search, row_sets, selected, starts) {
     rows <- row_sets[[name]]
     choice <- if (is.null(selected)) "none" else selected[[name]]
     best <- if (choice == "none") Inf else criterion_of(choice, rows, starts[[name]])
-    # Where a resample has lost a level, a search may refuse it, or choose a model that is left out.
+    # Where a resample has lost a level, a search may refuse it.
     lost <- estimable(problem_rows(search$problem, rows)) < estimable(search$problem)
-    if (is.na(best) || choice == "none" && lost && !is.null(selected)) return(choice)
+    if (choice == "none" && lost && !is.null(selected)) return(choice)
     tried <- rivals[sample.int(length(rivals), each)]
     values <- vapply(tried, criterion_of, 0, rows)
     if (any(values < best - 1e-5, na.rm = TRUE)) tried[[which.min(values)]] else choice

@@ -5,6 +5,7 @@ import pytest
 from rparity.cases import simulate
 from rparity.harness import check
 from rparity.methods import InputError, StatisticalWarning, count_scores, count_validation, hurdle
+from rparity.methods.core.rng import RStream
 from rparity.reference import evaluate
 
 HURDLE = {"method": "hurdle", "formula": "dmft ~ age + motivation", "dist": "negbin"}
@@ -126,6 +127,20 @@ def test_r_overrules_a_wrong_selection(children):
     options = {"model": model, "reselect": True, "bootstraps": 1, "repeats": 0}
     report = check("count_validation", children[:150], python=leaves_out_age, **options)
     assert report.verdict == "differ"
+
+
+def test_r_also_judges_the_selection_in_a_resample_that_lost_a_level(children):
+    data = children[:150].assign(site=["rare", *["a", "b"] * 74, "a"])
+    model = {"method": "poisson", "formula": "dmft ~ site + age"}
+    options = {"model": model, "reselect": True, "bootstraps": 1, "repeats": 0, "seed": 3}
+    assert 0 not in RStream(3).sample(150, replace=True)
+    check("count_validation", data, **options).assert_ok()
+
+    def prefers_the_site(data, **options):
+        selected = count_validation(data, **options).selected
+        return {"selected": selected.where(selected.index == "all rows", "poisson: dmft ~ site")}
+
+    assert check("count_validation", data, python=prefers_the_site, **options).verdict == "differ"
 
 
 @pytest.mark.parametrize(
