@@ -10,9 +10,10 @@ from numba import njit
 
 from ..core.arrays import Floats, Ints
 from .distances import CLOSE, exact_distance
-from .screen import DOUBTFUL, EPS, SMALLEST, Singles, scratch, screen, tiled
+from .screen import DOUBTFUL, EPS, SMALLEST, UNPLACED, Singles, scratch, screen, tiled
 
 _DOUBLE_EPS = float(np.finfo(float).eps)
+_ROWS_AT_ONCE = 8192
 
 
 def lloyd(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[int, Floats]:
@@ -44,13 +45,13 @@ def _sweeps(
     nearest, shifted, change = np.empty_like(labels), np.empty((k, width)), np.empty((k, width))
     sums, sizes, moves = np.empty((tiles.shape[1], k)), np.empty(k), np.zeros(k)
     drift, sweeps = 0.0, limit + 1
+    labels.fill(UNPLACED)
     for sweep in range(1, limit + 1):
         for cluster in range(k):
             for j in range(width):
                 shifted[cluster, j], change[cluster, j] = centres[cluster, j] - columns[j, 0], 0.0
-        placed = labels[: len(labels) if sweep > 1 else 0]
-        screen(tiles, shifted, drift, placed, nearest, change, work)
-        while not _settle_doubts(columns, centres, drift, placed, nearest, change):
+        rows = screen(tiles, shifted, drift, labels, nearest, change, work)
+        while not _settle_doubts(columns, centres, drift, rows, labels, nearest, change):
             _add_up(columns, labels, sums, sizes, centres)
             moves.fill(0.0)
             drift = 0.0
@@ -58,7 +59,7 @@ def _sweeps(
             for row in range(len(labels)):
                 labels[row] = nearest[row]
             _add_up(columns, labels, sums, sizes, centres)
-        elif _move(columns, nearest, change, labels, sums, sizes, moves):
+        elif _move(columns, rows, nearest, change, labels, sums, sizes, moves):
             _divide(sums, sizes, centres)
             for cluster in range(k):
                 if sizes[cluster]:
@@ -74,10 +75,16 @@ def _sweeps(
 
 @njit(cache=True, nogil=True)
 def _settle_doubts(
-    columns: Floats, centres: Floats, drift: float, labels: Ints, nearest: Ints, change: Floats
+    columns: Floats,
+    centres: Floats,
+    drift: float,
+    rows: Ints,
+    labels: Ints,
+    nearest: Ints,
+    change: Floats,
 ) -> bool:
     """Finish ``screen``'s work as R would. Give up at a row that ``drift`` could misplace."""
-    for row in range(len(nearest)):
+    for row in rows:
         if nearest[row] != DOUBTFUL:
             continue
         best, least, second = 0, np.inf, np.inf
@@ -90,7 +97,7 @@ def _settle_doubts(
         if drift and np.sqrt(second) <= np.sqrt(least) * CLOSE + 2 * drift:
             return False
         nearest[row] = best
-        if len(labels) and labels[row] != best:
+        if labels[row] != best and labels[row] != UNPLACED:
             for j in range(len(columns)):
                 change[labels[row], j] -= columns[j, row] - columns[j, 0]
                 change[best, j] += columns[j, row] - columns[j, 0]
@@ -100,6 +107,7 @@ def _settle_doubts(
 @njit(cache=True, nogil=True)
 def _move(
     columns: Floats,
+    rows: Ints,
     nearest: Ints,
     change: Floats,
     labels: Ints,
@@ -109,7 +117,7 @@ def _move(
 ) -> bool:
     """Put each row in its nearest cluster, and count each cluster's moves. Say if any moved."""
     before, moved = sizes.copy(), False
-    for row in range(len(labels)):
+    for row in rows:
         home, other = labels[row], nearest[row]
         if home != other:
             labels[row], moved = other, True
@@ -156,8 +164,11 @@ def _divide(sums: Floats, sizes: Floats, centres: Floats) -> None:
 @njit(cache=True, nogil=True)
 def _own_squares(columns: Floats, labels: Ints, centres: Floats) -> Floats:
     squares = np.zeros(len(labels))
-    for j in range(len(columns)):
-        values, centre = columns[j], centres[:, j].copy()
-        for row in range(len(labels)):
-            squares[row] += (values[row] - centre[np.uint64(labels[row])]) ** 2
+    for first in range(0, len(labels), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        own, total = labels[rows], squares[rows]
+        for j in range(len(columns)):
+            values, centre = columns[j, rows], centres[:, j]
+            for i in range(len(own)):
+                total[i] += (values[i] - centre[np.uint64(own[i])]) ** 2
     return squares

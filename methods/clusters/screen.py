@@ -5,6 +5,7 @@ The copy is measured from the first row, so that a column far from zero keeps it
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -14,7 +15,7 @@ from ..core.arrays import Floats, Ints
 
 Singles = NDArray[np.float32]
 
-DOUBTFUL = -1
+DOUBTFUL, UNPLACED = -1, -2
 EPS = float(np.finfo(np.float32).eps)
 SMALLEST, _LARGEST = 1e-18, 1e37
 """A distance whose square may underflow, and a square that is about to overflow."""
@@ -22,7 +23,8 @@ _TILE, _BATCH = 64, 16
 """A tile has so few rows that the processor can read ahead. A batch of tiles stays cached."""
 
 # These allocate nothing, and counting references to their slices would cost more than their work.
-_inner = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, _nrt=False)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
+_inner: Any = njit(cache=True, nogil=True, **_OPTIONS)
 
 
 def tiled(columns: Floats) -> tuple[Singles, float]:
@@ -68,11 +70,12 @@ def screen(
     nearest: Ints,
     change: Floats,
     work: Singles,
-) -> None:
+) -> Ints:
     """Fill in each row's ``nearest`` centre, or DOUBTFUL if rounding could make it another.
 
     ``centres`` are measured from the first row, and each may be out by ``drift``. A row that surely
     leaves the cluster in ``labels`` is moved in ``change``, which has the clusters' sums.
+    Return the rows that leave, or are in doubt.
     """
     width = tiles.shape[1]
     rounded, radius = np.zeros((len(centres), width), np.float32), 0.0
@@ -85,11 +88,16 @@ def screen(
     # Twice the most by which rounding the values and the sums can narrow a gap between distances.
     shrink = np.float32(1 - (width + 10) * EPS)
     slack = np.float32(4 * EPS * radius + 2 * drift + SMALLEST)
+    unsettled, count = np.empty(len(nearest), np.int64), 0
     for start in range(0, len(tiles), _BATCH):
         batch, rows = tiles[start : start + _BATCH], slice(start * _TILE, (start + _BATCH) * _TILE)
         _distances(batch, rounded, work)
         _choose(work, shrink, slack, nearest[rows])
-        _follow(batch, labels[rows], nearest[rows], change)
+        found = _follow(batch, labels[rows], nearest[rows], change, unsettled[count:])
+        for place in range(count, count + found):
+            unsettled[place] += rows.start
+        count += found
+    return unsettled[:count]
 
 
 @_inner
@@ -131,12 +139,18 @@ def _choose(squares: Singles, shrink: float, slack: float, nearest: Ints) -> Non
 
 
 @_inner
-def _follow(tiles: Singles, labels: Ints, nearest: Ints, change: Floats) -> None:
+def _follow(tiles: Singles, labels: Ints, nearest: Ints, change: Floats, unsettled: Ints) -> int:
+    """List and count the unsettled rows. Move the sure ones while their values are in the cache."""
+    count = 0
     for i in range(len(labels)):
-        if nearest[i] != labels[i] and nearest[i] != DOUBTFUL:
+        unsettled[count] = i
+        count += nearest[i] != labels[i]
+    for i in unsettled[:count]:
+        if nearest[i] != DOUBTFUL and labels[i] != UNPLACED:
             home, other = change[labels[i]], change[nearest[i]]
             values = tiles[i // _TILE, :, i % _TILE]
             for j in range(len(home)):
                 value = values[j]
                 home[j] -= value
                 other[j] += value
+    return count

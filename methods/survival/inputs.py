@@ -126,6 +126,6 @@ def standardised(matrix: Floats, weights: Floats) -> tuple[Floats, Floats, Float
         if lowest >= -1 and highest <= 1 and (values == np.rint(values)).all():
             reference[j] = 0
     x = np.empty(matrix.shape)
-    for block in row_blocks(*x.shape):
+    for block in row_blocks(len(x), len(centre)):
         x[block] = (matrix[block] - centre) / scale
     return x, scale, reference
