@@ -55,7 +55,9 @@ def _causes(off: list[QuantityReport], found: set[str]) -> list[Cause]:
 def _is_uncertainty(judged: QuantityReport) -> bool:
     """Tell what is computed from standard errors by the words that all families use for it."""
     words = set(judged.name.split("_"))
-    return bool(words & {"se", "p", "z", "vcov", "ci", "wald", "profile", "vif"})
+    return judged.name == "adjusted" or bool(
+        words & {"se", "p", "z", "vcov", "ci", "wald", "profile", "vif"}
+    )
 
 
 def _sentence(text: str, shown: list[QuantityReport], off: list[QuantityReport]) -> str:

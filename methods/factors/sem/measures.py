@@ -90,7 +90,7 @@ def fit_measures(
             top = _loglik(complete, [each.saturated for each in complete])
             statistics = [_statistic(top, _loglik(complete, at)) for at in (fitted, independent)]
             robust = (
-                _Test(statistics[0], df).with_trace(traces.model),
+                _Test(statistics[0], df).with_trace(traces.model) if df else _Test(0, 0),
                 _Test(statistics[1], baseline_df).with_trace(traces.baseline),
             )
     if robust:

@@ -73,6 +73,8 @@ cfa_exact_rmsea <- function(fit, model) {
                          error = function(e) list(XX3 = chisq, c.hat3 = 1))
     chisq <- complete$XX3
     scaling <- complete$c.hat3
+    # A saturated model fits perfectly. lavaan gives these as 1 or as NA, as its rounding falls.
+    if (fit[["df"]] == 0) fit[c("cfi.robust", "tli.robust")] <- 1
   }
   refine(".robust", chisq / scaling, fit[["df"]], scaling)
   fit

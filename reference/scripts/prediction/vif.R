@@ -22,6 +22,21 @@ gvif <- function(model) {
   if (is.matrix(factors)) factors[, "GVIF"] else factors
 }
 
+# car::vif divides determinants of a correlation matrix, so a factor of 10^k loses k digits. This is
+# the definition: a term's generalised variance, over what is left of it given the other terms.
+gvif_by_residuals <- function(model) {
+  x <- stats::model.matrix(model)
+  assign <- attr(x, "assign")
+  x <- x * sqrt(model$weights)
+  log_volume <- function(given, term) {
+    r <- qr.R(qr(cbind(x[, given, drop = FALSE], x[, assign == term, drop = FALSE]), tol = 0))
+    2 * sum(log(abs(utils::tail(diag(r), sum(assign == term)))))
+  }
+  vapply(setdiff(assign, 0), function(term) {
+    exp(log_volume(assign == 0, term) - log_volume(assign != term, term))
+  }, 0)
+}
+
 # car::vif of the converged model. It refuses aliased columns, so they are left out first.
 inflation_factors <- function(model) {
   x <- stats::model.matrix(model)
@@ -44,11 +59,13 @@ inflation_factors <- function(model) {
     blocks <- lapply(terms, function(term) x[, kept & assign == term, drop = FALSE])
     names(blocks) <- paste0("term", terms)
     # A fit that starts at the maximum has its working weights, and so its covariance, there.
-    vif[terms] <- gvif(suppressWarnings(stats::glm(
+    refit <- suppressWarnings(stats::glm(
       stats::reformulate(names(blocks), "y", any(assign == 0), environment()), model$family,
       c(blocks, list(y = model$y)), model$prior.weights,
       offset = model_offset(model), etastart = eta
-    )))
+    ))
+    exact <- gvif_by_residuals(refit)
+    vif[terms] <- if (max(exact) < 1e7) gvif(refit) else exact
   }
   rank_without <- function(term) {
     sum(!aliased_columns(x[, assign != term, drop = FALSE], model$prior.weights))

@@ -131,6 +131,13 @@ def test_exactly_collinear_terms_have_infinite_inflation(agrees, patients):
     agrees("vif", patients, "inconclusive", formula=formula)
 
 
+def test_a_huge_inflation_keeps_the_digits_that_car_loses(agrees, patients):
+    data = patients.assign(twin=patients.x + 1e-6 * patients.z)
+    judged = agrees("vif", data, formula="y ~ x + twin + g", family="binomial").quantities["vif"]
+    assert judged.r["x"] > 1e11
+    assert not judged.default_agrees
+
+
 def test_tied_risks_leave_fewer_groups(agrees, births):
     formula = "low ~ factor(race) + smoke"
     with pytest.warns(StatisticalWarning, match="groups empty"):

@@ -39,6 +39,12 @@ def test_missing_values_agree(incomplete, options):
     check("cfa", incomplete, model=ONE, **options).assert_ok()
 
 
+def test_a_saturated_model_with_missing_values_fits_perfectly(incomplete):
+    report = check("cfa", incomplete, model="f =~ x1 + x2 + x3", missing="fiml")
+    report.assert_ok()
+    assert report.result.fit["cfi.robust"] == 1
+
+
 def test_large_units_agree_although_lavaans_default_is_off(pupils):
     data = pupils.assign(x1=pupils["x1"] * 40, x2=pupils["x2"] * 3000, x3=pupils["x3"] * 900)
     report = check("cfa", data, model="f =~ x1 + k*x2 + k*x3 + x9", estimator="MLR")
