@@ -110,7 +110,7 @@ def _summarise(
     tested = confirmed.notna().any()
     return pd.DataFrame(
         {
-            "not_confirmed": np.where(tested, (confirmed.abs() < confirm).sum(), NA),
+            "not_confirmed": np.where(tested, (confirmed * np.sign(loadings) < confirm).sum(), NA),
             "included": (loadings.abs() >= include).sum(),
             "deviation": np.where(tested, 100 * (1 - confirmed / loadings).abs().mean(), NA),
         },

@@ -22,7 +22,7 @@ component_solution <- function(k, samples, extract, include, confirm, rival) {
     loadings = loadings, cfa_loadings = confirmed$loadings, failed = confirmed$failed,
     finding = confirmed$finding,
     confirmation = cbind(
-      not_confirmed = if_tested(colSums(abs(confirmed$loadings) < confirm, na.rm = TRUE)),
+      not_confirmed = if_tested(colSums(confirmed$loadings * sign(loadings) < confirm, na.rm = TRUE)),
       included = colSums(salient),
       deviation = if_tested(100 * colMeans(abs((loadings - confirmed$loadings) / loadings),
                                            na.rm = TRUE))

@@ -8,6 +8,7 @@ from rparity.harness import check
 from rparity.harness.strategies import problems
 from rparity.methods import InputError, StatisticalWarning, coxph, pca, retain_patterns
 from rparity.methods.core.na import is_na
+from rparity.methods.core.rng import RStream
 
 QUICK = {"patterns": [2], "bootstraps": 2, "nstart": 1}
 OUTCOME = {"time": "time", "event": "chd", "covariates": ["age", "sex"]}
@@ -175,3 +176,13 @@ def test_awkward_cohorts_never_differ(problem):
 def test_bad_input_is_refused(cohort, options, change, extra, message):
     with pytest.raises(InputError, match=message):
         retain_patterns(cohort.assign(**change), **options | extra)
+
+
+def test_a_loading_that_changes_sign_is_not_confirmed():
+    rng = np.random.default_rng(0)
+    traits = rng.normal(size=(600, 2))[:, np.arange(8) // 4]
+    traits[RStream(1).sample(600, 300), 0] *= -1
+    data = pd.DataFrame(10 + traits + 0.6 * rng.normal(size=(600, 8))).add_prefix("food ")
+    report = check("retain_patterns", data, **QUICK)
+    report.assert_ok()
+    assert report.result.confirmation["not_confirmed"].sum() == 1
