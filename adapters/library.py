@@ -11,7 +11,7 @@ import pandas as pd
 from .. import methods
 from ..methods.core.columns import quote_name
 from ..methods.core.errors import InputError
-from ..methods.core.options import option_defaults
+from ..methods.core.options import RUN_OPTIONS, option_defaults
 from .adapter import Adapter, Reading
 from .script import Script
 
@@ -98,7 +98,7 @@ def _runner(name: str, method: str, write: Writer, read: Reader | None) -> Calla
 def _honoured(script: Script, options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     """An option at R's default asks for nothing that leaving it out would not."""
     given = {name: value for name, value in options.items() if value is not None}
-    for name in given.keys() - {*known, "jobs", "progress"}:
+    for name in given.keys() - {*known, *RUN_OPTIONS}:
         if repr(option_defaults(getattr(methods, script.method)).get(name)) != repr(given[name]):
             script.refuse(f"{name} = {given[name]!r}")
     return {name: value for name, value in given.items() if name in known}

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Flags, Floats
+from ...methods.core.errors import listed
 from ...methods.core.na import is_na
 from ..catalogue.declaration import Kind, Quantity, Rule, Values
 from ..report.model import Cell, QuantityReport, Verdict
@@ -271,5 +272,4 @@ def _label_problems(python: list[pd.Index], r: list[pd.Index]) -> Iterator[str]:
         for side, own, other in (("Python", ours, theirs), ("R", theirs, ours)):
             extra = own[~own.isin(other)]
             if len(extra):
-                more = f" and {len(extra) - 5} more" if len(extra) > 5 else ""
-                yield f"only {side} has {', '.join(map(str, extra[:5]))}{more}"
+                yield f"only {side} has {listed(extra, 5)}"

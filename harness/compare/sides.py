@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...methods.core.errors import suggestion
+from ...methods.core.errors import listed, suggestion
 from ..catalogue.declaration import Kind, Method, Quantity, Rule, Values
 from ..report.model import QuantityReport, Verdict
 from ..sides.answer import Answer
@@ -148,5 +148,4 @@ def _is_separable(quantity: Quantity, ours: Value, theirs: Value) -> bool:
 
 def _respelling_sentence(respelled: Mapping[str, str]) -> str:
     pairs = [f"{ours} as {theirs}" for ours, theirs in respelled.items()]
-    more = f", and {len(pairs) - 4} more" if len(pairs) > 4 else ""
-    return f"Labels were respelled: {', '.join(pairs[:4])}{more}."
+    return f"Labels were respelled: {listed(pairs, 4)}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from ....methods.core.formula import without_offsets
-from ....methods.core.options import option_defaults, option_types
+from ....methods.core.options import RUN_OPTIONS, option_defaults, option_types
 from ...catalogue.declaration import Context, Convention, Method
 
 
@@ -12,7 +12,7 @@ def ignored_options(method: Method, context: Context) -> Iterator[Convention]:
     """Each option that the case sets, left at its default; and a formula without its offset."""
     for name, default in option_defaults(method.native_function()).items():
         given = context.options.get(name)
-        if repr(given) != repr(default) and name not in ("jobs", "progress"):
+        if repr(given) != repr(default) and name not in RUN_OPTIONS:
             text = f"without {name}" if default is None else f"with {name} = {default!r}"
             fix = f"make Python use {name} = {given!r}."
             yield Convention("default-option", text, fix, options={name: default})
@@ -31,7 +31,7 @@ def other_choices(method: Method, context: Context) -> Iterator[Convention]:
     for name, hint in option_types(method.native_function()).items():
         given = context.options.get(name)
         for choice in _choices(hint):
-            if choice != given and name != "progress":
+            if choice != given and name not in RUN_OPTIONS:
                 fix = f"make Python use {name} = {given!r}, or set it in the case if you meant it."
                 yield Convention(
                     "default-option", f"with {name} = {choice!r}", fix, options={name: choice}
