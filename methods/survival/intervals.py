@@ -12,7 +12,8 @@ from numba import njit
 from ..core.arrays import Floats, Ints
 
 
-@njit(cache=True, nogil=True)
+# Not cached: numba cannot compile a new caller of a generator that it loaded from its cache.
+@njit(nogil=True)
 def _nodes(first: int, last: int, size: int) -> Iterator[int]:
     """Yield the tree's nodes that together cover the times from ``first`` up to ``last``."""
     first, last = first + size, last + size
