@@ -91,7 +91,7 @@ def _runner(name: str, method: str, write: Writer, read: Reader | None) -> Calla
         )
 
     # A hunt draws only the options that a side takes.
-    run.__signature__ = signature  # type: ignore[attr-defined]
+    run.__wrapped__ = write  # type: ignore[attr-defined]
     return run
 
 
