@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from .arrays import Floats
 
 Derivatives = tuple[float, Floats, Floats]
 """A log-likelihood, its gradient, and an information matrix (minus the Hessian, or its mean)."""
+
+_LEAST_CURVATURE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ def ascent_step(gradient: Floats, information: Floats) -> Floats:
     """Return the Newton step, turned uphill along any direction of negative curvature."""
     scale = np.sqrt(np.abs(np.diag(information)))
     scale[scale == 0] = 1
-    curvature, directions = np.linalg.eigh(information / np.outer(scale, scale))
-    curvature = np.maximum(np.abs(curvature), 1e-13)
+    scaled = information / np.outer(scale, scale)
+    # Most steps need no turning, and then a Cholesky factor is ten times cheaper.
+    factor, failed = lapack.dpotrf(scaled)
+    if len(scale) and not failed and lapack.dpocon(factor, 1.0)[0] > _LEAST_CURVATURE:
+        return np.asarray(lapack.dpotrs(factor, gradient / scale)[0] / scale)
+    curvature, directions = np.linalg.eigh(scaled)
+    curvature = np.maximum(np.abs(curvature), _LEAST_CURVATURE)
     return np.asarray(directions @ (directions.T @ (gradient / scale) / curvature) / scale)

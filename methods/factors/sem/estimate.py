@@ -124,20 +124,25 @@ def _highest_maximum(best: Solution, complete: Sequence[Group]) -> Solution:
     height = derivatives(complete, best.estimate, observed=False)[0]
     if not len(best.estimate) or _fits(complete, height, len(best.estimate)):
         return best
-    first, margin = height, 1e-6 + 1e-12 * abs(height)
+    margin, tried = 1e-6 + 1e-12 * abs(height), [height]
     improving: list[str] = []
+    # A fixed marker cannot change sign, so a climb that needs it to would run to infinity.
+    freed = without_markers(complete)
     allowed = max(int(_RIVAL_WORK / len(best.estimate) ** 3), 1)
     for turned, rng in islice(_rivals(complete, improving), allowed):
         try:
-            start = starting_values(complete, rng, turned)
+            start = starting_values(freed or complete, rng, turned)
         except InputError:
             continue
-        top = _approach(complete, start, iterations=40)[1]
-        if top.converged and top.value > first + margin and len(turned) == 1:
+        top = _approach(freed or complete, start, iterations=40)[1]
+        if top.value <= height + margin:
+            continue
+        if top.converged and len(turned) == 1:
             improving += turned
-        if top.value > height + margin:
+        if all(abs(top.value - each) > margin for each in tried):
+            tried.append(top.value)
+            start = with_markers(complete, freed, top.estimate) if freed else top.estimate
             rival, _ = _solve(best.groups, complete, start, iterations=150)
-            height = top.value if rival.converged else height
             best = rival if rival.converged and rival.loglik > best.loglik + margin else best
     return best
 

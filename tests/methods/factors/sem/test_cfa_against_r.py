@@ -73,13 +73,14 @@ def test_a_heywood_case_is_determined_and_agrees(pupils):
     assert report.quantities["std_all"].r["a~~b"] > 1
 
 
-def test_the_higher_of_two_optima_is_found_and_lavaans_is_named():
+@pytest.mark.parametrize("std_lv", [True, False])
+def test_the_higher_of_two_optima_is_found_and_lavaans_is_named(std_lv):
     # The first axis follows seven weak indicators, but the likelihood prefers three strong ones.
     rng = np.random.default_rng(0)
     factors = rng.normal(size=(300, 2))[:, [0] * 7 + [1] * 3]
     values = factors * np.repeat([1.0, 3.0], [7, 3]) + rng.normal(size=factors.shape)
     data = pd.DataFrame(values).add_prefix("x")
-    options = {"model": f"f =~ {' + '.join(data)}", "std_lv": True}
+    options = {"model": f"f =~ {' + '.join(data)}", "std_lv": std_lv}
     assert cfa(data, **options).loadings["f"].abs().gt(0.9).to_list() == [False] * 7 + [True] * 3
     report = check("cfa", data, **options)
     assert (report.verdict, [cause.code for cause in report.causes]) == ("agree", ["other-optimum"])
