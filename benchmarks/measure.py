@@ -68,7 +68,7 @@ def measure(benchmark: Benchmark, multiple: int, seed: int, *, compare: bool) ->
     floor = None
     if min(peers.values()) < QUICK_PEER and benchmark.target == Benchmark.target:
         floor = peers.get("statsmodels") or _formula_interface(len(data))
-    affordable = r_seconds / share < _LONG_RUN
+    affordable = r_seconds / share < _LONG_RUN and len(for_r) == len(data)
     verdict = (
         check(benchmark.method, data, options=options).verdict if compare and affordable else ""
     )

@@ -39,4 +39,7 @@ def duration(seconds: float) -> str:
     """Print a time in the unit that suits it."""
     if seconds < 0.9995:
         return f"{seconds * 1000:.3g} ms"
-    return f"{seconds:.3g} s" if seconds < 999 else f"{seconds / 3600:.3g} h"
+    if seconds < 999:
+        return f"{seconds:.3g} s"
+    hours = seconds / 3600
+    return f"{hours:.3g} h" if hours < 999 else f"{hours:,.0f} h"

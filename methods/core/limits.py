@@ -41,8 +41,8 @@ NESTED_CELLS = 5_000_000_000
 """Rows squared, times candidates, when selection is repeated without each row."""
 RANKED_SUBSETS = 1_100_000
 """The subsets that ``select_by_roc`` ranks."""
-WARD_POINTS = 25_000
-"""The distinct rows of ``ward``, whose distances take 2.5 GB at this size."""
+WARD_WORK = 10**12
+"""Distinct rows squared times columns: a few minutes."""
 WARD_ROWS = 500_000
 MULTINOM_PARAMETERS = 3_000
 MULTINOM_CELLS = 100_000_000

@@ -4,6 +4,11 @@ include("core/columns_matrix")
 # difference from one can be explained.
 run_ward <- function(data, columns = NULL, k = NULL, linkage = "ward.D2", ties = "first") {
   x <- columns_matrix(data, columns)
+  if (nrow(x) > 25000) {
+    stop(sprintf("hclust needs %.1f GB for each copy of the distances between %s rows, but the limit",
+                 4e-9 * nrow(x)^2, format(nrow(x), big.mark = ",")),
+         " is 25,000 rows. Check a sample.", call. = FALSE)
+  }
   tree <- if (ties == "chain") chained_tree(stats::dist(x)) else stats::hclust(stats::dist(x), linkage)
   values <- list(n = nrow(x), height = stats::setNames(tree$height, seq_along(tree$height)))
   if (!is.null(k)) {

@@ -33,8 +33,24 @@ def test_four_points_on_a_line_merge_as_worked_by_hand():
     assert (fit.cluster.to_list(), fit.centers.x.to_list()) == ([1, 1, 2, 2], [0.5, 11.5])
 
 
-def test_partitions_and_heights_are_rs_on_100_of_100_tied_sets():
-    sets = {seed: tied_set(seed) for seed in range(100)}
+def close_call_set(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(20, 200)
+    grid = rng.integers(0, 5, (n, 6))
+    cells = [
+        np.eye(6)[grid[:, :3]].sum(axis=1) / 10,  # equilateral triangles
+        grid / 3 + 1e6,
+        grid / 10 + 1e9 * rng.integers(0, 2, (n, 1)),
+        grid + rng.normal(size=grid.shape) * 10.0 ** rng.integers(-16, -7),
+        np.vstack([grid * 0.7, np.full(6, 1e25)]),
+    ][seed % 5]
+    return pd.DataFrame(cells, columns=list("abcdef"))
+
+
+@pytest.mark.filterwarnings("ignore:Column 'c' is constant", "ignore:Column 'f' is constant")
+@pytest.mark.parametrize("simulate", [tied_set, close_call_set])
+def test_partitions_and_heights_are_rs_on_100_of_100_tied_sets(simulate):
+    sets = {seed: simulate(seed) for seed in range(100)}
     stacked = pd.concat(sets, names=["set", None]).reset_index(level="set").reset_index(drop=True)
     in_r = evaluate(EACH_SET, stacked)
     for seed, data in sets.items():
@@ -42,6 +58,19 @@ def test_partitions_and_heights_are_rs_on_100_of_100_tied_sets():
         cuts = np.column_stack([fit.tree.cut(k) for k in range(2, 7)])
         assert np.array_equal(cuts, theirs["cuts"]), seed
         np.testing.assert_allclose(fit.height, theirs["height"], rtol=1e-13)
+
+
+def test_more_rows_than_r_is_given_are_clustered():
+    data = pd.DataFrame({"x": np.random.default_rng(0).normal(size=25_001)})
+    # The merges' costs add up to the total sum of squares.
+    assert (ward(data).height ** 2).sum() / 2 == pytest.approx(25_000 * data.x.var(), rel=1e-12)
+    assert "limit is 25,000 rows" in check("ward", data.round()).error
+
+
+def test_hours_of_work_are_refused():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(400_000, 7))).add_prefix("x")
+    with pytest.raises(InputError, match="400,000 distinct rows"):
+        ward(data)
 
 
 @pytest.mark.parametrize("name", ["USArrests", "faithful", "mtcars"])
@@ -75,7 +104,7 @@ def test_ties_that_do_not_move_the_cut_raise_no_warning():
         ([1.0, np.nan, 2], 2, "row 2: 'x' is missing"),
         ([1.0, 2], 3, "k is 3"),
         ([1.0], None, "at least two"),
-        (np.arange(25_001.0), 2, "25,001 distinct rows"),
+        (np.zeros(500_001), 2, "500,001 rows"),
     ],
 )
 def test_bad_input_is_refused(cells, k, message):
