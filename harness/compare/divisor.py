@@ -22,7 +22,8 @@ def common_ratio(python: Floats, r: Floats, ratios: Iterable[tuple[str, float]])
     usable = np.isfinite(python) & np.isfinite(r) & (r != 0)
     if not usable.any():
         return None
-    excess = python[usable] / r[usable] - 1
+    with np.errstate(over="ignore"):
+        excess = python[usable] / r[usable] - 1
     lowest, highest = excess.min(), excess.max()
     # A lone cell could hit a wide window by chance.
     window = 0.02 if excess.size > 1 else 0.002

@@ -100,7 +100,19 @@ cfa_undetermined <- function(top, values, fit) {
     undetermined("Some pair of variables is never observed together, so the saturated model is not identified.",
                  fit = setdiff(names(values$fit), c("npar", "df", "logl", "aic", "bic", "bic2", "ntotal")))
   }
-  list(unidentified, unpaired)
+  c(list(unidentified, unpaired), cfa_nearly_singular(top, values, fit))
+}
+
+# Inverting an information whose least eigenvalue is e loses -log10(e) of its digits. lavaan finds
+# the observed one by differences, to about 11 digits, and the expected one to about 13.
+cfa_nearly_singular <- function(top, values, fit) {
+  observed <- lavaan::lavInspect(fit, "options")$information[1] == "observed"
+  if (length(top$open) || top$least > if (observed) 1e-5 else 1e-7) return(NULL)
+  reason <- sprintf(paste("lavaan's information matrix is nearly singular (least eigenvalue %.1g at",
+                          "unit diagonal), so its inverse is good to under six digits."), top$least)
+  list(undetermined(reason, se = TRUE, p = TRUE, se_std_all = TRUE,
+                    fit = grep("scal|robust", names(values$fit), value = TRUE)),
+       if (top$least <= 1e-7) undetermined(reason, mi = TRUE, epc = TRUE))
 }
 
 cfa_improper <- function(top) {

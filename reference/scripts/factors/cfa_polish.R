@@ -77,7 +77,8 @@ cfa_jittered <- function(table) {
 }
 
 # Climbs from the fit's estimates, or from Python's `start`. Returns the parameter `table` at the
-# top, the labels that are `open` there, and polish()'s `covariance` of the free rows.
+# top, the labels that are `open` there, the `least` eigenvalue of the scaled information, and
+# polish()'s `covariance` of the free rows.
 cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   free <- table$free > 0
   tie <- table$tie[free]
@@ -96,10 +97,12 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   at_start <- objective(x)
   top <- list(converged = !length(x), covariance = diag(0))
   open <- logical(length(x))
+  least <- 1
   # From a poor start the information there is a poor basis, so the climb is repeated.
   for (round in seq_len(if (length(x)) 3 else 0)) {
     axes <- tryCatch(cfa_axes(tied(cfa_information(model))), error = function(e) NULL)
     if (is.null(axes)) break
+    least <- min(axes$values)
     flat <- axes$values < 1e-10
     open <- rowSums(axes$unit[, flat, drop = FALSE]^2) > 1e-12
     basis <- t(t(axes$vectors[, !flat, drop = FALSE]) / sqrt(axes$values[!flat]))
@@ -119,7 +122,7 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   # The discrepancy differs from the log-likelihood by a constant, which any one point gives.
   constant <- model@loglik$loglik - objective(lavaan::coef(model)[!duplicated(tie)])
   list(table = table, converged = top$converged, open = cfa_labels(table)[free][open[tie]],
-       covariance = top$covariance[tie, tie], loglik = constant + objective(x),
+       least = least, covariance = top$covariance[tie, tie], loglik = constant + objective(x),
        loglik_at_start = if (restarted) constant + at_start)
 }
 
