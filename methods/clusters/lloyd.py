@@ -22,12 +22,11 @@ def lloyd(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[in
     Return the sweeps, or ``limit + 1``, and each row's squared distance from its centre.
     """
     columns = points.T
-    tiles, reach = tiled(columns)
+    tiles, lengths = tiled(columns)
     # A move adds two errors to a sum: the copy's rounding, and that of adding to a sum of up to
     # all rows. R's own sum has the second for each of its rows.
-    longest = reach + float(np.linalg.norm(points[0]))
-    errors = EPS / 2 * reach + SMALLEST, 4 * _DOUBLE_EPS * longest * len(points)
-    sweeps = _sweeps(columns, tiles, scratch(len(centres)), errors, centres, labels, limit)
+    error = 2 * _DOUBLE_EPS * (lengths.sum() + len(points) * np.linalg.norm(points[0]))
+    sweeps = _sweeps(columns, tiles, lengths, scratch(len(centres)), error, centres, labels, limit)
     return sweeps, _own_squares(columns, labels, centres)
 
 
@@ -35,15 +34,16 @@ def lloyd(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[in
 def _sweeps(
     columns: Floats,
     tiles: Singles,
+    lengths: Floats,
     work: Singles,
-    errors: tuple[float, float],
+    error: float,
     centres: Floats,
     labels: Ints,
     limit: int,
 ) -> int:
     k, width = centres.shape
     nearest, shifted, change = np.empty_like(labels), np.empty((k, width)), np.empty((k, width))
-    sums, sizes, moves = np.empty((tiles.shape[1], k)), np.empty(k), np.zeros(k)
+    sums, sizes, moves = np.empty((tiles.shape[1], k)), np.empty(k), np.zeros((k, 2))
     drift, sweeps = 0.0, limit + 1
     labels.fill(UNPLACED)
     for sweep in range(1, limit + 1):
@@ -59,12 +59,12 @@ def _sweeps(
             for row in range(len(labels)):
                 labels[row] = nearest[row]
             _add_up(columns, labels, sums, sizes, centres)
-        elif _move(columns, rows, nearest, change, labels, sums, sizes, moves):
+        elif _move(columns, lengths, rows, nearest, change, labels, sums, sizes, moves):
             _divide(sums, sizes, centres)
             for cluster in range(k):
                 if sizes[cluster]:
-                    share = moves[cluster] / sizes[cluster]
-                    drift = max(drift, errors[0] * share + errors[1] * (share + 1))
+                    share, length = moves[cluster] / sizes[cluster]
+                    drift = max(drift, EPS / 2 * length + (error + SMALLEST) * (share + 1))
         else:
             sweeps = sweep
             break
@@ -107,6 +107,7 @@ def _settle_doubts(
 @njit(cache=True, nogil=True)
 def _move(
     columns: Floats,
+    lengths: Floats,
     rows: Ints,
     nearest: Ints,
     change: Floats,
@@ -115,7 +116,10 @@ def _move(
     sizes: Floats,
     moves: Floats,
 ) -> bool:
-    """Put each row in its nearest cluster, and count each cluster's moves. Say if any moved."""
+    """Put each row in its nearest cluster, and say if any moved.
+
+    ``moves`` has each cluster's count of moves, and the sum of those rows' lengths.
+    """
     before, moved = sizes.copy(), False
     for row in rows:
         home, other = labels[row], nearest[row]
@@ -123,8 +127,9 @@ def _move(
             labels[row], moved = other, True
             sizes[home] -= 1
             sizes[other] += 1
-            moves[home] += 1
-            moves[other] += 1
+            for cluster in home, other:
+                moves[cluster, 0] += 1
+                moves[cluster, 1] += lengths[row]
     for cluster in range(len(sizes)):
         gained = sizes[cluster] - before[cluster]
         for j in range(len(columns)):

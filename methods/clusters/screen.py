@@ -27,13 +27,13 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_
 _inner: Any = njit(cache=True, nogil=True, **_OPTIONS)
 
 
-def tiled(columns: Floats) -> tuple[Singles, float]:
-    """Return the copy by tile, column and row, and the distance of the farthest row in it."""
+def tiled(columns: Floats) -> tuple[Singles, Floats]:
+    """Return the copy by tile, column and row, and the length of each row in it."""
     width, n = columns.shape
     tiles = _aligned_zeros((-(-n // _TILE), -(-width // 4) * 4, _TILE))
     squares = np.zeros(n)
     _fill(columns, tiles, squares)
-    return tiles, float(np.sqrt(squares.max()))
+    return tiles, np.sqrt(squares, out=squares)
 
 
 def scratch(k: int) -> Singles:
