@@ -4,19 +4,17 @@ A scan over all clusters waits for memory, so it reads a copy in single precisio
 bounds, and only the few that could matter are then computed in full.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from ..core.arrays import Floats, Ints
 from .distances import CLOSE
-from .screen import EPS, SMALLEST, Singles
+from .screen import EPS, SMALLEST, Singles, allocation_free
 
 # Below this a square may have lost digits to underflow.
 _TINY = 1e-290
-# These allocate nothing, and counting references to their slices would cost more than their work.
-_inner: Any = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
 class Centroids(NamedTuple):
@@ -44,13 +42,13 @@ def centroids_of(points: Floats, sizes: Floats) -> Centroids:
     return Centroids(points, np.zeros_like(points), places, 1 / sizes, singles, origin, unit, work)
 
 
-@_inner
+@allocation_free
 def close_to(square: float) -> float:
     """Return the greatest squared distance that rounding could make the lesser of the two."""
     return square * CLOSE + _TINY
 
 
-@_inner
+@allocation_free
 def least_place(values: Floats) -> int:
     """Return where the least value is. None may be negative."""
     # Such numbers have the order of their bits, whose minimum is vectorised.
@@ -64,7 +62,7 @@ def least_place(values: Floats) -> int:
     return place
 
 
-@_inner
+@allocation_free
 def fill_distances(
     centroids: Centroids, at: int, start: int, reach: float, distances: Floats
 ) -> None:
@@ -80,7 +78,7 @@ def fill_distances(
             distances[k] = _distance(centroids, at, start + k)
 
 
-@_inner
+@allocation_free
 def join(centroids: Centroids, kept: int, absorbed: int, left: int) -> None:
     """Merge two of the ``left`` clusters, and close the place that the absorbed one had."""
     points, offsets, first_rows, shares, singles, origin, unit, _ = centroids
@@ -102,7 +100,7 @@ def drop_first(values: np.ndarray) -> None:
         values[k] = values[k + 1]
 
 
-@_inner
+@allocation_free
 def _fill_lower_bounds(centroids: Centroids, at: int, start: int, bounds: Floats) -> None:
     singles, places = centroids.singles, slice(start, start + len(bounds))
     total, shares, radius = centroids.work[places], centroids.shares[places], 0.0
@@ -122,7 +120,7 @@ def _fill_lower_bounds(centroids: Centroids, at: int, start: int, bounds: Floats
         bounds[k] = 2 * apart * apart / (share + shares[k])
 
 
-@_inner
+@allocation_free
 def _distance(centroids: Centroids, one: int, other: int) -> float:
     i, j, total = centroids.first_rows[one], centroids.first_rows[other], 0.0
     for column in range(len(centroids.singles)):

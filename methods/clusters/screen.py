@@ -22,9 +22,9 @@ SMALLEST, _LARGEST = 1e-18, 1e37
 _TILE, _BATCH = 64, 16
 """A tile has so few rows that the processor can read ahead. A batch of tiles stays cached."""
 
-# These allocate nothing, and counting references to their slices would cost more than their work.
+# In a small kernel, counting references to its slices would cost more than its work.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
-_inner: Any = njit(cache=True, nogil=True, **_OPTIONS)
+allocation_free: Any = njit(cache=True, nogil=True, **_OPTIONS)
 
 
 def tiled(columns: Floats) -> tuple[Singles, Floats]:
@@ -48,7 +48,7 @@ def _aligned_zeros(shape: tuple[int, ...]) -> Singles:
     return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
 
 
-@_inner
+@allocation_free
 def _fill(columns: Floats, tiles: Singles, squares: Floats) -> None:
     for start in range(0, len(tiles), 4 * _BATCH):
         for j in range(len(columns)):
@@ -100,7 +100,7 @@ def screen(
     return unsettled[:count]
 
 
-@_inner
+@allocation_free
 def _distances(tiles: Singles, centres: Singles, squares: Singles) -> None:
     for cluster in range(len(centres)):
         total = squares[cluster]
@@ -119,7 +119,7 @@ def _distances(tiles: Singles, centres: Singles, squares: Singles) -> None:
                     total[i] = total[i] + a * a + b * b + c * c + d * d
 
 
-@_inner
+@allocation_free
 def _choose(squares: Singles, shrink: float, slack: float, nearest: Ints) -> None:
     """The last two rows of ``squares`` are scratch. The NaN of an empty cluster never counts."""
     least, second = squares[-2], squares[-1]
@@ -138,7 +138,7 @@ def _choose(squares: Singles, shrink: float, slack: float, nearest: Ints) -> Non
         nearest[i] = best if np.sqrt(second[i]) * shrink > np.sqrt(least[i]) + slack else DOUBTFUL
 
 
-@_inner
+@allocation_free
 def _follow(tiles: Singles, labels: Ints, nearest: Ints, change: Floats, unsettled: Ints) -> int:
     """List and count the unsettled rows. Move the sure ones while their values are in the cache."""
     count = 0
