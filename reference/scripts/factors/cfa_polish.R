@@ -45,11 +45,13 @@ cfa_discrepancy <- function(model) {
     return(list(value = function(x) exported$objective_function(x, model),
                 gradient = function(x) exported$gradient_function(x, model)))
   }
-  at <- function(f) function(x) {
+  at <- function(f, ...) function(x) {
     f(lavaan::lav_model_set_parameters(model@Model, x), lavsamplestats = model@SampleStats,
-      lavdata = model@Data)
+      lavdata = model@Data, ...)
   }
-  list(value = at(lavaan$lav_model_objective), gradient = at(lavaan$lav_model_gradient))
+  # With missing values each group's part of the gradient is weighted already.
+  list(value = at(lavaan$lav_model_objective),
+       gradient = at(lavaan$lav_model_gradient, group.weight = !model@SampleStats@missing.flag))
 }
 
 # lavaan's expected information for the whole sample.
@@ -140,5 +142,8 @@ cfa_at <- function(top, refit) {
                           em.h1.iter.max = 5000)
   fixed <- list(start = top$table, optim.method = "none", optim.force.converged = TRUE,
                 check.start = FALSE, check.gradient = FALSE)
-  do.call(refit, c(fixed, em))
+  fit <- do.call(refit, c(fixed, em, baseline = FALSE))
+  # lavaan 0.6 would start the baseline model at these residual variances, and stop short or fail.
+  fit@Options$start <- "default"
+  fit
 }

@@ -14,7 +14,7 @@ cfa_in_plain_units <- function(values, fit, top, data, refit) {
     ifelse(table$op == "~1", 1, unit[table$rhs])
   table$est <- table$est * factor
   plain <- cfa_at(list(converged = TRUE, table = table), function(...) {
-    refit(..., model = cfa_constrained(table, factor), data = data, group.equal = character())
+    refit(..., model = cfa_constrained(table, factor), data = data, group.equal = "")
   })
   again <- cfa_default(plain)
   again$se <- again$se / factor[table$free > 0]

@@ -33,7 +33,9 @@ PIECES = [
     *("=~", "~~", "~", "+", "*", "?", "(", ")", ",", ";", "\n", "#", ":=", "1e999"),
 ]
 LAVAAN_TABLE = """function(data, model, ...) {
-  fit <- suppressWarnings(lavaan::cfa(model, data, do.fit = FALSE, bad.marker.crit = 0, ...))
+  marker <- if ("bad.marker.crit" %in% names(lavaan::lavOptions())) list(bad.marker.crit = 0)
+  given <- c(list(model, data, do.fit = FALSE, ...), marker)
+  fit <- suppressWarnings(eval(as.call(c(quote(lavaan::cfa), given))))
   table <- lavaan::parTable(fit)
   equal <- sum(table$op == "==")
   table <- table[table$op != "==", ]
