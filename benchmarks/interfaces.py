@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,6 @@ from rparity import reference
 from rparity.cases import simulate
 from rparity.harness import check, write_report
 from rparity.harness.catalogue import find_method
-from rparity.harness.data import with_factors
-from rparity.harness.sides.r import method_source
 
 from .table import duration
 
@@ -48,21 +47,20 @@ def _command(*arguments: str, repeats: int = 5, **environment: str) -> float:
 
 
 def _overhead(method: str, data: pd.DataFrame, formula: str, repeats: int) -> float:
-    """Return the seconds of a check, less those of Python's fit and of R's own work."""
-    declared, options = find_method(method), {"formula": formula}
-    call = reference.RCall(
-        method_source(declared, options),
-        "run_for_harness",
-        with_factors(data),
-        {"method": method, "options": options},
-        preload=True,
-    )
-    whole = partial(check, method, data, formula=formula)
-    added = []
-    for _ in range(repeats):
-        in_python = _seconds(partial(declared.native_function(), formula, data), 1)
-        in_r = reference.run(call).seconds
-        added.append(_seconds(whole, 1) - in_python - in_r)
+    """Return the seconds of a check, less those of Python's fit and of R's own work in it."""
+    run_r, in_r = reference.run, []
+
+    def timed(call: reference.RCall) -> reference.RReply:
+        reply = run_r(call)
+        in_r.append(reply.seconds)
+        return reply
+
+    fit = partial(find_method(method).native_function(), formula, data)
+    whole, added = partial(check, method, data, formula=formula), []
+    with mock.patch.object(reference, "run", timed):
+        for _ in range(repeats):
+            in_r.clear()
+            added.append(_seconds(whole, 1) - sum(in_r) - _seconds(fit, 1))
     return statistics.median(added)
 
 
@@ -123,7 +121,7 @@ def _checks(seed: int) -> Iterator[Row]:
     large["y"] = rng.poisson(np.exp(0.1 * large.sum(axis=1)))
     yield (
         "`check` beyond the two fits: poisson, 1,000,000 by 10",
-        _overhead("poisson", large, "y ~ .", 1),
+        _overhead("poisson", large, "y ~ .", 3),
         2,
     )
 

@@ -79,15 +79,12 @@ def load_source(
 def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the frame as R gets it: text as factors, with the levels in R's order."""
     frame = frame.reset_index(drop=True)
-    columns = {
-        name: to_factor(to_vector(column)).to_pandas() if _is_text(column) else column
-        for name, column in frame.items()
-    }
-    return pd.DataFrame(columns, frame.index, copy=False)
-
-
-def _is_text(column: pd.Series) -> bool:
-    return column.dtype.kind in "OU" and pd.api.types.infer_dtype(column) == "string"
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype):
+            column = frame.iloc[:, position]
+            if pd.api.types.infer_dtype(column) == "string":
+                frame.isetitem(position, to_factor(to_vector(column)).to_pandas())
+    return frame
 
 
 def _simulated(name: str) -> pd.DataFrame:
