@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -30,7 +30,9 @@ _GROWN = 4
 class Inverse:
     """A generalised inverse of an information matrix."""
 
-    matrix: Floats
+    axes: Floats
+    variances: Floats
+    """Along each of the ``axes``, which are the columns."""
     flat: Floats
     """The directions, as columns, about which there is no information."""
     scale: Floats
@@ -43,8 +45,12 @@ class Inverse:
         values, vectors = np.linalg.eigh(information / np.outer(scale, scale))
         vectors = vectors / scale[:, None]
         flat = int(np.sum(values < _FLAT)) if flat is None else flat
-        kept = vectors[:, flat:]
-        return cls(kept / values[flat:] @ kept.T, vectors[:, :flat], scale)
+        return cls(vectors[:, flat:], 1 / values[flat:], vectors[:, :flat], scale)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """The inverse itself."""
+        return self.axes * self.variances @ self.axes.T
 
     def undetermined(self, jacobian: Floats) -> Flags:
         """Mark the functions of the estimates, one for each row, that a flat direction changes."""

@@ -20,14 +20,15 @@ def modification_indices(solution: Solution) -> pd.DataFrame:
     rows = {}
     for number, (group, implied) in enumerate(zip(solution.groups, solution.implied, strict=True)):
         keys, free = _candidates(group) if solution.converged else [], len(group.free)
-        inverse = solution.expected.matrix[np.ix_(group.free, group.free)]
+        # Through the inverse itself, what is left of the information would lose most of its digits.
+        axes, variances = solution.expected.axes[group.free], solution.expected.variances
         for first in range(0, len(keys), _AT_ONCE):
             some = keys[first : first + _AT_ONCE]
             added = implied.directions(Cells.of(some, group.variables))
             both = implied.directions(group.free_cells).beside(added)
             information = group.sample.information(implied.moments, both, observed=False)
             own, crossed = np.diag(information)[free:], information[free:, :free]
-            left = own - np.einsum("ij,ij->i", crossed @ inverse, crossed)
+            left = own - (crossed @ axes) ** 2 @ variances
             score = group.sample.slopes(implied.moments).along(added)
             for i in np.flatnonzero(left > _IDENTIFIED * own):
                 rows[Parameter(some[i], number).name] = score[i] ** 2 / left[i], score[i] / left[i]

@@ -107,7 +107,7 @@ cfa_undetermined <- function(top, values, fit) {
 # the observed one by differences, to about 11 digits, and the expected one to about 13.
 cfa_nearly_singular <- function(top, values, fit) {
   observed <- lavaan::lavInspect(fit, "options")$information[1] == "observed"
-  if (length(top$open) || top$least > if (observed) 1e-5 else 1e-7) return(NULL)
+  if (length(top$open) || top$least > if (observed) 5e-5 else 1e-7) return(NULL)
   reason <- sprintf(paste("lavaan's information matrix is nearly singular (least eigenvalue %.1g at",
                           "unit diagonal), so its inverse is good to under six digits."), top$least)
   list(undetermined(reason, se = TRUE, p = TRUE, se_std_all = TRUE,

@@ -137,7 +137,8 @@ cfa_modification <- function(fit, table) {
   own <- tryCatch(suppressWarnings(lavaan::modindices(fit, standardized = FALSE)),
                   error = function(e) NULL)
   if (!NROW(own)) return(indices)
-  own <- own[cfa_labels(own) %in% names(indices$mi), ]
+  # It also inverts the information outright, which costs a nearly aliased parameter its digits.
+  own <- own[cfa_labels(own) %in% names(which(labelled(left > 1e-4 * diag(information)))), ]
   for (name in names(indices)) indices[[name]][cfa_labels(own)] <- own[[name]]
   indices
 }

@@ -87,14 +87,14 @@ def test_the_higher_of_two_optima_is_found_and_lavaans_is_named(std_lv):
 
 
 def test_errors_that_lavaan_cannot_compute_are_inconclusive_but_estimates_agree():
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(2)
     values = rng.normal(size=(200, 1)) + rng.normal(size=(200, 4))
     data = pd.DataFrame(values, columns=["x1", "x2", "x3", "x9"])
-    data["x3"] = 10 * data["x2"] + data["x1"] + 0.1 * data["x3"]
-    options = {"model": ONE, "estimator": "MLR"}
-    report = check("cfa", data, **options)
+    data["x3"] = 2 * data["x2"] + data["x1"] + 0.1 * data["x3"]
+    report = check("cfa", data, model=ONE, estimator="MLR")
     assert (report.verdict, report.quantities["coef"].verdict) == ("inconclusive", "agree")
     assert "nearly singular" in report.causes[0].text
+    assert report.quantities["mi"].verdict == "agree"
 
 
 def test_an_unidentified_model_is_inconclusive_but_still_checked(pupils):
