@@ -22,7 +22,7 @@ _ALIASING = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """A model matrix without its intercept. Models are fitted to its standardised columns."""
+    """A model matrix without its intercept. Priors are on its standardised columns."""
 
     matrix: Floats
     names: list[str]
@@ -51,6 +51,17 @@ class Covariates:
     @property
     def standardised(self) -> Floats:
         return (self.matrix[:, self.kept] - self.centre) / self.spread
+
+    @cached_property
+    def to_effects(self) -> Floats:
+        """From the coefficients of ``uncorrelated`` to those of the kept columns."""
+        triangle = np.linalg.qr(self.standardised, mode="r") / np.sqrt(len(self.matrix))
+        return np.asarray(np.linalg.inv(triangle) / self.spread[:, None])
+
+    @property
+    def uncorrelated(self) -> Floats:
+        """Columns with the same span, on which nearly collinear covariates keep their digits."""
+        return (self.matrix[:, self.kept] - self.centre) @ self.to_effects
 
     @property
     def notes(self) -> list[str]:

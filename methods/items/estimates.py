@@ -41,7 +41,7 @@ def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
     sign = orientation(top.estimate[model.slopes])
     natural = natural_scale(model, top.estimate[None])
     natural[:, model.slopes] *= sign
-    coef = sign * natural[:, model.coefs] / covariates.spread
+    coef = sign * natural[:, model.coefs] @ covariates.to_effects.T
     values = np.append(item_parameters(model, natural, coef @ covariates.centre), coef)
     jacobian = _jacobian(occasion, top.estimate, values, sign)
     covariance = jacobian @ top.covariance @ jacobian.T
@@ -103,8 +103,8 @@ def _jacobian(occasion: Occasion, free: Floats, values: Floats, sign: float) -> 
     thresholds[np.arange(len(cuts)), model.owner] = -sign * cuts / slopes**2
     same_item = model.owner[:, None] == model.owner
     thresholds[:, model.cuts] = np.tril(same_item) * growth / slopes[:, None]
-    thresholds[:, model.coefs] = sign * covariates.centre / covariates.spread
-    jacobian[model.coefs, model.coefs] = np.diag(sign / covariates.spread)
+    thresholds[:, model.coefs] = sign * covariates.centre @ covariates.to_effects
+    jacobian[model.coefs, model.coefs] = sign * covariates.to_effects
     return jacobian
 
 
@@ -115,6 +115,6 @@ def _escaping(model: Model, travelled: Floats) -> bool:
 
 def _mark_escaped(occasion: Occasion, direction: Floats, scores: Floats, errors: Floats) -> None:
     covariates = occasion.covariates
-    speed = covariates.matrix[:, covariates.kept] @ (direction / covariates.spread)
+    speed = covariates.matrix[:, covariates.kept] @ (covariates.to_effects @ direction)
     moved = np.abs(speed) > _MOVES * np.abs(speed).max()
     scores[moved], errors[moved] = np.copysign(np.inf, speed[moved]), NA

@@ -58,7 +58,7 @@ def one_occasion(
         categories[None],
         np.arange(len(varying))[None],
         np.where(first_loadings(categories) < 0, -1.0, 1.0),
-        [covariates.standardised],
+        [covariates.uncorrelated if priors is None else covariates.standardised],
         priors,
     )
     labels = {item.name: [item.label(code) for code in item.used] for item in varying}

@@ -9,7 +9,7 @@ include("items/marginal")
 run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NULL) {
   prepared <- item_one_occasion(data, items, formula, merge)
   y <- prepared$y
-  design <- prepared$design
+  design <- grm_uncorrelated(prepared$design)
   layout <- marginal_layout(y, design$z)
   default <- if (is.null(start)) grm_default(y, design, layout)
   from <- if (!is.null(start)) grm_start(start, colnames(y), design, layout)
@@ -18,10 +18,10 @@ run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NU
   par <- fit$estimate
   settled <- fit$converged && !ncol(fit$flat)
 
-  origin <- function(par) sum(par[layout$beta] * design$centre / design$spread)
+  effects <- function(par) drop(design$to_effects %*% par[layout$beta])
+  origin <- function(par) sum(effects(par) * design$centre)
   reported <- function(par) {
-    c(par[layout$a], origin(par) - par[layout$d] / par[layout$owner],
-      par[layout$beta] / design$spread)
+    c(par[layout$a], origin(par) - par[layout$d] / par[layout$owner], effects(par))
   }
   person <- marginal(par, y, design$z, layout)
   if (settled) {
@@ -48,6 +48,14 @@ run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NU
          findings = list(if (settled) grm_error_finding(default, errors, layout)),
          notes = if (is.null(start) && is.null(default)) "mirt's default call fails on these data.",
          objective = objective(person$loglik, fit$converged, if (!is.null(from)) fit$at_start))
+}
+
+# Nearly collinear covariates would look flat, so z is replaced by uncorrelated columns.
+grm_uncorrelated <- function(design) {
+  basis <- design_basis(design$z)
+  basis <- sweep(basis, 2, sqrt(colMeans((design$z %*% basis)^2)), "/")
+  design$z[] <- design$z %*% basis
+  c(design, list(basis = basis, to_effects = basis / design$spread))
 }
 
 grm_call <- function(formula) {
@@ -164,7 +172,8 @@ grm_start <- function(start, items, design, layout) {
     coef <- as.numeric(unlist(start$coef)[colnames(design$z)])
     b <- as.matrix(start$thresholds)[items, , drop = FALSE]
     b <- b[cbind(layout$owner, sequence(tabulate(layout$owner)))] - sum(coef * design$centre)
-    par <- unname(c(a, -a[layout$owner] * b, coef * design$spread))
+    beta <- if (length(coef)) backsolve(design$basis, coef * design$spread)
+    par <- unname(c(a, -a[layout$owner] * b, beta))
     if (length(par) == max(layout$d, layout$beta) && marginal_is_valid(par, layout)) par
   }, error = function(failure) NULL)
 }

@@ -109,6 +109,15 @@ def test_each_convention_names_its_fault(pilot, fault, code, words):
     assert words in cause.text
 
 
+def test_nearly_collinear_covariates_give_the_fit_of_their_difference(pilot):
+    twin = 100 * pilot["dmft_12"] + 0.005 * np.random.default_rng(0).normal(size=len(pilot))
+    data = pilot.assign(twin=twin, gap=twin - 100 * pilot["dmft_12"])
+    report = check("grm", data, items=ITEMS, formula="~ dmft_12 + twin")
+    report.assert_ok()
+    apart = grm(data, items=ITEMS, formula="~ dmft_12 + gap")
+    assert report.result.coef["twin"] == pytest.approx(apart.coef["gap"], rel=1e-6)
+
+
 def test_awkward_items_and_covariates_are_handled_as_r_handles_them(pilot):
     data = pilot.assign(
         q3_12=pilot["q3_12"].replace(2, 1),
