@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from ..properties import kinds
 from . import scales
@@ -55,7 +56,15 @@ def _other_parameter_counts(context: Context) -> Values | None:
     return changed if extra.any() and extra.notna().all() else None
 
 
-_TEST_PARTS = {"df": EXACT, "p": OPTIMISED_P}
+def _of_likelihood_ratio(value: Any, r: Values) -> Any:
+    """Near zero p moves with the statistic's square root, so a likelihood's rounding shows."""
+    statistic, df = (r["lr"][name].to_numpy(dtype=float) for name in ("statistic", "df"))
+    rounding = 3e-13 * abs(r["loglik"])
+    moved = chdtrc(df, np.fmax(statistic - rounding, 0)) - chdtrc(df, statistic + rounding)
+    return scales.p_value(value, r) + np.nan_to_num(moved) * 1e6
+
+
+_LR_P = Rule(Kind.OPTIMISED, _of_likelihood_ratio, conclusion="p")
 _ODDS = (
     Quantity(
         "odds_ratio",
@@ -68,7 +77,7 @@ _ODDS = (
     Quantity(
         "wald",
         Rule(Kind.OPTIMISED, lambda v, r: 4 * np.fmax(np.asarray(v), 1)),
-        _TEST_PARTS,
+        {"df": EXACT, "p": OPTIMISED_P},
         separable=True,
     ),
 )
@@ -137,7 +146,7 @@ METHODS = (
             *(each for each in scales.FIT_QUANTITIES if each.name != "fitted"),
             Quantity("fitted", Rule(Kind.OPTIMISED, scales.one), row_level=True),
             *_ODDS,
-            Quantity("lr", LIKELIHOOD, _TEST_PARTS, separable=True),
+            Quantity("lr", LIKELIHOOD, {"df": EXACT, "p": _LR_P}, separable=True),
         ),
         conventions=(
             Convention(

@@ -60,7 +60,9 @@ run_multinom <- function(data, formula, weights = NULL, start = NULL, ridge = 0,
   })
   if (tests) values$lr <- test_terms(function(columns, cells) {
     rest <- x[, !columns, drop = FALSE]
-    max(0, 2 * (top$loglik - climb_softmax(rest, y, w, offset, numeric(sum(!cells)))$loglik))
+    gain <- 2 * (top$loglik - climb_softmax(rest, y, w, offset, numeric(sum(!cells)))$loglik)
+    # A supremum is reached only to about 1e-7, and near zero that moves p in its fourth digit.
+    if (gain > if (any(open)) 1e-6 else 0) gain else 0
   })
 
   answer(values, call_text(call), default, rows_used(frame, data),

@@ -23,6 +23,22 @@ def test_intercepts_are_log_ratios_of_the_counts_on_both_sides():
         assert se.to_list() == pytest.approx(np.sqrt([1 / 2 + 1 / 4, 1 / 2 + 1 / 6]), rel=1e-8)
 
 
+def test_a_term_with_exactly_no_effect_agrees_in_a_large_balanced_design():
+    cells = [(a, b, y) for a, ys in (("a", "pqq"), ("b", "pppq")) for b in "cd" for y in ys]
+    data = pd.DataFrame(cells * 3001, columns=list("aby")).sample(frac=1, random_state=0)
+    report = check("multinom", data, formula="y ~ a + b")
+    report.assert_ok()
+    assert report.result.lr.loc["b", "p"] == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
+def test_a_term_that_adds_nothing_to_a_complete_separation_has_a_p_of_one():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3))).add_prefix("x")
+    data["y"] = np.where(data["x0"] > 0, "high", "low")
+    lr = check("multinom", data, formula="y ~ .").quantities["lr"]
+    assert (lr.verdict, lr.r["p"].to_list()[1:]) == ("agree", [1, 1])
+
+
 @pytest.mark.parametrize(
     ("source", "options"),
     [
