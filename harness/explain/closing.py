@@ -43,9 +43,9 @@ def closure(before: Comparison, after: Comparison, *, one_of_many: bool) -> Clos
     for name in before.differing:
         now = after.quantities[name]
         gain = _gap(before.quantities[name]) - _gap(now)
-        # A change that only makes R's answer undetermined shows nothing.
-        excused = now.verdict == "inconclusive" and not before.answer.undetermined
-        if now.verdict != "differ" and gain >= _CLOSING_GAIN and (now.digits or not excused):
+        if now.verdict == "inconclusive" and _is_excused(before, name, now):
+            continue
+        if now.verdict != "differ" and gain >= _CLOSING_GAIN:
             closed.add(name)
         elif now.verdict == "differ" and gain >= _NEAR_GAIN and _is_near(now):
             nearly.add(name)
@@ -77,6 +77,16 @@ def progress(before: Comparison, after: Comparison) -> float:
         max(_gap(before.quantities[name]), 0) - max(_gap(after.quantities[name]), 0)
         for name in shared
     )
+
+
+def _is_excused(before: Comparison, name: str, now: QuantityReport) -> bool:
+    """A change that only leaves the failing cells undetermined shows nothing."""
+    was = before.quantities[name]
+    if was.problem or was.failing is None:
+        return not (now.digits or before.answer.undetermined)
+    if now.severity is None:
+        return True
+    return now.severity.shape == was.failing.shape and bool((now.severity[was.failing] < 0).all())
 
 
 def _gap(judged: QuantityReport) -> float:

@@ -146,8 +146,9 @@ def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Co
         for formula, (function, undo) in _FORMULAS.items():
             with np.errstate(all="ignore"):
                 fits = np.allclose(ours, function(theirs), rtol=1e-3, atol=0, equal_nan=True)
-                # Among counts, or at 0, one formula or another would often fit by chance.
-                if fits and (np.isfinite(theirs) & (theirs != np.round(theirs))).any():
+                # Among counts, at 0, or by overflow, one formula or another would often fit.
+                telling = (theirs != np.round(theirs)) & np.isfinite(ours) & (ours != 0)
+                if fits and telling.any():
                     text, fix = f"as {formula.format(name)}", f"for {name}, {undo}."
                     transform = partial(_applied, function, [name])
                     yield Convention("parameterisation", text, fix, transform=transform)

@@ -1,6 +1,7 @@
 """A cause is named when it is demonstrated, and not otherwise."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -43,6 +44,19 @@ def test_an_arbitrary_slip_is_unexplained(counts, slip):
 def test_a_slip_that_only_just_fails_is_not_blamed_on_rounding(counts):
     coef = poisson(FORMULA, counts).coef * [1, 1.00011, 1]
     assert codes(explained(counts, {"coef": coef})) == ["unexplained"]
+
+
+def test_a_change_that_only_leaves_the_wrong_cell_undetermined_is_no_cause():
+    # Without its last row, group b has only zeros.
+    data = pd.DataFrame({"y": [1, 3, 2, 5, 0, 0, 0, 2], "g": list("aaaabbbb")})
+    wrong = {"coef": poisson("y ~ g", data).coef + np.array([0, 0.37])}
+    assert codes(explained(data, wrong, "y ~ g")) == ["unexplained"]
+
+
+def test_an_overflow_is_no_change_of_scale(counts):
+    many = pd.concat([counts] * 3, ignore_index=True)
+    assert poisson(FORMULA, many).aic > np.log(np.finfo(float).max)
+    assert codes(explained(many, {"aic": np.inf})) == ["unexplained"]
 
 
 def test_what_a_cause_leaves_is_said_to_be_unexplained(counts):
