@@ -58,8 +58,9 @@ def _other_parameter_counts(context: Context) -> Values | None:
 
 def _of_likelihood_ratio(value: Any, r: Values) -> Any:
     """Near zero p moves with the statistic's square root, so a likelihood's rounding shows."""
-    statistic, df = (r["lr"][name].to_numpy(dtype=float) for name in ("statistic", "df"))
-    rounding = 3e-13 * abs(r["loglik"])
+    tests = r["lr"].reindex(index=value.index, columns=["statistic", "df"])
+    statistic, df = tests.to_numpy(dtype=float).T
+    rounding = 3e-13 * abs(r.get("loglik", 0.0))
     moved = chdtrc(df, np.fmax(statistic - rounding, 0)) - chdtrc(df, statistic + rounding)
     return scales.p_value(value, r) + np.nan_to_num(moved) * 1e6
 

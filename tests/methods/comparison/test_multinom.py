@@ -31,6 +31,13 @@ def test_a_term_with_exactly_no_effect_agrees_in_a_large_balanced_design():
     assert report.result.lr.loc["b", "p"] == pytest.approx(1, abs=1e-3)
 
 
+def test_tests_of_terms_may_give_p_alone_but_not_leave_out_a_term():
+    data, formula = load_data("r:MASS::survey"), "Exer ~ Sex + Pulse + Age"
+    lr = multinom(formula, data).lr
+    check("multinom", data, formula=formula, python={"lr": lr[["p"]]}).assert_ok()
+    assert check("multinom", data, formula=formula, python={"lr": lr[:2]}).verdict == "differ"
+
+
 @pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
 def test_a_term_that_adds_nothing_to_a_complete_separation_has_a_p_of_one():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3))).add_prefix("x")
