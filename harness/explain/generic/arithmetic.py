@@ -143,12 +143,13 @@ def permutations(context: Context, comparison: Comparison) -> Iterator[Conventio
 def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Convention]:
     """A quantity on another scale."""
     for name, ours, theirs in _differing_numbers(comparison):
+        # Among counts, at 0, or by overflow, one formula or another would often fit.
+        if not ((theirs != np.round(theirs)) & np.isfinite(ours) & (ours != 0)).any():
+            continue
         for formula, (function, undo) in _FORMULAS.items():
             with np.errstate(all="ignore"):
                 fits = np.allclose(ours, function(theirs), rtol=1e-3, atol=0, equal_nan=True)
-                # Among counts, at 0, or by overflow, one formula or another would often fit.
-                telling = (theirs != np.round(theirs)) & np.isfinite(ours) & (ours != 0)
-                if fits and telling.any():
+                if fits:
                     text, fix = f"as {formula.format(name)}", f"for {name}, {undo}."
                     transform = partial(_applied, function, [name])
                     yield Convention("parameterisation", text, fix, transform=transform)

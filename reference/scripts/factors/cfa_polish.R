@@ -79,8 +79,7 @@ cfa_jittered <- function(table) {
 }
 
 # Climbs from the fit's estimates, or from Python's `start`. Returns the parameter `table` at the
-# top, the labels that are `open` there, the `least` eigenvalue of the scaled information, and
-# polish()'s `covariance` of the free rows.
+# top, the labels that are `open` there, and the `least` eigenvalue of the scaled information.
 cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   free <- table$free > 0
   tie <- table$tie[free]
@@ -97,7 +96,7 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   tied <- function(information) rowsum(t(rowsum(information, tie)), tie)
   x <- table$est[free][!duplicated(tie)]
   at_start <- objective(x)
-  top <- list(converged = !length(x), covariance = diag(0))
+  top <- list(converged = !length(x))
   open <- logical(length(x))
   least <- 1
   # From a poor start the information there is a poor basis, so the climb is repeated.
@@ -124,7 +123,7 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   # The discrepancy differs from the log-likelihood by a constant, which any one point gives.
   constant <- model@loglik$loglik - objective(lavaan::coef(model)[!duplicated(tie)])
   list(table = table, converged = top$converged, open = cfa_labels(table)[free][open[tie]],
-       least = least, covariance = top$covariance[tie, tie], loglik = constant + objective(x),
+       least = least, loglik = constant + objective(x),
        loglik_at_start = if (restarted) constant + at_start)
 }
 
