@@ -30,7 +30,7 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
     """Run both sides and compare them. Bad input raises ``InputError``; nothing else does."""
     started = time.perf_counter()
     method = find_method(case.method) if case.method else None
-    recorder = Recorder(mode, case.recording)
+    recorder = Recorder(mode, case.recording, own_script=case.r is None)
     report = Report(case, "error", python_name=side_name(case.python))
     data = None
     try:

@@ -14,6 +14,7 @@ from ..sides.failure import SideFailure
 from ..values import Value, axes
 from .divisor import divisor_ratios
 from .labels import by_row_number, match_labels, with_text_labels
+from .overlap import overlap
 from .quantity import Standard, compare_quantity
 
 _SUMMARIES = ("mean", "sd", "lower", "upper")
@@ -63,12 +64,16 @@ class Judge:
         for name, quantity in declared.items():
             ours, theirs = python.get(name), answer.values.get(name)
             if ours is None or theirs is None:
-                if self.python_may_omit if ours is None else self.r_may_omit:
+                if self.python_may_omit if ours is None else self.r_may_omit or answer.lacks(name):
                     unchecked.append(name)
                 else:
                     quantities[name] = self._one_sided(quantity, ours, answer)
                 continue
             r_values, undetermined = answer.values, answer.undetermined_cells(name)
+            if answer.outdated:
+                ours, theirs, undetermined, cut = overlap(quantity, ours, answer, standard.native)
+                r_values = {**r_values, name: theirs}
+                unchecked += cut
             if self.python_may_omit and _is_separable(quantity, ours, theirs):
                 given = axes(theirs)[-1].isin(axes(ours)[-1])
                 unchecked += [f"{name}[{label}]" for label in axes(theirs)[-1][~given]]

@@ -18,15 +18,16 @@ def drift(judge: Judge, r: RSide, live: Answer) -> tuple[str, ...]:
         reply = r.recorder.earlier_reply()
         if reply is None:
             return ()
+        earlier = r.read(reply, recorded=True)
         recorded = replace(
             judge,
-            python=r.read(reply).values,
+            python=earlier.values,
             data_index=pd.RangeIndex(1, len(judge.data_index) + 1),
             standard=Standard(native=True),
-            python_may_omit=False,
+            python_may_omit=earlier.outdated,
             r_may_omit=False,
         )
-        comparison = recorded.against(live)
+        comparison = recorded.against(replace(live, outdated=earlier.outdated))
     except SideFailure as failure:
         return (str(failure),)
     versions = ", ".join(

@@ -19,12 +19,16 @@ from .fingerprint import Fingerprint, difference, fingerprint
 FORMAT = 1
 
 
+def code_digest(call: RCall) -> str:
+    """Return the SHA-256 of a call's R code and its function's name."""
+    return hashlib.sha256(f"{call.code}\n{call.function}".encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class Key:
     """What R was asked."""
 
     code: str
-    """The SHA-256 of the R code, and the function's name."""
     options: Any
     data: Fingerprint
     restart: bool
@@ -32,9 +36,13 @@ class Key:
     @classmethod
     def of(cls, call: RCall, *, restart: bool) -> "Key":
         """Return the key of a call."""
-        code = hashlib.sha256(f"{call.code}\n{call.function}".encode()).hexdigest()
         options = json.loads(json.dumps(encode(call.options)))
-        return cls(code, options, fingerprint(call.data), restart)
+        return cls(code_digest(call), options, fingerprint(call.data), restart)
+
+    def is_of(self, method: str) -> bool:
+        """Say whether the call was to this method's script."""
+        call = decode(self.options)
+        return bool(call.keys() == {"method", "options"} and call["method"] == method)
 
     def change_to(self, current: "Key") -> str | None:
         """Say why this key does not stand for the current call, or return None if it does."""

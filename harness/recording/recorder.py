@@ -15,7 +15,8 @@ from ..case import Mode
 from ..catalogue.declaration import Values
 from ..sides.failure import SideFailure
 from .codec import encode
-from .file import Entry, Key, Recording
+from .file import Entry, Key, Recording, code_digest
+from .outdated import method_inputs, question, same_start
 
 REFRESH = (
     "To refresh it, run the same check where R is installed, with `rparity check --mode record` or "
@@ -29,6 +30,8 @@ class Recorder:
 
     mode: Mode
     path: Path | None
+    own_script: bool = False
+    """R's side is a method's script, which is known by the method's name and not by its text."""
     taken: Recording = field(default_factory=Recording)
     first_call: RCall | None = None
 
@@ -75,6 +78,27 @@ class Recorder:
         return self._replayed(self.first_call, None)
 
     @cached_property
+    def outdated(self) -> bool:
+        """The recording was made by another version of the method's script."""
+        assert self.first_call is not None
+        return self.own_script and any(
+            entry.key.is_of(self.first_call.options["method"])
+            and entry.key.code != code_digest(self.first_call)
+            for entry in self._stored.entries[:1]
+        )
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        assert self.first_call is not None
+        first = self._stored.entries[0].key.options, encode(self.first_call.options)
+        return set().union(*map(method_inputs, first))
+
+    def _comparable(self, key: Key) -> Key:
+        if not self.outdated:
+            return key
+        return replace(key, code="", options=question(key.options, self._inputs))
+
+    @cached_property
     def _stored(self) -> Recording:
         assert self.path is not None
         try:
@@ -83,11 +107,12 @@ class Recorder:
             raise SideFailure(f"{error} {REFRESH}") from None
 
     def _replayed(self, call: RCall, start: Values | None) -> RReply:
-        key, reason = Key.of(call, restart=start is not None), None
+        key, reason = self._comparable(Key.of(call, restart=start is not None)), None
         for entry in self._stored.entries:
-            change = entry.key.change_to(key)
+            change = self._comparable(entry.key).change_to(key)
             if change is None:
-                return entry.reply if entry.start == encode(start) else _without_start(entry.reply)
+                scored = start is None or same_start(entry.start, start)
+                return entry.reply if scored else _without_start(entry.reply)
             reason = reason or change
         raise SideFailure(
             f"the recording {self.path} is stale: {reason or 'it is empty'}. {REFRESH}"

@@ -39,6 +39,15 @@ class Objective:
 
 
 @dataclass(frozen=True)
+class Approximation:
+    """Quantities that R's default call computes only to a relative error of ``within``."""
+
+    reason: str
+    quantities: Collection[str]
+    within: float
+
+
+@dataclass(frozen=True)
 class Answer:
     """R's quantities, and what R found on the way. See ``scripts/core/answer.R``."""
 
@@ -55,6 +64,12 @@ class Answer:
     rows: pd.Index | None = None
     """The numbers of the rows that R used."""
     reply: RReply | None = None
+    approximations: tuple[Approximation, ...] | None = None
+    """None in a recording made before scripts accounted for the gaps from their default."""
+    objectives: tuple[float, ...] | None = None
+    """The package's objective at ``default`` and at ``values``, where that is not ``loglik``."""
+    outdated: bool = False
+    """Another version of the method's script gave it, so it may have other quantities or labels."""
 
     @classmethod
     def from_script(
@@ -65,7 +80,7 @@ class Answer:
             positions = positions[np.atleast_1d(raw["rows"]).astype(np.int64) - 1]
         row_numbers = positions + 1
         values, unnamed, per_row = _labelled(raw["values"], row_level, row_numbers)
-        objective = raw.get("objective")
+        objective, objectives = raw.get("objective"), raw.get("objectives")
         return cls(
             values,
             unnamed,
@@ -82,6 +97,13 @@ class Answer:
             else None,
             "\n".join(np.atleast_1d(raw.get("call", ""))),
             row_numbers,
+            approximations=tuple(
+                Approximation(each["reason"], list(each["quantities"]), _scalar(each["within"]))
+                for each in raw["approximations"]
+            )
+            if "approximations" in raw
+            else None,
+            objectives=None if objectives is None else tuple(map(float, objectives)),
         )
 
     def changed(self, values: Values) -> Answer:
@@ -92,6 +114,10 @@ class Answer:
             for name, value in converted.items()
         }
         return replace(self, values={**self.values, **labelled})
+
+    def lacks(self, name: str) -> bool:
+        """Say whether a quantity may be absent only because the answer is older than it."""
+        return self.outdated and name not in self.values and self.undetermined_cells(name) is None
 
     def undetermined_cells(self, name: str) -> Flags | None:
         """Mark a quantity's cells that the data do not fix."""

@@ -50,9 +50,12 @@ class RSide:
             raise InputError(str(error)) from None
         except reference.RFailure as error:
             raise SideFailure(str(error)) from error
-        return self.read(reply, frame if data is not None else None)
+        recorded = self.recorder.mode == "replay"
+        return self.read(reply, frame if data is not None else None, recorded=recorded)
 
-    def read(self, reply: "reference.RReply", changed: pd.DataFrame | None = None) -> Answer:
+    def read(
+        self, reply: "reference.RReply", changed: pd.DataFrame | None = None, *, recorded: bool
+    ) -> Answer:
         """Read a reply. The index of ``changed`` data gives its rows' positions in the original."""
         raw = reply.value
         if self.case.r is not None:
@@ -65,7 +68,12 @@ class RSide:
         quantities = self.method.quantities if self.method else ()
         positions = pd.RangeIndex(len(self.data)) if changed is None else changed.index
         row_level = {quantity.name for quantity in quantities if quantity.row_level}
-        return replace(Answer.from_script(raw, row_level, positions), reply=reply)
+        answer = replace(Answer.from_script(raw, row_level, positions), reply=reply)
+        if not (recorded and self.recorder.outdated):
+            return answer
+        known = {quantity.name for quantity in quantities}
+        values = {name: value for name, value in answer.values.items() if name in known}
+        return replace(answer, values=values, outdated=True)
 
     def _call(self, data: pd.DataFrame, options: Mapping[str, Any]) -> "reference.RCall":
         case = self.case

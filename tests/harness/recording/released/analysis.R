@@ -1,0 +1,2 @@
+source("spread.R")
+moments <- function(data) list(mean = mean(data$x), sd = spread(data$x))
