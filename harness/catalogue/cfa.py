@@ -276,6 +276,7 @@ METHODS = (
         conventions=_CONVENTIONS,
         restarts=True,
         strategy="rparity.harness.strategies.cfa:cfa",
+        reruns=60,
         properties=(kinds.row_order(groups="group"), kinds.common_rescaling("std_all", "p")),
     ),
 )

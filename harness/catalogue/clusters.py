@@ -175,6 +175,7 @@ METHODS = (
         align=cluster_alignment(
             "cluster", ("centers", "size", "jaccard", "replicates", "dissolved", "recovered")
         ),
+        reruns=60,
         properties=(common_rescaling("cluster", "size", "jaccard"),),
         conventions=(
             Convention(

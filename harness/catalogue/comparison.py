@@ -220,6 +220,7 @@ METHODS = (
             *_ODDS,
         ),
         conventions=(_PARAMETER_COUNT,),
+        reruns=12,
         properties=(kinds.sums_to_one("weight"),),
     ),
 )

@@ -39,6 +39,7 @@ METHODS = (
             Quantity("checked_importance", Rule(Kind.OPTIMISED, one)),
         ),
         restarts=True,
+        reruns=12,
         properties=(row_order(), rescaling("best", "inclusion", "models", "checked_importance")),
         r_inputs=_models_to_refit,
         strategy="rparity.harness.strategies.count_search:count_search",

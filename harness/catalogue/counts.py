@@ -325,6 +325,7 @@ METHODS = (
         r_is_package=False,
         restarts=True,
         r_inputs=_selected_models,
+        reruns=12,
         properties=(kinds.row_order(but=_RESAMPLED),),
     ),
     Method(

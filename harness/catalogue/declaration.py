@@ -34,13 +34,20 @@ CauseCode = Literal[
     "divisor",
     "information",
     "default-option",
+    "specification",
     "python-stopped-early",
+    "python-failed",
     "r-stopped-early",
     "r-standard-errors",
     "other-optimum",
     "boundary",
     "unexplained",
 ]
+BROADER_CODES: Mapping[str, tuple[CauseCode, ...]] = {
+    "specification": ("default-option", "unexplained"),
+    "python-failed": ("python-stopped-early", "unexplained"),
+}
+"""The other codes that a cause satisfies in ``[expect]``, since stored case files have them."""
 
 
 class Kind(Enum):
@@ -110,8 +117,9 @@ class Context:
 class Convention:
     """A known way in which other code differs from R, stated as a change to R's side.
 
-    The harness names it as a cause only if the changed R gives Python's values. Each function may
-    return None to say that the convention does not apply.
+    The harness names it as a cause only if the changed R gives Python's values in every quantity
+    that it moves; in all of them, if it changes the data or the model. Each function may return
+    None to say that the convention does not apply.
     """
 
     cause: CauseCode
@@ -126,7 +134,8 @@ class Convention:
     transform: Callable[[Context], Values | None] | None = None
     """Replace some of R's values by these."""
     last_resort: bool = False
-    """It is tuned to Python's values, so could mimic another cause, and is tried after the rest."""
+    """It is tuned to Python's values, so could mimic another cause. It is tried after the rest,
+    and must account for every quantity."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +184,8 @@ class Method:
     properties: tuple[Property, ...] = ()
     restarts: bool = False
     """The R script takes ``start``, Python's values, and climbs from there."""
+    reruns: int = 150
+    """The most times that R is run to find a cause. Fewer, where a run is slow."""
     r_inputs: Callable[[Values], Mapping[str, Any]] | None = None
     """From Python's values, more options for R, where it can afford to redo only a part."""
     native: str | None = None

@@ -127,6 +127,7 @@ _GRM = Method(
         Quantity("se_scores", scales.OPTIMISED, row_level=True),
     ),
     align=_align_trait,
+    reruns=60,
     properties=(kinds.row_order(), kinds.nested_likelihoods()),
     restarts=True,
     conventions=(
@@ -193,6 +194,7 @@ def _bayesian(name: str, summary: str) -> Method:
         "rjags::jags.model",
         _POSTERIOR,
         conventions=_MISSING_ANSWERS,
+        reruns=12,
         properties=(kinds.row_order(),),
     )
 

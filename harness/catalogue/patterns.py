@@ -80,6 +80,7 @@ METHODS = (
             *(each for each in survival.METHODS[0].quantities if each.name in _FROM_COXPH),
         ),
         r_inputs=_rival_loadings,
+        reruns=12,
         properties=(Property("order of the food groups", _foods_reversed),),
         conventions=(
             Convention(

@@ -232,6 +232,7 @@ METHODS = (
                 transform=lambda case: {"nested_auc": case.r["loocv_auc"]},
             ),
         ),
+        reruns=12,
         properties=(row_order(), rescaling("selected", "auc", "loocv_auc", "nested_auc")),
     ),
 )

@@ -21,6 +21,7 @@ P = Quantity("p", CLOSED_FORM_P)
 DF = Quantity("df", EXACT, bookkeeping=True)
 _OBSERVED = Quantity("observed", EXACT)
 _AGREEMENT = Rule(Kind.CLOSED_FORM, one)
+_MOST_FOR_EXACT = 100
 
 
 def _samples(context: Context) -> Samples:
@@ -81,6 +82,20 @@ def _deviate_ignoring_ties(context: Context) -> Values | None:
     pairs = _rank_total(context)
     z = (context.r["statistic"] - pairs / 2) / np.sqrt(pairs * (samples.n + 1) / 12)
     return {"statistic": z, "p": 2 * ndtr(-abs(z))}
+
+
+def _exact_despite_ties(context: Context) -> Values | None:
+    """Refer the statistic to the exact distribution of untied ranks, as scipy can be made to."""
+    from scipy.stats import mannwhitneyu, wilcoxon
+
+    samples, options = _samples(context), context.options
+    if samples.n > _MOST_FOR_EXACT:
+        return None
+    common = {"method": "exact", "alternative": options["alternative"].replace(".", "-")}
+    if samples.independent:
+        first, second = samples.values
+        return {"p": mannwhitneyu(first - options["mu"], second, **common).pvalue}
+    return {"p": wilcoxon(samples.differences() - options["mu"], **common).pvalue}
 
 
 def _rank_sum_itself(context: Context) -> Values | None:
@@ -210,6 +225,12 @@ METHODS = (
                 "with exact = TRUE; by default R approximates from 50 values",
                 "ask for the normal approximation, or set exact to true in the case.",
                 options={"exact": True},
+            ),
+            Convention(
+                "ties",
+                "with the exact distribution of untied ranks; with ties, R approximates",
+                "ask for the normal approximation: scipy takes method='asymptotic'.",
+                transform=_exact_despite_ties,
             ),
         ),
         properties=(row_order(),),

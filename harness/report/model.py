@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from ..catalogue.declaration import BROADER_CODES
 from ..outcome import Outcome
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ class Cause:
     fix: str = ""
     about_r: bool = False
     """It tells how R's default call differs from converged R, and has no part in the verdict."""
+
+    def meets(self, expected: str) -> bool:
+        """Say whether it is the cause that a case's ``[expect]`` table names."""
+        return expected in (self.code, *BROADER_CODES.get(self.code, ()))
 
 
 @dataclass(frozen=True)
@@ -134,7 +139,7 @@ class Report(Outcome):
     def ok(self) -> bool:
         """The case has its expected verdict, which is ``agree`` unless it states another."""
         expect = self.case.expect
-        named = expect.cause is None or expect.cause in [cause.code for cause in self.causes]
+        named = expect.cause is None or any(cause.meets(expect.cause) for cause in self.causes)
         return self.verdict == expect.verdict and named
 
     @property
