@@ -5,9 +5,9 @@ differs from that only by rounding, so it settles every comparison but a close c
 """
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 
 CLOSE = 1 + 1e-10
 """Two sums within this ratio are a close call. Rounding moves one by 1e-16 for each column."""
@@ -22,7 +22,7 @@ def padded(values: Floats) -> Floats:
     return points
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, forceinline=True)
+@compiled(fastmath={"reassoc", "contract"}, forceinline=True)
 def rough_distance(points: Floats, row: int, centres: Floats, cluster: int) -> float:
     """Return a squared distance, summed in whatever order is fastest."""
     total = 0.0
@@ -32,7 +32,7 @@ def rough_distance(points: Floats, row: int, centres: Floats, cluster: int) -> f
     return total
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def exact_distance(points: Floats, row: int, centres: Floats, cluster: int) -> float:
     """Return a squared distance with R's rounding."""
     total = 0.0
@@ -42,7 +42,7 @@ def exact_distance(points: Floats, row: int, centres: Floats, cluster: int) -> f
     return total
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@compiled(forceinline=True)
 def nearest_two(points: Floats, row: int, centres: Floats) -> tuple[int, int]:
     """Return the nearest centre and the next. The earlier wins a tie, and NaN never wins."""
     first = second = 0
@@ -64,7 +64,7 @@ def nearest_two(points: Floats, row: int, centres: Floats) -> tuple[int, int]:
     return first, second
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def cluster_means(points: Floats, labels: Ints, centres: Floats) -> Floats:
     """Set each centre to its rows' mean, or to NaN if it has none. Return the sizes."""
     sizes = np.zeros(len(centres))
@@ -80,7 +80,7 @@ def cluster_means(points: Floats, labels: Ints, centres: Floats) -> Floats:
     return sizes
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def own_distances(points: Floats, labels: Ints, centres: Floats) -> Floats:
     """Return each row's squared distance from its own centre."""
     distances = np.empty(len(points))

@@ -8,9 +8,9 @@ alternates with quick sweeps that try only each row's runner-up.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Flags, Floats, Ints
+from ..core.compiled import compiled
 from .distances import CLOSE, cluster_means, exact_distance, nearest_two, rough_distance
 
 CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, TRANSFER_LIMIT = 0, 1, 2, 4
@@ -34,7 +34,7 @@ class _State(NamedTuple):
     """Until which step of the full sweep each cluster counts as recently changed."""
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[int, int]:
     """Improve two or more centres in place and fill ``labels``. Return iterations and a status."""
     n, k = len(points), len(centres)
@@ -69,7 +69,7 @@ def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> 
     return iterations, status
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _full_sweep(points: Floats, state: _State, calm: int) -> int:
     """Offer each row every live cluster. ``calm`` counts the steps since a row last moved."""
     own, runner_up, centres, sizes, leaving, joining, changed, live = state
@@ -106,7 +106,7 @@ def _full_sweep(points: Floats, state: _State, calm: int) -> int:
     return calm
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _exact_offer(
     points: Floats, row: int, centres: Floats, joining: Floats, offered: Flags, runner_up: int
 ) -> tuple[int, float]:
@@ -120,7 +120,7 @@ def _exact_offer(
     return best, least
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _quick_sweeps(points: Floats, state: _State) -> tuple[bool, bool]:
     """Offer each row its runner-up until none moves. Say if any did, and if R's cap was reached.
 
@@ -175,7 +175,7 @@ def _quick_sweeps(points: Floats, state: _State) -> tuple[bool, bool]:
             drift[cluster] = 0.0
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _reset_margins(
     sizes: Floats, floors: Floats, shrink: Floats, grow: Floats, safe_until: Floats
 ) -> None:
@@ -187,7 +187,7 @@ def _reset_margins(
     safe_until.fill(-np.inf)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _move(points: Floats, row: int, state: _State) -> None:
     """Move a row to its runner-up, and update both centres with R's rounding."""
     home, other = state.own[row], state.runner_up[row]
@@ -202,6 +202,6 @@ def _move(points: Floats, row: int, state: _State) -> None:
         state.joining[cluster] = after / (after + 1)
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@compiled(forceinline=True)
 def _is_close(one: float, other: float) -> bool:
     return (one <= other * CLOSE) & (other <= one * CLOSE)

@@ -7,9 +7,9 @@ equal depends on that order of arithmetic, so it is retraced here for one pair o
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 from .distances import exact_distance
 
 Memory = dict[int, float]
@@ -37,7 +37,7 @@ def leaves(points: Floats, sizes: Floats) -> Nodes:
     return Nodes(points, np.resize(sizes, total), parts, squares)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def retraced(nodes: Nodes, one: int, other: int, memory: Memory) -> float:
     """Return R's distance between two nodes.
 

@@ -6,9 +6,9 @@ could depend on that, and at the end. ``columns`` is the transpose of the data.
 """
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 from .distances import CLOSE, exact_distance
 from .screen import DOUBTFUL, EPS, SMALLEST, UNPLACED, Singles, scratch, screen, tiled
 
@@ -30,7 +30,7 @@ def lloyd(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[in
     return sweeps, _own_squares(columns, labels, centres)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _sweeps(
     columns: Floats,
     tiles: Singles,
@@ -73,7 +73,7 @@ def _sweeps(
     return sweeps
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _settle_doubts(
     columns: Floats,
     centres: Floats,
@@ -104,7 +104,7 @@ def _settle_doubts(
     return True
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _move(
     columns: Floats,
     lengths: Floats,
@@ -137,7 +137,7 @@ def _move(
     return moved
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _add_up(columns: Floats, labels: Ints, sums: Floats, sizes: Floats, centres: Floats) -> None:
     """Sum each cluster's rows in R's order, and set the centres."""
     sums.fill(0.0)
@@ -159,14 +159,14 @@ def _add_up(columns: Floats, labels: Ints, sums: Floats, sizes: Floats, centres:
     _divide(sums, sizes, centres)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _divide(sums: Floats, sizes: Floats, centres: Floats) -> None:
     for cluster in range(len(centres)):
         for j in range(centres.shape[1]):
             centres[cluster, j] = sums[j, cluster] / sizes[cluster] if sizes[cluster] else np.nan
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _own_squares(columns: Floats, labels: Ints, centres: Floats) -> Floats:
     squares = np.zeros(len(labels))
     for first in range(0, len(labels), _ROWS_AT_ONCE):

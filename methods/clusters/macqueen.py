@@ -1,12 +1,11 @@
 """MacQueen's k-means algorithm, which moves two centres each time that a row changes cluster."""
 
-from numba import njit
-
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 from .distances import cluster_means, nearest_two
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def macqueen(points: Floats, centres: Floats, labels: Ints, limit: int) -> int:
     """Improve the centres in place and fill ``labels``. Return the sweeps, or ``limit + 1``."""
     for row in range(len(points)):

@@ -7,9 +7,9 @@ between centroids settle every choice but a close call, where R's own arithmetic
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Flags, Floats, Ints
+from ..core.compiled import compiled
 from .centroids import (
     Centroids,
     centroids_of,
@@ -43,7 +43,7 @@ def find_merges(points: Floats, sizes: Floats) -> tuple[Ints, Floats, Flags]:
     return pairs, squares, contested
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _merge_all(
     queue: _Queue,
     centroids: Centroids,
@@ -87,7 +87,7 @@ def _merge_all(
         drop_first(queue.exact[place:left])
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _next_merge(
     queue: _Queue, centroids: Centroids, nodes: Nodes, memory: Memory, gone: Flags, room: Floats
 ) -> int:
@@ -111,7 +111,7 @@ def _next_merge(
     return least_place(gaps)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _renew(
     queue: _Queue, centroids: Centroids, nodes: Nodes, memory: Memory, at: int, distances: Floats
 ) -> None:

@@ -8,10 +8,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 
 Singles = NDArray[np.float32]
 
@@ -24,7 +24,7 @@ _TILE, _BATCH = 64, 16
 
 # In a small kernel, counting references to its slices would cost more than its work.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
-allocation_free: Any = njit(cache=True, nogil=True, **_OPTIONS)
+allocation_free: Any = compiled(**_OPTIONS)
 
 
 def tiled(columns: Floats) -> tuple[Singles, Floats]:
@@ -61,7 +61,7 @@ def _fill(columns: Floats, tiles: Singles, squares: Floats) -> None:
                     own[i] += gap * gap
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def screen(
     tiles: Singles,
     centres: Floats,

@@ -4,10 +4,10 @@ import math
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
+from .compiled import compiled
 from .errors import InputError
 
 _WORDS = 624
@@ -70,7 +70,7 @@ def _draw_count(n: int) -> int:
     return int(n)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _twist(state: State) -> None:
     """Renew all the words (Matsumoto and Nishimura, 1998)."""
     for k in range(_WORDS):
@@ -81,7 +81,7 @@ def _twist(state: State) -> None:
     state[_WORDS] = 0
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _word(state: State) -> int:
     if state[_WORDS] == _WORDS:
         _twist(state)
@@ -93,13 +93,13 @@ def _word(state: State) -> int:
     return int(word ^ (word >> 18))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _uniform(state: State) -> float:
     word = _word(state)
     return word / 2**32 if word else 0.5 * 2.328306437080797e-10
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _uniforms(state: State, n: int) -> Floats:
     draws = np.empty(n)
     for i in range(n):
@@ -107,7 +107,7 @@ def _uniforms(state: State, n: int) -> Floats:
     return draws
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _normals(state: State, n: int) -> Floats:
     draws = np.empty(n)
     for i in range(n):
@@ -117,7 +117,7 @@ def _normals(state: State, n: int) -> Floats:
     return draws
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _candidate(state: State, bits: int) -> int:
     """Return a number of ``bits`` bits, built from the top 16 bits of as many words as R uses."""
     value = 0
@@ -126,7 +126,7 @@ def _candidate(state: State, bits: int) -> int:
     return value & ((1 << bits) - 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _with_replacement(state: State, n: int, size: int) -> Ints:
     draws = np.empty(size, dtype=np.int64)
     bits, filled = math.ceil(math.log2(max(n, 1))), 0
@@ -136,7 +136,7 @@ def _with_replacement(state: State, n: int, size: int) -> Ints:
     return draws
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _without_replacement(state: State, n: int, size: int) -> Ints:
     draws, left = np.empty(size, dtype=np.int64), np.arange(n)
     bits, filled = math.ceil(math.log2(max(n, 1))), 0
@@ -179,7 +179,7 @@ _FAR_TAIL = np.array([
 # fmt: on
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _normal_quantile(p: float) -> float:
     q = p - 0.5
     if abs(q) <= 0.425:
@@ -188,7 +188,7 @@ def _normal_quantile(p: float) -> float:
     return _rational(_TAIL, r - 1.6, sign) if r <= 5 else _rational(_FAR_TAIL, r - 5, sign)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _rational(coefficients: Floats, x: float, factor: float) -> float:
     above = below = 0.0
     for k in range(8):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy.special import expit
 
 from ..core.arrays import Floats
+from ..core.compiled import compiled
 from .distribution import CountDistribution
 
 RULES = ("logs", "qs", "sphs", "rps", "dss", "ses")
@@ -73,7 +73,7 @@ def pooled_tail(table: pd.DataFrame, rows: int = 31) -> pd.DataFrame:
     return pd.concat([table.iloc[:rows], table.iloc[rows:].sum().to_frame(f">{rows - 1}").T])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _average(
     y: Floats,
     log_y: Floats,
@@ -110,7 +110,7 @@ def _average(
     return measures, observed
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sum_over_counts(
     zero: Floats,
     first: Floats,

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats
+from ..core.compiled import compiled
 from ..core.likelihood.lanes import WIDTH, kernel, routine
 from .model import Grid, Model
 from .person import (
@@ -20,7 +20,7 @@ from .person import (
 )
 from .quadrature import MOST_NODES, add_item_gradient, information_bound, narrowest_sd, tabulate
 
-allocating: Any = njit(cache=True, nogil=True, error_model="numpy")
+allocating: Any = compiled(error_model="numpy")
 
 # Below this joint mass the two occasions' answers conflict, and their tails matter.
 _CONFLICT = 1e-4

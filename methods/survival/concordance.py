@@ -1,9 +1,9 @@
 """Harrell's concordance, with its infinitesimal jackknife standard error."""
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 from ..core.na import NA
 from .risk_sets import RiskSets
 
@@ -36,7 +36,7 @@ def concordance(sets: RiskSets, linear: Floats, cluster: Ints | None) -> tuple[f
 _ENTER, _LEAVE, _EVENT = 1, -1, 0
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _pairs(
     steps: Ints, kind: Ints, rank: Ints, weights: Floats, size: int
 ) -> tuple[Floats, Floats]:
@@ -58,7 +58,7 @@ def _pairs(
     return agreeing, pairs
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _add(tree: Floats, rank: int, weight: float) -> None:
     tree[0] += weight
     node = rank + 1
@@ -67,7 +67,7 @@ def _add(tree: Floats, rank: int, weight: float) -> None:
         node += node & -node
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _below(tree: Floats, rank: int) -> float:
     """Return the weight below a rank, and half of that at it."""
     total = 0.0

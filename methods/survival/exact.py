@@ -1,10 +1,10 @@
 """The exact partial likelihood of tied events, as in conditional logistic regression."""
 
 import numpy as np
-from numba import njit
 
 from ..core import limits
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 from ..core.optimise import Derivatives
 from .likelihood import Hazards
 from .risk_sets import RiskSets
@@ -44,7 +44,7 @@ def exact_derivatives(sets: RiskSets, x: Floats, linear: Floats) -> Derivatives:
     return float(loglik) if np.isfinite(loglik) else -np.inf, gradient, information
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _subsets(x: Floats, linear: Floats, rows: Ints, size: int) -> tuple[float, Floats, Floats]:
     """Sum the risks of all subsets of a size, by the recursion of Gail and others (1981).
 

@@ -7,9 +7,9 @@ rows that leave, which loses every digit when their risks dwarf those of the row
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats, Ints
+from ..core.compiled import compiled
 
 
 # Not cached: numba cannot compile a new caller of a generator that it loaded from its cache.
@@ -25,7 +25,7 @@ def _nodes(first: int, last: int, size: int) -> Iterator[int]:
         first, last = (first + 1) >> 1, last >> 1
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sum_by(groups: Ints, size: int, weights: Floats, values: Floats) -> Floats:
     """Return the weighted sum of each group's rows."""
     sums = np.zeros((size, values.shape[1]))
@@ -35,7 +35,7 @@ def sum_by(groups: Ints, size: int, weights: Floats, values: Floats) -> Floats:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sum_at_times(first: Ints, last: Ints, values: Floats, size: int) -> Floats:
     """For each of ``size`` times, sum the values of the runs that cover it."""
     tree = np.zeros((2 * size, values.shape[1]))
@@ -49,7 +49,7 @@ def sum_at_times(first: Ints, last: Ints, values: Floats, size: int) -> Floats:
     return tree[size:]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sum_over_runs(first: Ints, last: Ints, values: Floats) -> Floats:
     """For each run, sum the values at its times."""
     size, width = values.shape
@@ -67,7 +67,7 @@ def sum_over_runs(first: Ints, last: Ints, values: Floats) -> Floats:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def least_over_runs(first: Ints, last: Ints, values: Floats) -> Floats:
     """For each run, return the least value at its times, or infinity if it has none."""
     size = len(values)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import (
     intrinsic,
@@ -21,6 +21,8 @@ from numba.extending import (
     type_callable,
 )
 
+from ..compiled import compiled
+
 PADDING = 8
 """Arrays that lanes read have rows whose length is a multiple of this."""
 WIDTH = 8 if "+avx512f" in binding.get_host_cpu_features().flatten() else 4
@@ -30,7 +32,7 @@ Lanes = Any
 
 # Nothing here allocates, so reference counting would be pure overhead.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
+kernel: Any = compiled(**_OPTIONS)
 routine: Any = register_jitable(**_OPTIONS)
 inlined: Any = register_jitable(forceinline=True, **_OPTIONS)
 # An intrinsic's callers do not pass its first argument, which type checkers cannot know.
