@@ -39,6 +39,8 @@ class DataSummary:
         """The SHA-256 of the names and values that both sides were given."""
         digest = hashlib.sha256(repr(list(self.frame.columns)).encode())
         digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        if contrasts := self.frame.attrs.get("contrasts"):
+            digest.update(repr(contrasts).encode())
         return digest.hexdigest()
 
     def locate(self, text: str) -> str:

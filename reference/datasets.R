@@ -19,5 +19,12 @@ function(data, package, name) {
   }
   if (!is.data.frame(found)) found <- as.data.frame(found)
   if (identical(rownames(found), as.character(seq_len(nrow(found))))) rownames(found) <- NULL
-  list(table = found)
+  coded <- Filter(function(column) is.factor(column) && !is.null(attr(column, "contrasts")),
+                  as.list(found))
+  list(table = found, contrasts = lapply(coded, function(column) {
+    coding <- as.matrix(stats::contrasts(column))
+    names <- if (is.null(colnames(coding))) seq_len(ncol(coding)) else colnames(coding)
+    list(levels = as.list(levels(column)), names = as.list(as.character(names)),
+         columns = lapply(seq_along(names), function(j) as.list(as.double(coding[, j]))))
+  }))
 }

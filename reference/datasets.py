@@ -29,4 +29,6 @@ def load_dataset(name: str) -> pd.DataFrame:
         raise
     if "problem" in found:
         raise DatasetError(f"{name}: {found['problem']}")
+    if found["contrasts"]:
+        found["table"].attrs["contrasts"] = found["contrasts"]
     return found["table"]

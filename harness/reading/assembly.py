@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...methods.core.arrays import Floats
+from ...methods.core.contrasts import contrasts_of
 from ...methods.core.errors import InputError, listed, suggestion
 from ...methods.core.spelling import number_label
 from ...methods.core.stray_text import is_number
@@ -53,13 +54,34 @@ def assemble(raw: RawTable, settings: Settings, file_name: str) -> Table:
     frame = pd.DataFrame(result, copy=False)
     if raw.is_grid and settings.skip is None:
         refuse_totals(frame, raw.lines)
+    _keep_contrasts(frame, raw, settings)
     return Table(frame, tuple(raw.notes), raw.lines, file_name)
+
+
+def _keep_contrasts(frame: pd.DataFrame, raw: RawTable, settings: Settings) -> None:
+    for written, stored in raw.contrasts.items():
+        name = _tidied(written)
+        if name not in frame or name in settings.types:
+            continue
+        if isinstance(stored, str):
+            setting = f'types = {{ "{name}" = "factor" }}'
+            raise InputError(
+                f"the contrasts of {name!r} are {stored}, which cannot be read. In R, store them "
+                f"as an ordinary matrix; or to drop them, {advice(setting)}."
+            )
+        frame.attrs.setdefault("contrasts", {})[name] = stored
+        applies = "apply" if contrasts_of(frame, name) else "lapse, since [read] changes its levels"
+        raw.notes.append(f"{name}: the contrasts stored with it {applies}.")
+
+
+def _tidied(name: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", cleaned(name))
 
 
 def _chosen(raw: RawTable, settings: Settings) -> dict[str, RawColumn]:
     if not raw.names or not len(raw.lines):
         raise InputError(f"it has no {'rows' if raw.names else 'columns'} of data.")
-    names = [re.sub(r"\s*\n\s*", " ", cleaned(name)) for name in raw.names]
+    names = [_tidied(name) for name in raw.names]
     for name in settings.named_columns():
         if name not in names:
             raise InputError(

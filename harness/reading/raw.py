@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...methods.core.arrays import Flags, Floats, Ints
+from ...methods.core.contrasts import StoredContrasts
 from ...methods.core.errors import listed
 
 # Besides white space: what fixed-width exports and pasted text leave around a value.
@@ -65,6 +66,8 @@ class RawTable:
     """The format can mark text as missing, so the text "NA" is a value."""
     is_grid: bool = False
     """People lay such a file out by hand, and may add totals."""
+    contrasts: Mapping[str, StoredContrasts | str] = field(default_factory=dict)
+    """By column. Text names contrasts that only R could compute."""
 
 
 def cleaned(text: str) -> str:

@@ -6,8 +6,11 @@ import lzma
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from ...methods.core import limits
 from ...methods.core.errors import InputError, suggestion
@@ -59,7 +62,7 @@ def file_format(path: Path, declared: Format | None) -> Format:
     if start.startswith(_ZIP) and path.suffix.lower() != ".zip":
         return "excel"
     for kind, suffixes in _SUFFIXES.items():
-        if path.suffix.lower() in suffixes.split():
+        if (path.suffix or path.name).lower() in suffixes.split():  # R's own is just ".RData".
             return kind
     if path.suffix.lower() in _NOT_TABLES.split():
         raise InputError(
@@ -101,6 +104,8 @@ def read_bytes(path: Path) -> bytes:
         opener = bz2.open
     elif start.startswith(b"\xfd7zXZ"):
         opener = lzma.open
+    elif start.startswith(b"\x28\xb5\x2f\xfd"):
+        opener = partial(pa.input_stream, compression="zstd")
     elif start.startswith(_ZIP):
         opener = _only_member
     else:

@@ -18,6 +18,7 @@ def encode(value: Any) -> Any:
     """Return plain JSON data. Every object has one leading key, which says what it holds."""
     if isinstance(value, pd.DataFrame):
         entry = {"table": [_vector(column) for _, column in value.items()], "height": len(value)}
+        entry |= {"contrasts": value.attrs["contrasts"]} if "contrasts" in value.attrs else {}
         return entry | _labels("rows", value.index) | _labels("columns", value.columns)
     if isinstance(value, pd.Series):
         return _vector(value) | {"labels": value.index.to_list()}
@@ -48,6 +49,7 @@ def decode(entry: Any) -> Any:
         columns = dict(enumerate(map(_cells, entry["table"])))
         frame = pd.DataFrame(columns, index=pd.RangeIndex(entry["height"]))
         frame.columns = entry.get("columns", pd.RangeIndex(len(columns)))
+        frame.attrs = {"contrasts": entry["contrasts"]} if "contrasts" in entry else {}
         return frame.set_axis(entry.get("rows", frame.index))
     return pd.Series(_cells(entry), entry["labels"]) if "labels" in entry else _cells(entry)
 

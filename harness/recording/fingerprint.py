@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Floats
+from ...methods.core.contrasts import contrasts_of
 
 Fingerprint = Mapping[str, Any]
 
@@ -27,6 +28,10 @@ def fingerprint(frame: pd.DataFrame) -> Fingerprint:
     """Return a small description of the data that holds none of its cells."""
     weights = _weights(len(frame))
     columns = {str(name): _column(column, weights) for name, column in frame.items()}
+    for name in columns:
+        if stored := contrasts_of(frame, name):
+            rounded = (np.round(stored["columns"], 10) + 0.0).tolist()
+            columns[name]["contrasts"] = _digest([], [stored["names"], rounded])
     return {"rows": len(frame), "columns": columns}
 
 
@@ -39,6 +44,8 @@ def difference(recorded: Fingerprint, current: Fingerprint) -> str | None:
     allowed = _NOISE * math.sqrt(current["rows"])
     for name, old in recorded["columns"].items():
         new = current["columns"][name]
+        if old.get("contrasts") != new.get("contrasts"):
+            return f"column {name!r} has other contrasts"
         if old["pattern"] != new["pattern"] or not (
             math.isclose(old.get("size", 0), new.get("size", 0), rel_tol=_NOISE)
             and np.allclose(old.get("sums", 0), new.get("sums", 0), rtol=0, atol=allowed)

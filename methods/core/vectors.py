@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Flags, Floats, Ints
+from .contrasts import StoredContrasts
 from .errors import InputError
 from .spelling import collation_key, number_label
 
@@ -50,6 +51,7 @@ class Factor:
     codes: Ints
     levels: tuple[str, ...]
     kind: Literal["factor", "ordered", "character"] = "factor"
+    contrasts: StoredContrasts | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -58,7 +60,7 @@ class Factor:
         return self.codes < 0
 
     def take(self, rows: Ints) -> "Factor":
-        return Factor(self.codes[rows], self.levels, self.kind)
+        return Factor(self.codes[rows], self.levels, self.kind, self.contrasts)
 
     def with_levels(self, levels: Sequence[str]) -> "Factor":
         """Match the values to other levels. A value that is not among them becomes missing."""

@@ -34,6 +34,10 @@ def _frame(frame: pd.DataFrame, owner: str) -> Vector:
     if isinstance(frame.columns, pd.MultiIndex):
         raise TransferError(f"The columns{owner} have several levels of names. Flatten them.")
     columns = [column_vector(column, f"Column {name!r}{owner}") for name, column in frame.items()]
+    for name, vector in zip(frame.columns, columns, strict=True):
+        stored, levels = frame.attrs.get("contrasts", {}).get(name), vector.attributes.get("levels")
+        if stored and levels and levels.items == stored["levels"]:
+            vector.attributes["contrasts"] = _contrasts(stored, levels)
     attributes = {
         "names": labels(frame.columns, f"A column name{owner}"),
         "class": texts(["data.frame"]),
@@ -41,6 +45,16 @@ def _frame(frame: pd.DataFrame, owner: str) -> Vector:
         "row.names": Vector(Type.INTEGER, [NA_INTEGER, -len(frame)] if len(frame) else []),
     }
     return Vector(Type.LIST, columns, attributes)
+
+
+def _contrasts(stored: Mapping[str, Any], levels: Vector) -> Vector:
+    names = labels(stored["names"], "A contrast's name")
+    attributes = {
+        "dim": Vector(Type.INTEGER, [len(levels.items), len(names.items)]),
+        "dimnames": Vector(Type.LIST, [levels, names]),
+    }
+    cells = np.reshape(stored["columns"], len(levels.items) * len(names.items))
+    return Vector(Type.DOUBLE, cells, attributes)
 
 
 def _value(value: Any, where: str) -> Vector | None:

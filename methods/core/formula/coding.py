@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 from math import prod
 
@@ -10,8 +9,8 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Floats
+from ..contrasts import polynomial_contrasts
 from ..vectors import Factor, Numbers
-from .polynomials import Polynomials
 from .syntax import Node
 from .terms import Terms
 from .values import Matrix, Value
@@ -105,6 +104,8 @@ def _code_factor(node: Node, value: Numbers | Factor, *, contrasts: bool) -> Cod
         )
     if not contrasts:
         return Coding(node, levels, levels)
+    if isinstance(value, Factor) and (stored := value.contrasts):
+        return Coding(node, stored["names"], levels, np.array(stored["columns"], dtype=float))
     if value.kind != "ordered":
         return Coding(node, levels[1:], levels)
     if len(levels) > _MOST_ORDERED_LEVELS:
@@ -112,11 +113,5 @@ def _code_factor(node: Node, value: Numbers | Factor, *, contrasts: bool) -> Cod
             f"{node.label} has {len(levels)} ordered levels, and past {_MOST_ORDERED_LEVELS} R's "
             f"polynomial contrasts are inaccurate. Write factor({node.label}, ordered = FALSE)."
         )
-    suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, len(levels)))]
-    return Coding(node, suffixes[: len(levels) - 1], levels, _polynomial_contrasts(len(levels)))
-
-
-@cache
-def _polynomial_contrasts(levels: int) -> Floats:
-    scores = np.arange(float(levels))
-    return Polynomials.over(scores, levels - 1).at(scores).T
+    columns, suffixes = polynomial_contrasts(len(levels))
+    return Coding(node, suffixes, levels, columns)

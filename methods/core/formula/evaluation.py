@@ -1,13 +1,14 @@
 """Evaluate expressions on a data frame, with a fixed list of R's functions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..columns import checked_vector, column
+from ..contrasts import contrasts_of
 from ..errors import suggestion
 from ..spelling import quote_name
 from ..vectors import Factor, Numbers, Vector, to_factor, to_vector
@@ -127,6 +128,8 @@ class Evaluator:
         if self.is_new:
             vector = _conformed(node, vector, self.memory.columns[name])
         else:
+            if isinstance(vector, Factor) and (stored := contrasts_of(self.data, name)):
+                vector = replace(vector, contrasts=stored)
             self.memory.columns[name] = vector.take(_NO_ROWS)
         self.columns[name, any_text] = vector
         return vector

@@ -56,7 +56,12 @@ def _factor(call: Arguments, *, ordered: bool = False) -> Factor:
             raise call["labels"].error(f"there are {len(labels)} labels for {len(levels)} levels.")
         factor = factor.relabelled([*labels, *factor.levels[len(labels) :]])
     ordered = call.flag("ordered", ordered or factor.kind == "ordered")
-    return replace(factor, kind="ordered" if ordered else "factor")
+    return replace(factor, kind="ordered" if ordered else "factor", contrasts=None)
+
+
+def _as_ordered(call: Arguments) -> Factor:
+    is_ordered = call.vector("x").kind == "ordered"
+    return _as_factor(call) if is_ordered else _factor(call, ordered=True)
 
 
 def _as_factor(call: Arguments) -> Factor:
@@ -211,7 +216,7 @@ FUNCTIONS: dict[str, Function] = {
     "factor": ("x levels labels * ordered", _factor),
     "ordered": ("x levels labels", lambda call: _factor(call, ordered=True)),
     "as.factor": ("x", _as_factor),
-    "as.ordered": ("x", lambda call: _factor(call, ordered=True)),
+    "as.ordered": ("x", _as_ordered),
     "droplevels": ("x", _factor),
     "relevel": ("x ref", _relevel),
     "cut": ("x breaks labels include.lowest right dig.lab ordered_result", _cut),

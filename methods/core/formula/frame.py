@@ -109,6 +109,8 @@ def model_frame(
     for node in nodes:
         value = values[node.label].take(rows) if dropped else values[node.label]
         values[node.label] = value.without_unused() if isinstance(value, Factor) else value
+        if isinstance(value, Factor) and value.contrasts and not value.counts().all():
+            notes += (f"{node.label} has an unused level, so its stored contrasts do not apply.",)
         if node.label in used:
             refuse_infinite(node, value, rows)
     if weight is not None:
