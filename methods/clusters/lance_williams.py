@@ -7,6 +7,7 @@ equal depends on that order of arithmetic, so it is retraced here for one pair o
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from ..core.arrays import Floats, Ints
 from ..core.compiled import compiled

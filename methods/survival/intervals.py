@@ -7,6 +7,7 @@ rows that leave, which loses every digit when their risks dwarf those of the row
 from collections.abc import Iterator
 
 import numpy as np
+from numba import njit
 
 from ..core.arrays import Floats, Ints
 from ..core.compiled import compiled
