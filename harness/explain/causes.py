@@ -3,14 +3,16 @@
 from dataclasses import dataclass, replace
 
 from ...adapters import Reading
+from ...methods.core.errors import listed
 from ..compare.sides import Comparison, Judge
 from ..report.model import Cause
 from ..sides.answer import Answer
 from ..sides.r import RSide
 from .default import with_r_default
+from .failure import python_failure
 from .objective import Showing, consult_objective, same_objective
 from .optimum import Restart, restart_from_python
-from .search import Search
+from .search import Search, Trial
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,13 @@ def explain(
 ) -> Explanation:
     """Settle which of R's optima is the reference, then name each demonstrated cause."""
     evidence, restart = [comparison.answer], Restart(comparison)
-    causes: list[Cause] = []
-    if comparison.differing and r.case.r is None:
+    failure = python_failure(comparison) if comparison.differing else None
+    causes = [failure] if failure else []
+    if comparison.differing and not failure and r.case.r is None:
         restart = restart_from_python(judge, r, comparison, python)
         comparison = restart.comparison
         evidence += [restart.restarted] if restart.restarted else []
-    if comparison.differing and search:
+    if comparison.differing and not failure and search:
         causes, answers = _demonstrated(Search(judge, r), comparison, python, restart.restarted)
         evidence += answers
     reasons = dict.fromkeys(each.reason for each in comparison.answer.undetermined)
@@ -46,18 +49,10 @@ def _demonstrated(
     search: Search, comparison: Comparison, python: Reading, restarted: Answer | None
 ) -> tuple[list[Cause], list[Answer]]:
     """Name the conventions that close the gap, and then what the objective shows of the rest."""
-    trial, shown, hint = search.explain(comparison), Showing(), ""
-    if trial.comparison.differing:
-        shown = consult_objective(search, trial, python, restarted)
-        if not shown.cause:
-            trial, shown = same_objective(search, trial, python) or (trial, shown)
-    evidence = list(trial.answers)
-    if trial.proved and not shown.cause:
-        nearer = " and ".join(x.text for x in trial.conventions[len(trial.proved.conventions) :])
-        trial, hint = trial.proved, f"R comes nearer {nearer}."
+    trial, shown = _proved(search, search.explain(comparison), python, restarted)
     causes = [
-        Cause(each.cause, f"R gives Python's values {each.text.rstrip('.')}.", each.fix)
-        for each in trial.conventions
+        Cause(each.cause, f"{_lead(trial, at)} {each.text.rstrip('.')}.", each.fix)
+        for at, each in enumerate(trial.conventions)
     ]
     causes += [shown.cause] if shown.cause else []
     # A library's advice on stopping early is of no use where there is no optimum to reach.
@@ -65,14 +60,41 @@ def _demonstrated(
     causes = [replace(each, fix=fixes.get(each.code, each.fix)) for each in causes]
     differing = trial.comparison.differing - shown.covers
     if left := [name for name in trial.comparison.quantities if name in differing]:
-        causes.append(_unexplained(left, search, hint or ("" if shown.cause else shown.score)))
-    return causes, [*evidence, *shown.evidence]
+        causes.append(_unexplained(left, search, "" if shown.cause else shown.score))
+    return causes, [*trial.answers, *shown.evidence]
+
+
+def _proved(
+    search: Search, trial: Trial, python: Reading, restarted: Answer | None
+) -> tuple[Trial, Showing]:
+    """Give up the last conventions until each of the rest accounts for all that it claims."""
+    if not trial.comparison.differing:
+        return trial, Showing()
+    shown = consult_objective(search, trial, python, restarted)
+    if not shown.cause:
+        trial, shown = same_objective(search, trial, python) or (trial, shown)
+    if trial.before is None or trial.holds(shown.covers):
+        return trial, shown
+    return _proved(search, trial.before, python, restarted)
+
+
+def _lead(trial: Trial, at: int) -> str:
+    """Open a convention's sentence with no more than has been shown."""
+    claim, left = trial.claims[at], trial.comparison.differing
+    if claim & left:
+        return "But for its optimiser, Python matches R"
+    if len(trial.conventions) > 1 and any(claim & x for i, x in enumerate(trial.claims) if i != at):
+        return "With the other causes, R gives Python's values"
+    if len(trial.conventions) > 1 or left:
+        names = [name for name in trial.comparison.quantities if name in claim]
+        return f"In {listed(names, 4)}, R gives Python's values"
+    return "R gives Python's values"
 
 
 def _unexplained(names: list[str], search: Search, hint: str) -> Cause:
     text = f"No known convention closes the gap in {', '.join(names)}. {hint}".strip()
-    if search.out_of_time:
-        text += " Not all were tried, since R's reruns were taking too long."
+    if search.cut_short:
+        text += f" Not all were tried: the search stops at {search.most_reruns} reruns of R."
     if search.r.recorder.mode == "replay":
         text += " A replay cannot rerun R; a live run may find the cause."
     return Cause("unexplained", text)

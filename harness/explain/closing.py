@@ -1,67 +1,74 @@
 """Say how much of a gap a change to R's side closes, and whether that could be chance."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from ..catalogue.declaration import Kind
 from ..compare.sides import Comparison
 from ..report.model import QuantityReport
+from ..values import Value, axes, cells
 
-_CLOSING_GAIN = 0.7
-"""In digits. Any small change can tip a quantity that only just failed."""
+# Evidence is in digits: a change that brings a number 100 times nearer has 2, since about one
+# arbitrary change in 100 would do as well. A vector's cells move together, so count as two numbers.
+_FOR_A_KNOWN_CONVENTION = 1.4
+_FOR_ONE_OF_MANY_TRIES = 4.0
 _NEAR_GAIN, _NEAR_DIGITS = 1.5, 2.0
 """What is left when the right convention meets an optimiser that stopped early."""
+_LARGEST_DENOMINATOR = 10**6
 _WIDEST = 15.0
 ITERATED = (Kind.OPTIMISED, Kind.LIKELIHOOD)
 
 
 @dataclass(frozen=True)
 class Closure:
-    """The quantities that a change brings into agreement, and those that it nearly does."""
+    """The quantities that a change brings into agreement, or nearly."""
 
-    closed: frozenset[str] = frozenset()
-    nearly: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
     whole: bool = False
     """No quantity is left as it was."""
 
-    def __bool__(self) -> bool:
-        return bool(self.closed or self.nearly)
-
     def __len__(self) -> int:
-        return len(self.closed | self.nearly)
+        return len(self.names)
 
 
-def closure(before: Comparison, after: Comparison, *, one_of_many: bool) -> Closure:
-    """Return what a change closes, or nothing if that would prove nothing.
-
-    ``one_of_many`` marks a blind try, of which one will sometimes mend a count by chance.
-    """
+def closure(
+    before: Comparison, after: Comparison, *, one_of_many: bool, other_data: bool
+) -> Closure:
+    """Return what a change closes, or nothing if chance could have done as much."""
     if not after.differing <= before.differing or {*after.quantities} != {*before.quantities}:
         return Closure()
-    closed, nearly = set(), set()
+    gains = {}
     for name in before.differing:
-        now = after.quantities[name]
-        gain = _gap(before.quantities[name]) - _gap(now)
+        was, now = before.quantities[name], after.quantities[name]
         if now.verdict == "inconclusive" and _is_excused(before, name, now):
             continue
-        if now.verdict != "differ" and gain >= _CLOSING_GAIN:
-            closed.add(name)
-        elif now.verdict == "differ" and gain >= _NEAR_GAIN and _is_near(now):
-            nearly.add(name)
-    moved = [before.quantities[name] for name in closed | nearly]
-    whole = after.differing <= nearly
-    if closed and not after.differing:
-        proved = True
-    elif one_of_many:
-        proved = any(_is_telling(each) and each.quantity.rule.kind in ITERATED for each in moved)
-        proved = proved or any(_is_telling(each) and np.size(each.r) > 2 for each in moved)
-    else:
-        # Dropping any row mends n, and adding any term mends df.
-        proved = any(not each.quantity.bookkeeping for each in moved)
-    if not closed:
-        proved = proved and (whole or any(np.size(each.r) > 1 for each in moved))
-    return Closure(frozenset(closed), frozenset(nearly), whole) if proved else Closure()
+        gain = _gain(was, now)
+        if now.verdict != "differ" or (gain >= _NEAR_GAIN and _is_near(now)):
+            gains[name] = min(gain, _steps_apart(was)) if one_of_many and other_data else gain
+    weights = {
+        name: gain * min(np.size(after.quantities[name].r), 2) for name, gain in gains.items()
+    }
+    if one_of_many and other_data and "statistic" in weights:
+        weights.pop("p", None)  # It would hide how few values a statistic of counts can take.
+    counts = {name for name in weights if before.quantities[name].quantity.bookkeeping}
+    evidence = max((weights[name] for name in weights.keys() - counts), default=0.0)
+    # Dropping any row mends n, and adding any term mends df: alone, that proves nothing.
+    if (evidence and one_of_many and other_data) or not (evidence or after.differing):
+        evidence += max((weights[name] for name in counts), default=0.0)
+    if evidence < (_FOR_ONE_OF_MANY_TRIES if one_of_many else _FOR_A_KNOWN_CONVENTION):
+        return Closure()
+    return Closure(frozenset(gains), after.differing <= gains.keys())
+
+
+def moved(before: Comparison, after: Comparison) -> frozenset[str]:
+    """Return the compared quantities in which two answers from R differ beyond rounding."""
+    return frozenset(
+        name
+        for name in after.quantities
+        if not _is_same(before.answer.values.get(name, ""), after.answer.values.get(name, ""))
+    )
 
 
 def is_slight(comparison: Comparison) -> bool:
@@ -76,6 +83,44 @@ def progress(before: Comparison, after: Comparison) -> float:
     return sum(
         max(_gap(before.quantities[name]), 0) - max(_gap(after.quantities[name]), 0)
         for name in shared
+    )
+
+
+def _gain(was: QuantityReport, now: QuantityReport) -> float:
+    """Return the digits by which a quantity came nearer."""
+    if now.digits is None:
+        return _WIDEST if now.verdict != "differ" else 0.0
+    if now.verdict == "differ" and not _has_same_labels(now.python, now.r):
+        return 0.0
+    return now.digits - ((was.digits or 0.0) if _has_same_labels(was.python, was.r) else 0.0)
+
+
+def _steps_apart(was: QuantityReport) -> float:
+    """Bound the evidence of a ratio of counts, which other data can hit exactly by chance."""
+    cell = was.worst
+    if not (cell and isinstance(cell.python, float) and isinstance(cell.r, float)):
+        return _WIDEST
+    if not np.isfinite(cell.python - cell.r) or not _has_same_labels(was.python, was.r):
+        return _WIDEST
+    ratio = Fraction(cell.python).limit_denominator(_LARGEST_DENOMINATOR)
+    if abs(float(ratio) - cell.python) > 1e-15 * abs(cell.python):
+        return _WIDEST
+    return float(np.log10(max(abs(cell.python - cell.r) * ratio.denominator, 1.0)))
+
+
+def _has_same_labels(one: Value, other: Value) -> bool:
+    if one is None or other is None or len(axes(one)) != len(axes(other)):
+        return False
+    return all({*ours} == {*theirs} for ours, theirs in zip(axes(one), axes(other), strict=True))
+
+
+def _is_same(one: Value, other: Value) -> bool:
+    (ours, our_texts), (theirs, their_texts) = cells(one), cells(other)
+    return (
+        _has_same_labels(one, other)
+        and np.array_equal(our_texts, their_texts)
+        and ours.shape == theirs.shape
+        and np.allclose(ours, theirs, rtol=1e-10, atol=0, equal_nan=True)
     )
 
 
@@ -98,7 +143,3 @@ def _gap(judged: QuantityReport) -> float:
 
 def _is_near(judged: QuantityReport) -> bool:
     return judged.quantity.rule.kind in ITERATED and (judged.digits or 0) >= _NEAR_DIGITS
-
-
-def _is_telling(judged: QuantityReport) -> bool:
-    return not judged.quantity.bookkeeping and judged.quantity.rule.kind is not Kind.EXACT

@@ -12,14 +12,14 @@ from ..sides.answer import Answer
 from .closing import ITERATED
 from .optimum import noise, starting_values
 from .penalty import can_be_probed, find_penalty
-from .search import Search, Trial
+from .search import ESTIMATES, Search, Trial
 
 _NEAR_THE_TOP = 0.005
 """A gap in log-likelihood that puts every estimate within a tenth of a standard error."""
 _CONVERGED_DIGITS = 6.5
+_DEFAULT_TOLERANCE_DIGITS = 3
 _DIGITS_LOST = 1.5
 """How much less exact than the estimates a value that is derived from them can be."""
-_ESTIMATES = ("coef", "theta", "theta_zero", "discrimination", "thresholds", "uniquenesses")
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def same_objective(search: Search, trial: Trial, python: Reading) -> tuple[Trial
     for step in search.variants(trial):
         if step.conventions[-1].cause != "penalty" and "loglik" not in step.transformed:
             shown = consult_objective(search, step, python, None)
-            if shown.cause:
+            if shown.cause and step.holds(shown.covers):
                 return step, shown
     return None
 
@@ -120,7 +120,7 @@ def _short_of_the_limit(left: Comparison, highest: float, digits: float) -> Show
 
 def _estimate_digits(comparison: Comparison) -> float | None:
     """Return the agreement of the parameters that the objective takes, if R can read them."""
-    given = [each for name, each in comparison.quantities.items() if name in _ESTIMATES]
+    given = [each for name, each in comparison.quantities.items() if name in ESTIMATES]
     if any(each.problem for each in given):
         return None
     return min((each.digits for each in given if each.digits is not None), default=None)
@@ -131,7 +131,7 @@ def _was_climbing(
 ) -> bool:
     """Python must have been climbing R's objective, and not another that peaks elsewhere."""
     values, r = trial.comparison.python, trial.comparison.answer.values
-    estimates = np.concatenate([np.ravel(values[name]) for name in _ESTIMATES if name in values])
+    estimates = np.concatenate([np.ravel(values[name]) for name in ESTIMATES if name in values])
     # No optimiser stops at round numbers, or far from the top at the top's height.
     if (estimates == estimates.round(5)).all() or (digits < 3 and gap <= 0):
         return False
@@ -140,11 +140,14 @@ def _was_climbing(
     is_penalised = any(each.cause == "penalty" for each in trial.conventions)
     comparable = "loglik" not in trial.transformed and not is_penalised
     if isinstance(claimed, float) and np.isfinite(claimed) and comparable:
-        same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * gap
+        same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * min(gap, 1)
         return same_objective and (near or (not python.converged and bool(estimates.all())))
-    # With no log-likelihood to go by, any small slip would look like stopping early.
-    vouched = python.penalised is False or bool(trial.answers)
-    return python.converged is False or (near and vouched)
+    # With no log-likelihood to go by, any small slip in the data would look like stopping early,
+    # unless the library was run here, on the case's own.
+    by_name = bool(python.call and python.library)
+    known_model = python.penalised is False or bool(trial.answers)
+    vouched = by_name or (python.penalised and is_penalised) or digits >= _DEFAULT_TOLERANCE_DIGITS
+    return python.converged is False or bool(near and known_model and vouched)
 
 
 def _could_follow(judged: QuantityReport) -> bool:

@@ -27,7 +27,7 @@ _STEP = 0.01
 def can_be_probed(search: Search, trial: Trial) -> bool:
     """Say whether the gradient, which takes two reruns for each coefficient, is affordable."""
     size = np.size(trial.comparison.answer.values.get("coef", 0.0))
-    return size <= _MOST_COEFFICIENTS and not search.is_slow
+    return size <= _MOST_COEFFICIENTS and 2 * size <= search.most_reruns
 
 
 def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -> Cause | None:

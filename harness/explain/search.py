@@ -1,9 +1,7 @@
 """Try each known convention on R's side, and credit those that close the gap."""
 
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -16,13 +14,15 @@ from ..compare.sides import Comparison, Judge
 from ..sides.answer import Answer
 from ..sides.failure import SideFailure
 from ..sides.r import RSide
-from .closing import Closure, closure, is_slight, progress
+from .closing import Closure, closure, is_slight, moved, progress
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
 
+ESTIMATES = ("coef", "theta", "theta_zero", "discrimination", "thresholds", "uniquenesses")
+"""The parameters that an objective takes."""
 _MOST_CAUSES = 4
-_SECONDS = 30
-_ASSURED_RERUNS = 60
-_SLOW_RERUN_SECONDS = 4
+_RERUNS_OF_OWN_CODE = 60
+_CELLS_IN_ALL_RERUNS = 10**8
+_FEWEST_RERUNS = 12
 _RERUNS_FOR_PAIRS = 60
 _GENERIC_FIRST_STEPS = 3
 
@@ -39,8 +39,15 @@ class Trial:
     """The reruns on the way here, which a recording must keep."""
     transformed: frozenset[str] = frozenset()
     """The quantities that are no longer as R gave them."""
-    proved: "Trial | None" = None
-    """Where the last conventions only narrow the gap, the trial before them."""
+    claims: tuple[frozenset[str], ...] = ()
+    """For each convention, the quantities that must agree if it is to be named."""
+    before: "Trial | None" = None
+    """The trial to fall back on if they do not."""
+
+    def holds(self, excused: frozenset[str]) -> bool:
+        """Say whether every claim is met, but for quantities that another cause accounts for."""
+        left = self.comparison.differing - excused
+        return not any(claim & left for claim in self.claims)
 
 
 @dataclass
@@ -49,8 +56,7 @@ class Search:
 
     judge: Judge
     r: RSide
-    out_of_time: bool = False
-    _seconds: list[float] = field(default_factory=list)
+    cut_short: bool = False
     _reruns: dict[tuple[str, int], tuple[pd.DataFrame, Answer | None]] = field(default_factory=dict)
 
     def explain(self, comparison: Comparison) -> Trial:
@@ -60,7 +66,7 @@ class Search:
             settled = trial.conventions and is_slight(trial.comparison)
             step, found = self._best_step(trial, thorough=not settled)
             if step is not trial:
-                trial = replace(step, proved=None if found.closed else trial.proved or trial)
+                trial = replace(step, before=trial)
             if not found:
                 break
         return trial
@@ -70,9 +76,11 @@ class Search:
         return self._answer(trial.options, trial.data, start)
 
     @property
-    def is_slow(self) -> bool:
-        """R's reruns are too slow for a long series of them."""
-        return bool(self._seconds) and median(self._seconds) > _SLOW_RERUN_SECONDS
+    def most_reruns(self) -> int:
+        """A count and never a time, so that a busy machine names the same cause."""
+        method = self.judge.method
+        usual = method.reruns if method and self.r.case.r is None else _RERUNS_OF_OWN_CODE
+        return min(usual, max(_CELLS_IN_ALL_RERUNS // (self.r.data.size or 1), _FEWEST_RERUNS))
 
     def variants(self, trial: Trial) -> Iterator[Trial]:
         """Yield the trial under each of the method's other options."""
@@ -114,7 +122,7 @@ class Search:
                 yield each
         if thorough:
             yield from (each for each in self._own if each.last_resort)
-            yield from last_generic_conventions(method, context)
+            yield from last_generic_conventions(method, context, self.most_reruns)
 
     def _pairs(self, trial: Trial, singles: list[Trial]) -> Iterator[Trial]:
         """Two conventions may both act on every quantity, so that neither closes a gap alone."""
@@ -138,8 +146,9 @@ class Search:
 
     def _closure(self, trial: Trial, step: Trial) -> Closure:
         added = step.conventions[len(trial.conventions) :]
-        blind = any(each not in self._own and (each.data or each.options) for each in added)
-        return closure(trial.comparison, step.comparison, one_of_many=blind)
+        many = len(added) > 1 or any(x not in self._own or x.last_resort for x in added)
+        other_data = any(each.data for each in added)
+        return closure(trial.comparison, step.comparison, one_of_many=many, other_data=other_data)
 
     def _steps(self, trial: Trial, conventions: Iterable[Convention]) -> Iterator[Trial]:
         for convention in conventions:
@@ -152,7 +161,8 @@ class Search:
             except (SideFailure, InputError, LookupError, ValueError, TypeError, AttributeError):
                 continue
             if step:
-                yield step
+                claim = _claim(convention, trial.comparison, step.comparison)
+                yield replace(step, claims=(*trial.claims, claim))
 
     def _apply(self, trial: Trial, convention: Convention) -> Trial | None:
         context = self.context(trial)
@@ -173,7 +183,8 @@ class Search:
         options = {**trial.options, **options}
         key = repr(sorted(options.items())), id(data)
         if key not in self._reruns:
-            if not self._in_time():
+            if len(self._reruns) >= self.most_reruns:
+                self.cut_short = True
                 return None
             self._reruns[key] = data, self._answer(options, data)
         if (answer := self._reruns[key][1]) is None:
@@ -183,22 +194,13 @@ class Search:
         )
         return self._transformed(step, step.conventions)
 
-    def _in_time(self) -> bool:
-        """A busy machine must not lose a cause, so quick reruns are counted instead of timed."""
-        many = len(self._seconds) >= _ASSURED_RERUNS
-        self.out_of_time = sum(self._seconds) > _SECONDS and (many or self.is_slow)
-        return not self.out_of_time
-
     def _answer(
         self, options: Mapping[str, Any], data: pd.DataFrame, start: Values | None = None
     ) -> Answer | None:
-        started = time.monotonic()
         try:
             return self.r.answer(options=options, data=data, start=start)
         except (SideFailure, InputError):
             return None
-        finally:
-            self._seconds.append(time.monotonic() - started)
 
     def _transformed(self, step: Trial, conventions: Iterable[Convention]) -> Trial | None:
         for transform in (each.transform for each in conventions if each.transform):
@@ -208,6 +210,14 @@ class Search:
             comparison = self.judge.against(step.comparison.answer.changed(values))
             step = replace(step, comparison=comparison, transformed=step.transformed | {*values})
         return step
+
+
+def _claim(convention: Convention, before: Comparison, after: Comparison) -> frozenset[str]:
+    """Other data or another model must account for everything, and the rest for what they move."""
+    names = moved(before, after)
+    remodelled = convention.options and names & {*ESTIMATES, "loadings", "centers"}
+    whole = convention.data or convention.last_resort or remodelled
+    return frozenset(after.quantities) if whole else names
 
 
 def _with_same_labels(trial: Trial, steps: list[Trial]) -> Trial:

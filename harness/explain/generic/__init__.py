@@ -17,6 +17,7 @@ def generic_conventions(
     yield from arithmetic.other_counts(context)
     yield from arithmetic.lost_tails(comparison)
     yield from formulas.read_as_python(context)
+    yield from formulas.missing_terms(context)
     if not method:
         yield from rows.missing_in_r(context, comparison)
     yield from rows.other_rows(context, comparison)
@@ -31,10 +32,12 @@ def generic_conventions(
     yield from arithmetic.reparameterisations(context, comparison)
 
 
-def last_generic_conventions(method: Method | None, context: Context) -> Iterator[Convention]:
+def last_generic_conventions(
+    method: Method | None, context: Context, most_reruns: int
+) -> Iterator[Convention]:
     """Yield those that take a search of their own to propose."""
     if method:
-        yield from rows.one_lost_row(method, context)
+        yield from rows.one_lost_row(method, context, most_reruns)
 
 
 def partner_conventions(method: Method | None, context: Context) -> Iterator[Convention]:

@@ -34,21 +34,40 @@ def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
     r = context.r
     sizes = [int(r["n"])] if isinstance(r.get("n"), float) and np.isfinite(r["n"]) else []
     sizes += [len(context.data), *context.data.count()]
-    ratios = dict(divisor_ratios(sizes, np.size(r.get("coef", 0))))
-    found = {
-        name: formula
-        for name, ours, theirs in _differing_numbers(comparison)
-        if (formula := common_ratio(ours, theirs, ratios.items()))
-    }
+    found, ratios = {}, {}
+    for name, ours, theirs in _differing_numbers(comparison):
+        known = dict(_ratios(sizes, np.size(r.get("coef", r[name]))))
+        with np.errstate(all="ignore"):
+            usable = np.isfinite(ours / theirs)
+            seen = np.median(ours[usable] / theirs[usable]) if usable.any() else 1.0
+        # With many rows, several of the ratios are within the tolerance of each other.
+        nearest = sorted(known.items(), key=lambda each: abs(each[1] - seen))
+        if formula := common_ratio(ours, theirs, nearest):
+            found[name], ratios[formula] = formula, known[formula]
+    by_ddof = all(ratios[formula] in _ddof_ratios(sizes, name) for name, formula in found.items())
     if found:
         yield Convention(
             "divisor",
             "with " + ", and ".join(f"{name} times {formula}" for name, formula in found.items()),
-            "use R's divisor. numpy's var and std divide by N unless ddof=1; R's divide by N - 1.",
+            "use R's divisor. numpy's var and std divide by N unless ddof=1; R's divide by N - 1."
+            if by_ddof
+            else "use the same correction for the sample size on both sides.",
             transform=lambda now: _with_wald_p(
                 now.r, {name: now.r[name] * ratios[formula] for name, formula in found.items()}
             ),
         )
+
+
+def _ratios(sizes: list[int], parameters: int) -> Iterator[tuple[str, float]]:
+    yield from divisor_ratios(sizes, parameters)
+    # Robust standard errors may carry the correction HC1, (N - 1) / (N - p).
+    yield from divisor_ratios([n - 1 for n in sizes] if parameters > 1 else [], parameters - 1)
+
+
+def _ddof_ratios(sizes: list[int], name: str) -> list[float]:
+    """Return what ddof can do to a quantity. To a standard error it does only a square root."""
+    is_error = name.partition("_")[0] == "se"
+    return [x for formula, x in divisor_ratios(sizes) if "sqrt" in formula or not is_error]
 
 
 def parameter_counts(context: Context, comparison: Comparison) -> Iterator[Convention]:
@@ -61,12 +80,13 @@ def parameter_counts(context: Context, comparison: Comparison) -> Iterator[Conve
     price = {"df": 1.0, "aic": 2.0, "bic": (r["bic"] + 2 * r["loglik"]) / r["df"]}
     wrong = [n for n in price if n in comparison.differing and isinstance(python.get(n), float)]
     extra = np.round((python[wrong[0]] - r[wrong[0]]) / price[wrong[0]]) if wrong else 0
-    if 0 < abs(extra) < np.inf:
+    if 0 < abs(extra) <= max(r["df"], 2):
         yield Convention(
             "parameterisation",
             f"when it counts {r['df'] + extra:.0f} parameters instead of {r['df']:.0f}",
             "count every estimated parameter, with intercepts and any dispersion, and no others.",
             transform=lambda now: {name: now.r[name] + extra * price[name] for name in wrong},
+            last_resort=True,
         )
 
 
@@ -106,12 +126,14 @@ def lost_tails(comparison: Comparison) -> Iterator[Convention]:
             "with p computed as 1 - cdf, which has no digits below 1e-16",
             "use the survival function, as in 2 * norm.sf(abs(z)).",
             transform=lambda now: {"p": _subtracted(now.r["p"], now.python["p"])},
+            last_resort=True,
         )
 
 
 def _subtracted(exact: Any, given: Any) -> Any:
-    """Take the given p-values where they are as near as a subtraction from 1 can come."""
-    return exact + (given - exact) * (abs(given - exact) <= 2 * np.finfo(float).eps)
+    """Take the given p-values where a subtraction from 1 could have left them."""
+    is_near = abs(given - exact) <= 2 * np.finfo(float).eps
+    return exact + (given - exact) * (is_near & (1 - (1 - given) == given))
 
 
 def permutations(context: Context, comparison: Comparison) -> Iterator[Convention]:

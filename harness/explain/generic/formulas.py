@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from ....methods.core.errors import InputError, listed
+from ....methods.core.formula import model_frame
 from ...catalogue.declaration import CauseCode, Context, Convention, Values
 
 _NAME = r"([\w.]+|`[^`\\]+`)"
@@ -25,6 +27,13 @@ _REWRITES: tuple[tuple[str, tuple[str, str], CauseCode, str, str], ...] = (
         "write scale(x, ddof=1) in a Python formula.",
     ),
     (
+        rf"^\s*cbind\(\s*{_NAME}\s*,\s*{_NAME}\s*\)",
+        (r"cbind(\1, \2)", r"cbind(\2, \1)"),
+        "reference-level",
+        "with the columns of successes and failures exchanged",
+        'put the successes first, as in "successes + failures ~ x".',
+    ),
+    (
         rf"\boffset\(\s*log\(\s*{_NAME}\s*\)\s*\)",
         (r"offset(log(\1))", r"offset(\1)"),
         "coding",
@@ -42,6 +51,26 @@ def read_as_python(context: Context) -> Iterator[Convention]:
         if labels:
             options = {"formula": re.sub(pattern, python, str(formula))}
             yield Convention(cause, text, fix, options, transform=partial(_relabelled, labels))
+
+
+def missing_terms(context: Context) -> Iterator[Convention]:
+    """R's formula without the terms for which Python has no coefficient."""
+    formula, ours = context.options.get("formula"), context.python.get("coef")
+    if not (isinstance(formula, str) and np.ndim(ours)):
+        return
+    try:
+        design = model_frame(formula, context.data, specials=("strata", "cluster")).design
+    except InputError:
+        return
+    kept = design.assign[np.isin(design.names, context.python["coef"].axes[-1])]
+    absent = [term for at, term in enumerate(design.terms, 1) if at not in kept]
+    if absent and len(kept):
+        yield Convention(
+            "specification",
+            f"without {listed(absent, 4)} in the model",
+            "give both sides the same terms.",
+            options={"formula": " - ".join([formula, *absent])},
+        )
 
 
 def _relabelled(labels: dict[str, str], context: Context) -> Values:

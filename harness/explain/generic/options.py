@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from ....methods.core.formula import without_offsets
 from ....methods.core.options import RUN_OPTIONS, option_defaults, option_types
-from ...catalogue.declaration import Context, Convention, Method
+from ...catalogue.declaration import CauseCode, Context, Convention, Method
 
 
 def ignored_options(method: Method, context: Context) -> Iterator[Convention]:
@@ -15,7 +15,7 @@ def ignored_options(method: Method, context: Context) -> Iterator[Convention]:
         if repr(given) != repr(default) and name not in RUN_OPTIONS:
             text = f"without {name}" if default is None else f"with {name} = {default!r}"
             fix = f"make Python use {name} = {given!r}."
-            yield Convention("default-option", text, fix, options={name: default})
+            yield Convention(_code(name), text, fix, options={name: default})
     formula = context.options.get("formula")
     if isinstance(formula, str) and "offset(" in formula:
         yield Convention(
@@ -34,16 +34,20 @@ def other_choices(method: Method, context: Context) -> Iterator[Convention]:
             if choice != given and name not in RUN_OPTIONS:
                 fix = f"make Python use {name} = {given!r}, or set it in the case if you meant it."
                 yield Convention(
-                    "default-option", f"with {name} = {choice!r}", fix, options={name: choice}
+                    _code(name), f"with {name} = {choice!r}", fix, options={name: choice}
                 )
     formula = context.options.get("formula")
     if isinstance(formula, str) and "coef" in context.r:
         yield Convention(
-            "default-option",
+            "specification",
             "without an intercept",
             "add an intercept. statsmodels' array interface has none without add_constant.",
             options={"formula": " | ".join(f"{part} - 1" for part in formula.split("|"))},
         )
+
+
+def _code(option: str) -> CauseCode:
+    return "specification" if option in ("family", "dist", "link") else "default-option"
 
 
 def _choices(hint: Any) -> list[Any]:

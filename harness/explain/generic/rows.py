@@ -1,6 +1,5 @@
 """Other ways to choose the rows of the analysis."""
 
-import time
 import warnings
 from collections.abc import Iterator
 
@@ -17,7 +16,7 @@ from ...values import cells
 _PANDAS_MISSING = ["None", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>"]
 _SAME_ROWS = "use every row that is complete in the model's own variables, and only those."
 _FEW_COLUMNS = 12
-_SECONDS_TO_FIND_A_ROW = 10
+_OWN_FITS_PER_RERUN = 15
 _BLIND_ROWS = 500
 """The most rows among which one is sought when Python gives no count."""
 
@@ -106,7 +105,7 @@ def _python_rows(comparison: Comparison) -> set[int]:
     return set()
 
 
-def one_lost_row(method: Method, context: Context) -> Iterator[Convention]:
+def one_lost_row(method: Method, context: Context, most_reruns: int) -> Iterator[Convention]:
     """The row whose loss gives Python's values. rparity's own fit is the quick way to search for
     it; R then has to confirm it."""
     python, r = context.python, context.r
@@ -121,10 +120,12 @@ def one_lost_row(method: Method, context: Context) -> Iterator[Convention]:
     ]
     if not names or (python["n"] != r["n"] - 1 if counted else len(context.data) > _BLIND_ROWS):
         return
-    deadline, distances = time.process_time() + _SECONDS_TO_FIND_A_ROW, {}
+    if len(context.data) > _OWN_FITS_PER_RERUN * most_reruns:
+        return
+    distances = {}
     for row in context.data.index:
         distances[row] = _distance(method, context, names, row)
-        if distances[row] < 1e-9 or time.process_time() > deadline:
+        if distances[row] < 1e-9:
             break
     row = min(distances, key=distances.__getitem__)
     # Without a count to say that a row is lost, one of so many would come near by chance.
