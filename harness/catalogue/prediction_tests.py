@@ -1,5 +1,6 @@
 """The prediction family's tests of one or two columns."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..properties.kinds import (
     weights_as_duplicates,
 )
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from .scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, largest, one, quantity
+from .scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one, quantity, small_cell
 
 DEVIATE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one, conclusion="sign"))
 CHI_SQUARE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one))
@@ -113,8 +114,8 @@ def _corrected_past_zero(context: Context) -> Values | None:
 
 
 def _shift_scale(value: Any, r: Values) -> float:
-    """A shift of zero is a difference between values that vary by this much."""
-    return largest(r["samples"]["sd"], r) if "samples" in r else 0.0
+    """A shift of zero is a difference between values of about this size."""
+    return small_cell(r["samples"].drop(columns="n", errors="ignore"), r) if "samples" in r else 0.0
 
 
 _NO_CORRECTION = Convention(
@@ -257,7 +258,13 @@ METHODS = (
             Quantity("expected", CLOSED_FORM),
             Quantity("residuals", Rule(Kind.CLOSED_FORM, one)),
         ),
-        conventions=(_NO_CORRECTION,),
+        conventions=(
+            replace(
+                _NO_CORRECTION,
+                fix="use scipy's chi2_contingency, which corrects by default, or set correct to "
+                "false in the case.",
+            ),
+        ),
         properties=(row_order(), weights_as_duplicates("n", "statistic", "p", "expected")),
     ),
     Method(
