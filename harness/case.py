@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ..methods.core.errors import InputError, suggestion
 from ..methods.core.method import describe_model
@@ -14,7 +14,12 @@ from .catalogue import find_method
 from .catalogue.declaration import CauseCode
 from .compare.tolerance import Tolerance
 
+if TYPE_CHECKING:
+    from .report.model import Report
+
 Mode = Literal["live", "record", "replay"]
+# A library's conventions come several at a time, and a case need name only one. These do not.
+_NEVER_INCIDENTAL = ("unexplained", "rows-used", "specification", "python-failed")
 
 
 @dataclass(frozen=True)
@@ -23,20 +28,51 @@ class Expectation:
 
     verdict: str = "agree"
     cause: str | None = None
+    also: tuple[str, ...] | None = None
+    """If given, every other cause that is known to apply."""
+    differs: tuple[str, ...] = ()
+    """If given, every quantity and printed figure that is known to differ."""
 
     @classmethod
     def parse(cls, table: Mapping[str, Any]) -> "Expectation":
         """Read a case's ``[expect]`` table."""
         # An expected error would also pass when R is missing.
         choices = {"verdict": ("agree", "differ", "inconclusive"), "cause": get_args(CauseCode)}
-        for key, value in table.items():
+        lists = {key: table[key] for key in ("also", "differs") if key in table}
+        for key, value in lists.items():
+            if not (isinstance(value, list | tuple) and all(isinstance(x, str) for x in value)):
+                raise InputError(f"{key} in [expect] is {value!r}, but must be a list of names.")
+        single = {key: value for key, value in table.items() if key not in lists}
+        for key, value in [*single.items(), *(("cause", each) for each in lists.get("also", ()))]:
             if key not in choices:
-                raise InputError(f"unknown key {key!r} in [expect]. {suggestion(key, choices)}")
+                known = suggestion(key, [*choices, "also", "differs"])
+                raise InputError(f"unknown key {key!r} in [expect]. {known}")
             if value not in choices[key]:
                 raise InputError(
                     f"the expected {key} cannot be {value!r}. {suggestion(value, choices[key])}"
                 )
-        return cls(**table)
+        return cls(**single, **{key: tuple(value) for key, value in lists.items()})
+
+    def surprises(self, report: "Report") -> list[str]:
+        """Name what is wrong in a report beyond the difference that is expected."""
+        values = [name for name, each in report.quantities.items() if each.verdict == "differ"]
+        figures = [each.label for each in report.published if each.status == "differs"]
+        if self.differs:
+            found = [*values, *figures]
+            named = [f"{each} differs" for each in found if each not in self.differs]
+            named += [f"{each} does not differ" for each in self.differs if each not in found]
+        else:
+            # No cause explains a figure that neither side gives.
+            named = [f"{each} differs" for each in figures] if values or self.cause else []
+        if self.cause is None and self.also is None:
+            return named
+        known = [each for each in (self.cause, *(self.also or ())) if each]
+        return named + [
+            f"the cause {cause.code} is found"
+            for cause in report.causes
+            if not (cause.about_r or any(map(cause.meets, known)))
+            and (self.also is not None or cause.code in _NEVER_INCIDENTAL)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +119,7 @@ class Case:
         names = [quantity.name for quantity in method.quantities]
         for table, entries in (("tolerance", self.tolerance), ("published", self.published)):
             for name in entries:
-                if name not in names:
+                if name not in names and (table, name) != ("published", "stars"):
                     raise InputError(
                         f"[{table}] names {name!r}, which is not a quantity of {self.method}. "
                         + suggestion(name, names)

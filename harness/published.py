@@ -3,8 +3,10 @@
 import operator
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from math import erfc, sqrt
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,8 @@ _FIGURE = re.compile(
 )
 _PARTS = re.compile(r"([<>]=?)?\s*(.*?)\s*(%|million|billion)?")
 _UNITS = {None: 0, "%": -2, "million": 6, "billion": 9}
+_STARS = (0.05, 0.01, 0.001)
+_TESTED_BY_P = ("coef", "se", "odds_ratio", "hazard_ratio", "estimate", "statistic", "z", "p")
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -63,8 +67,9 @@ def check_published(
     sides = {"python": comparison.python, "r": answer.values}
     if answer.default:
         sides["r_default"] = {**answer.default, **aligned_default}
-    figures = []
-    for (name, *labels), printed in _leaves(table, ()):
+    figures, levels = [], _STARS if "stars" in answer.values else table.get("stars", _STARS)
+    printed_figures = {k: v for k, v in table.items() if k != "stars" or k in answer.values}
+    for (name, *labels), printed in _leaves(printed_figures, ()):
         label = f"{name}[{', '.join(labels)}]" if labels else name
         numbers = _parse(label, printed)
         judged = comparison.quantities.get(name)
@@ -82,7 +87,43 @@ def check_published(
         if not values:
             raise InputError(f"[published] {label}: {refusal}")
         figures.append(PublishedFigure(label, str(printed), values, tuple(matches)))
+        if stars := re.search(r"\*+(?!\s*10\^)", str(printed)):
+            bound = _star_bound(label, len(stars[0]), levels)
+            found = {side: _p_value(sides[side], name, labels) for side in values}
+            p = {side: (each,) for side, each in found.items() if each is not None}
+            if not p:
+                raise InputError(
+                    f"[published] {label}: there is no p-value to check its stars against. Return "
+                    f"one as '{name}_p', or leave the stars out."
+                )
+            earned = tuple(side for side in p if p[side][0] < bound)
+            figures.append(PublishedFigure(f"stars of {label}", f"p < {bound:g}", p, earned))
     return tuple(figures)
+
+
+def _star_bound(label: str, count: int, levels: Any) -> float:
+    """Return the p-value that so many stars claim to be under."""
+    listed = isinstance(levels, list | tuple) and len(levels) >= count
+    if not (listed and all(isinstance(each, float) and 0 < each < 1 for each in levels)):
+        raise InputError(
+            f"[published] {label}: say what {count} stars mean, with a level for each number of "
+            "stars, as in stars = [0.1, 0.05, 0.01]."
+        )
+    return float(sorted(levels, reverse=True)[count - 1])
+
+
+def _p_value(values: Values, name: str, labels: list[str]) -> float | None:
+    """Find the p-value that tests a figure: its own, its row's, its model's, or else Wald's."""
+    places = [(f"{name}_p", labels), (f"p_{name}", labels), (name, [*labels[:-1], "p"])]
+    for other, where in [*places, *[("p", labels)] * (name in _TESTED_BY_P)]:
+        with suppress(InputError):
+            if isinstance(p := _pick(values, other, where), float):
+                return p
+    if name in ("coef", "se", "odds_ratio", "hazard_ratio"):
+        with suppress(InputError, ZeroDivisionError, TypeError):
+            z = float(_pick(values, "coef", labels)) / float(_pick(values, "se", labels))
+            return erfc(abs(z) / sqrt(2))
+    return None
 
 
 def _leaves(

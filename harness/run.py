@@ -19,11 +19,14 @@ from .explain.causes import explain
 from .published import check_published
 from .recording.drift import drift
 from .recording.recorder import Recorder
-from .report.model import Report, RProvenance
+from .report.model import QuantityReport, Report, RProvenance
+from .rounding import measure_zeros
+from .sides.answer import Answer
 from .sides.failure import SideFailure
 from .sides.python import PythonRun, run_python, side_name
 from .sides.r import RSide, method_source
 from .stray_columns import refuse_stray_columns
+from .values import axes
 
 
 def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
@@ -65,6 +68,7 @@ def _compare(
             r.inputs = method.r_inputs({name: with_text_labels(v) for name, v in values.items()})
         except KeyError as error:
             raise SideFailure(f"to check {method.name}, R needs Python's {error}.") from None
+    first = r.answer()
     judge = Judge(
         method,
         values,
@@ -72,12 +76,18 @@ def _compare(
         Standard(case.is_native and case.r is None, case.tolerance),
         python_may_omit=method is not None and not case.is_native,
         r_may_omit=method is not None and case.r is not None,
+        required_of_r=_required_of_r(python, first),
+        data=data.frame,
+        options=case.options,
     )
-    first = r.answer()
     comparison = judge.against(first)
+    zeros = measure_zeros(r, comparison)
+    if zeros.limits:
+        judge = replace(judge, zeros=zeros.limits)
+        comparison = judge.against(first)
     _require_substance(case, comparison)
     explanation = explain(judge, r, comparison, python.reading, search=find_causes)
-    recorder.save(answer.reply for answer in explanation.evidence)
+    recorder.save(answer.reply for answer in (*explanation.evidence, *zeros.evidence))
 
     comparison, reply = explanation.comparison, first.reply
     assert reply is not None
@@ -90,7 +100,7 @@ def _compare(
         causes=tuple(replace(each, text=data.locate(each.text)) for each in explanation.causes),
         alignments=(*python.reading.conversions, *comparison.alignments),
         unchecked=comparison.unchecked,
-        notes=tuple(map(data.locate, _notes(case, method, comparison, python))),
+        notes=tuple(map(data.locate, (*_notes(case, method, comparison, python), *zeros.notes))),
         rows_dropped=_rows_dropped(data, comparison),
         warnings=(
             *(f"Python: {text}" for text in python.warnings),
@@ -105,6 +115,14 @@ def _compare(
     )
 
 
+def _required_of_r(python: PythonRun, answer: Answer) -> set[str]:
+    """A slip in R gives NULL, or drops the name. Only a whole fit offers more than was asked."""
+    assert answer.reply is not None
+    named = {name for name, value in answer.reply.value.items() if value is None}
+    is_whole_fit = python.result is not None or python.reading.library
+    return named if is_whole_fit else named | set(python.reading.values)
+
+
 def _require_substance(case: Case, comparison: Comparison) -> None:
     """Refuse a verdict that rests on nothing."""
     judged = comparison.quantities
@@ -114,12 +132,21 @@ def _require_substance(case: Case, comparison: Comparison) -> None:
                 f"[tolerance] names {name!r}, which neither side returns. "
                 + suggestion(name, judged)
             )
-    telling = [each for each in judged.values() if not each.quantity.bookkeeping]
-    if not any(each.compared or each.verdict != "agree" for each in telling):
+    if not any(map(_is_telling, judged.values())):
         raise SideFailure(
             "nothing was compared: the two sides share no estimate or statistic that is not "
             "empty or NA."
         )
+
+
+def _is_telling(judged: QuantityReport) -> bool:
+    quantity, r = judged.quantity, judged.r
+    if quantity.bookkeeping or judged.verdict != "agree":
+        return not quantity.bookkeeping
+    if not (quantity.parts or quantity.separable) or not axes(r):
+        return bool(judged.compared)
+    given = r.notna() if r.ndim == 1 else r.notna().any()
+    return not all(map(quantity.is_bookkeeping, given.index[given]))
 
 
 def _notes(

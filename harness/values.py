@@ -1,6 +1,7 @@
 """Bring what either side returns into one form: a float, a text, a Series or a DataFrame."""
 
 from collections.abc import Mapping
+from datetime import date, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -10,10 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..methods.core.arrays import Floats
-from ..methods.core.na import NA
+from ..methods.core.na import NA, with_na
 
 Value = Any
-"""A float, a str, or a Series or DataFrame of them. A missing cell is ``NA`` in either."""
+"""A float, a str, or a Series or DataFrame of them. A missing cell is ``NA`` in either.
+
+A date or time is its ISO text in UTC, and a duration is its seconds.
+"""
 
 
 class UnreadableValue(ValueError):
@@ -40,8 +44,18 @@ def as_value(raw: Any) -> Value:
             raise UnreadableValue(f"it has {array.ndim} dimensions, and at most 2 can be compared")
         if array.ndim:
             return as_value(pd.Series(array) if array.ndim == 1 else pd.DataFrame(array))
-        raw = array.item()
+        raw = array[()]
     return _cell(raw)
+
+
+def with_nan_as_missing(value: Value) -> Value:
+    """Read each NaN in a converted Series or DataFrame as pandas means it: a missing value."""
+    if isinstance(value, pd.Series):
+        return pd.Series(with_na(value), value.index) if value.dtype == np.float64 else value
+    value = value.copy()
+    for position in np.flatnonzero(value.isna().any()):
+        value.isetitem(position, with_nan_as_missing(value.iloc[:, position]).array)
+    return value
 
 
 def cells(value: Value) -> tuple[Floats, NDArray[np.object_] | None]:
@@ -69,17 +83,30 @@ def label_text(label: object) -> str:
         return f"{label:.15g}"
     if isinstance(label, tuple):
         return ":".join(map(label_text, label))
+    if isinstance(label, date) and label is not pd.NaT:
+        return _time_text(label)
     return str(label)
 
 
+def _time_text(time: Any) -> str:
+    stamp = pd.Timestamp(time)
+    stamp = stamp.tz_convert(None) if stamp.tz else stamp
+    # R's seconds are doubles, which hold no finer part of a present-day time.
+    return str(stamp.round("us").isoformat(" ")).removesuffix(" 00:00:00")
+
+
 def _cell(raw: Any) -> float | str:
-    if raw is None or raw is pd.NA:
+    if raw is None or raw is pd.NA or raw is pd.NaT:
         return NA
+    if isinstance(raw, date | np.datetime64):
+        return NA if pd.isna(raw) else _time_text(raw)
+    if isinstance(raw, timedelta | np.timedelta64):
+        return NA if pd.isna(raw) else float(pd.Timedelta(raw) / pd.Timedelta(seconds=1))
     if isinstance(raw, str):
         return str(raw)
     if isinstance(raw, Real | Decimal | np.bool_):
         return float(raw)
-    raise UnreadableValue(f"it holds a {type(raw).__name__}, not numbers or text")
+    raise UnreadableValue(f"it holds a {type(raw).__name__}, not numbers, text or dates")
 
 
 def _column(column: pd.Series) -> Any:

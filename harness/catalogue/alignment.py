@@ -4,7 +4,7 @@ One rearrangement is chosen from one quantity, and applied to all. Nothing is ro
 moved between clusters, so a result that is wrong, or inconsistent with itself, still differs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,12 +17,17 @@ from .declaration import Alignment, Values
 
 
 def factor_alignment(
-    columns: Sequence[str], *, vectors: Sequence[str] = (), squares: Sequence[str] = ()
+    columns: Sequence[str],
+    *,
+    vectors: Sequence[str] = (),
+    squares: Sequence[str] = (),
+    may_reorder: Callable[[Ints, Values], bool] = lambda order, r: True,
 ) -> Alignment:
     """Align factors on the first of ``columns`` that both sides give.
 
     ``columns`` have a column for each factor, ``vectors`` a cell that has no sign, and ``squares``
-    a row and a column.
+    a row and a column. ``may_reorder`` says whether the mathematics allows an order, given as the
+    position of Python's factor for each of R's.
     """
 
     def align(python: Values, r: Values) -> tuple[Values, list[str]]:
@@ -31,7 +36,10 @@ def factor_alignment(
         if anchor is None:
             return python, []
         ours, theirs = python[anchor].columns, r[anchor].columns
-        order, signs = _match_columns(python[anchor], r[anchor])
+        products = _finite(r[anchor]).T @ _finite(python[anchor])
+        order, in_place = best_pairing(-np.abs(products)), np.arange(len(products))
+        order = order if may_reorder(order, r) else in_place
+        signs = np.where(products[in_place, order] < 0, -1.0, 1.0)
         aligned = dict(python)
         for name in shared:
             value = python[name]
@@ -100,19 +108,15 @@ def _finite(value: Any) -> Floats:
     return np.where(np.isfinite(cells), cells, 0.0)
 
 
-def _match_columns(python: pd.DataFrame, r: pd.DataFrame) -> tuple[Ints, Floats]:
-    """Return the order and signs that bring Python's columns nearest to R's."""
-    products = _finite(r).T @ _finite(python)
-    order = best_pairing(-np.abs(products))
-    return order, np.where(products[np.arange(len(order)), order] < 0, -1.0, 1.0)
-
-
 def _match_rows(python: Sequence[Any], r: Sequence[Any]) -> Ints:
     """Return the order that brings Python's rows nearest to R's, over all the quantities."""
     cost = np.zeros((len(r[0]), len(r[0])))
     for ours, theirs in zip(map(_finite, python), map(_finite, r), strict=True):
         if len(ours) == len(cost):
-            gaps = (theirs[:, None] - ours[None]) / (np.ptp(theirs, axis=0).max() or 1.0)
+            ranges = np.ptp(theirs, axis=0)
+            # A column that is constant but for rounding tells no row from another.
+            telling = ranges > 1e-12 * np.maximum(np.abs(theirs).max(axis=0), 1e-3 * ranges.max())
+            gaps = (theirs[:, None] - ours[None])[..., telling] / ranges[telling]
             cost += (gaps**2).sum(axis=2)
     return best_pairing(cost)
 

@@ -17,9 +17,10 @@ from .scales import (
     OPTIMISED,
     OPTIMISED_P,
     N,
-    largest,
     one,
     p_value,
+    spread,
+    up_to_one,
 )
 
 _LABEL = re.compile(r"(.+?)(=~|~~|~1)(.*?)(\.g\d+)?")
@@ -83,7 +84,7 @@ def _same_model(r: Values, flipped: set[Factor]) -> bool:
 
 
 def _of_scores(value: Any, r: Values) -> Any:
-    return np.asarray(value.std(), dtype=float)
+    return [spread(scores, r) for _, scores in value.items()]
 
 
 def _of_epc(value: Any, r: Values) -> Any:
@@ -101,7 +102,7 @@ def _of_tail(suffix: str, prefix: str = "") -> Rule:
     def scale(value: Any, r: Values) -> Any:
         return p_value(value, r) * np.sqrt(1 + abs(r["fit"].get(f"{prefix}df{suffix}", 0)))
 
-    return Rule(Kind.OPTIMISED, scale, floor=1e-15, conclusion=None if prefix else "p")
+    return Rule(Kind.OPTIMISED, scale, floor=1e-15, conclusion="p")
 
 
 def _fit_rules() -> dict[str, Rule]:
@@ -264,7 +265,7 @@ METHODS = (
             Quantity("se", OPTIMISED),
             Quantity("p", OPTIMISED_P),
             Quantity("std_all", _STANDARDISED, separable=True),
-            Quantity("se_std_all", Rule(Kind.OPTIMISED, largest), separable=True),
+            Quantity("se_std_all", Rule(Kind.OPTIMISED, up_to_one), separable=True),
             Quantity("std_lv", Rule(Kind.OPTIMISED, _of_std_lv), separable=True),
             Quantity("loglik", LIKELIHOOD),
             Quantity("fit", Rule(Kind.OPTIMISED, one), _fit_rules(), separable=True),

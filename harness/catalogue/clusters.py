@@ -22,18 +22,19 @@ from .declaration import (
     Values,
     Variation,
 )
-from .scales import CLOSED_FORM, EXACT, N, one
+from .scales import CLOSED_FORM, EXACT, N, column_means, one
 
 _ENOUGH_ITERATIONS = 1000
 
 
-def _data_sd(value: Any, r: Values) -> float:
-    """For centres: the root mean variance of the columns."""
-    return float(np.sqrt(r["totss"] / r["n"] / np.shape(value)[1])) if "totss" in r else 0.0
+def _about_centres(value: Any, r: Values) -> Any:
+    """Equal rows have no sum of squares, but for the square of their centre's rounding error."""
+    squares = 1e-18 * (r["centers"].to_numpy() ** 2).sum(axis=1) * r["size"].to_numpy()
+    return squares if np.shape(value) == squares.shape else squares.sum()
 
 
 def _share_of_total(value: Any, r: Values) -> float:
-    """For a sum of squares that may be zero but for rounding."""
+    """For what is left of the total sum of squares, which may be only its rounding error."""
     return float(r["totss"] / r["n"]) if "totss" in r else 0.0
 
 
@@ -90,11 +91,11 @@ def _shuffled_with_labels(case: Context) -> Variation | None:
     return row_order().vary(case) if isinstance(case.options["cluster"], str) else None
 
 
-_SQUARES = Rule(Kind.CLOSED_FORM, _share_of_total)
+_SQUARES = Rule(Kind.CLOSED_FORM, _about_centres)
 _PARTITION = (
     N,
     Quantity("cluster", EXACT, row_level=True),
-    Quantity("centers", Rule(Kind.CLOSED_FORM, _data_sd)),
+    Quantity("centers", Rule(Kind.CLOSED_FORM, column_means)),
     Quantity("size", EXACT),
     Quantity("totss", CLOSED_FORM, bookkeeping=True),
 )
@@ -110,7 +111,7 @@ METHODS = (
             *_PARTITION,
             Quantity("withinss", _SQUARES),
             Quantity("tot_withinss", _SQUARES),
-            Quantity("betweenss", _SQUARES),
+            Quantity("betweenss", Rule(Kind.CLOSED_FORM, _share_of_total)),
             Quantity("iter", EXACT, bookkeeping=True),
             Quantity("ifault", EXACT, bookkeeping=True),
         ),

@@ -14,13 +14,9 @@ from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Valu
 from .scales import EXACT, LIKELIHOOD, OPTIMISED_P, N
 
 
-def _column_spread(value: Any, r: Values) -> Any:
-    """For a table of means, whose columns may each have their own unit."""
-    return np.broadcast_to(value.abs().max().to_numpy(dtype=float), value.shape)
-
-
-def _row_sds(value: Any, r: Values) -> Any:
-    return np.fmax(r["sds"], r["means"].abs()).max(axis=1).to_numpy()[:, None]
+def _of_mean_or_sd(value: Any, r: Values) -> Any:
+    """A mean of zero keeps some rounding error of its SD, and an SD of zero some of its mean."""
+    return 1e-4 * np.fmax(r["sds"].to_numpy(), r["means"].abs().to_numpy())
 
 
 def _flat_se(value: Any, r: Values) -> Any:
@@ -105,10 +101,10 @@ METHODS = (
         "stats::hclust",
         (
             N,
-            Quantity("height", Rule(Kind.CLOSED_FORM, scales.largest)),
+            Quantity("height", Rule(Kind.CLOSED_FORM, scales.small_cell)),
             Quantity("cluster", EXACT, row_level=True),
             Quantity("size", EXACT),
-            Quantity("centers", Rule(Kind.CLOSED_FORM, _column_spread)),
+            Quantity("centers", Rule(Kind.CLOSED_FORM, scales.column_means)),
         ),
         align=cluster_alignment("cluster", ("centers", "size")),
         conventions=(
@@ -187,7 +183,7 @@ METHODS = (
             N,
             Quantity("excluded", EXACT, bookkeeping=True),
             Quantity(
-                "means", Rule(Kind.CLOSED_FORM, _column_spread), row_level=True, separable=True
+                "means", Rule(Kind.CLOSED_FORM, scales.column_means), row_level=True, separable=True
             ),
         ),
         r_is_package=False,
@@ -213,8 +209,8 @@ METHODS = (
             Quantity("n_eligible", EXACT, bookkeeping=True),
             Quantity("cluster", EXACT, row_level=True),
             Quantity("size", EXACT),
-            Quantity("means", Rule(Kind.CLOSED_FORM, _row_sds)),
-            Quantity("sds", Rule(Kind.CLOSED_FORM, _row_sds)),
+            Quantity("means", Rule(Kind.CLOSED_FORM, _of_mean_or_sd)),
+            Quantity("sds", Rule(Kind.CLOSED_FORM, _of_mean_or_sd)),
             Quantity("coef", scales.ESTIMATE),
             Quantity("se", scales.OPTIMISED),
             *_ODDS,

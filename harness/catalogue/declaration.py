@@ -17,11 +17,20 @@ Values = Mapping[str, Any]
 Labels are text, as R spells them. An axis that has no labels is numbered from "1".
 """
 
+
+class CaseValues(dict[str, Any]):
+    """R's values as scales and alignments get them, with the case's data and given options."""
+
+    def __init__(self, values: Values, data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+        super().__init__(values)
+        self.data, self.options = data, options
+
+
 Scale = Callable[[Any, Values], Any]
 """From R's value of a quantity and all of R's values, the size against which an error counts.
 
 It returns a number, or an array of the value's shape. An error is relative to the larger of this
-and R's value.
+and R's value. It must not grow with one large cell, or with a column in another unit.
 """
 
 CauseCode = Literal[
@@ -100,6 +109,12 @@ class Quantity:
     give only some of them; the rest are listed as unchecked."""
     intervals: tuple[str, ...] = ()
     """The quantities that hold its intervals, lower end first, for a printed "0.8 (0.7, 0.9)"."""
+
+    def is_bookkeeping(self, label: object) -> bool:
+        """Say whether one part only counts or names things, as a table's degrees of freedom do."""
+        rule = self.parts.get(str(label))
+        counts = rule is not None and rule.kind is Kind.EXACT and rule.conclusion is None
+        return self.bookkeeping or counts or label in ("n", "time")
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...methods.core.arrays import Ints
 from ...methods.core.columns import numeric_columns
 from ..properties.kinds import rescaling, row_order
 from .alignment import factor_alignment
-from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from .scales import EXACT, OPTIMISED_P, N, largest, one
+from .declaration import CaseValues, Context, Convention, Kind, Method, Quantity, Rule, Values
+from .scales import EXACT, OPTIMISED_P, N, eigenvalues, one, up_to_one
 
-EIGENVALUES = Rule(Kind.CLOSED_FORM, largest)
+EIGENVALUES = Rule(Kind.CLOSED_FORM, eigenvalues)
 RETENTION_COUNTS = ("kaiser", "optimal_coordinates", "parallel")
 
 _ROTATIONS = {
@@ -32,10 +33,10 @@ def _solution_quantities(kind: Kind) -> tuple[Quantity, ...]:
         Quantity("loadings", standardised),
         Quantity("communality", standardised),
         Quantity("uniquenesses", standardised),
-        Quantity("ss_loadings", Rule(kind, largest)),
+        Quantity("ss_loadings", Rule(kind, up_to_one)),
         Quantity("phi", standardised),
         Quantity("structure", standardised),
-        Quantity("weights", Rule(kind, largest)),
+        Quantity("weights", Rule(kind, up_to_one)),
         Quantity("scores", standardised, row_level=True),
     )
 
@@ -162,8 +163,24 @@ _ANY_ROTATION = Convention(
     transform=_rotated_to_python,
     last_resort=True,
 )
+
+
+def _order_is_allowed(order: Ints, r: Values) -> bool:
+    """Rotated factors have no order. Unrotated ones run from the strongest to the weakest."""
+    if not isinstance(r, CaseValues) or r.options.get("rotate") != "none":
+        return True
+    if r.options.get("fm") != "ml" or not {"loadings", "uniquenesses"} <= r.keys():
+        return False
+    # Maximum likelihood measures strength against the uniquenesses; psych then sorts afresh.
+    strength = (r["loadings"] ** 2).div(r["uniquenesses"], axis=0).sum().to_numpy()
+    return bool((np.diff(strength[np.argsort(order)]) <= 0).all())
+
+
 _ALIGNMENT = factor_alignment(
-    ("loadings", "structure", "scores", "weights"), vectors=("ss_loadings",), squares=("phi",)
+    ("loadings", "structure", "scores", "weights"),
+    vectors=("ss_loadings",),
+    squares=("phi",),
+    may_reorder=_order_is_allowed,
 )
 _PROPERTIES = (row_order(), rescaling("values", "loadings", "communality", "phi", "scores", "p"))
 

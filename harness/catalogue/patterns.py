@@ -17,7 +17,7 @@ from .declaration import (
     Variation,
 )
 from .factors import EIGENVALUES
-from .scales import CLOSED_FORM, EXACT, N, one, spread
+from .scales import CLOSED_FORM, EXACT, N, one, small_cell
 
 
 def _per_cent(value: Any, r: Values) -> float:
@@ -67,7 +67,7 @@ METHODS = (
             Quantity("mean_deviation", _LOADING_DEVIATION),
             Quantity("congruence", _STANDARDISED, separable=True),
             Quantity("scores", _STANDARDISED, row_level=True),
-            Quantity("cluster_means", Rule(Kind.CLOSED_FORM, spread)),
+            Quantity("cluster_means", Rule(Kind.CLOSED_FORM, small_cell)),
             Quantity("cluster_size", EXACT),
             Quantity("jaccard", Rule(Kind.CLOSED_FORM, one)),
             Quantity("cluster_deviation", _MEAN_DEVIATION, separable=True),

@@ -20,7 +20,6 @@ from .scales import (
     OPTIMISED_P,
     N,
     one,
-    spread,
 )
 
 _SHARE = Rule(Kind.CLOSED_FORM, one)
@@ -33,9 +32,13 @@ _PROBABILITY = Rule(Kind.OPTIMISED, one)
 _SCORE = Rule(Kind.OPTIMISED, one)
 
 
-def _among_thresholds(value: Any, r: Values) -> float:
-    """A midpoint near zero is the mean of two scores of about the usual size."""
-    return spread(r["curve"]["threshold"], r)
+def _among_thresholds(value: Any, r: Values) -> Any:
+    """A midpoint near zero is the mean of two scores about as far off as the next midpoint."""
+    curve, at = np.sort(r["curve"]["threshold"].to_numpy(dtype=float)), np.asarray(value, float)
+    below = curve[np.maximum(np.searchsorted(curve, at, "left") - 1, 0)]
+    above = curve[np.minimum(np.searchsorted(curve, at, "right"), len(curve) - 1)]
+    with np.errstate(invalid="ignore"):
+        return np.fmin(at - below, above - at)
 
 
 def _observed_threshold(context: Context) -> Values | None:
@@ -105,7 +108,7 @@ METHODS = (
             Quantity(
                 "curve",
                 _SHARE,
-                {"threshold": Rule(Kind.CLOSED_FORM, spread)},
+                {"threshold": Rule(Kind.CLOSED_FORM, _among_thresholds)},
                 row_level=True,
                 separable=True,
             ),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from .declaration import Kind, Quantity, Rule, Scale, Values
+from .declaration import CaseValues, Kind, Quantity, Rule, Scale, Values
 
 
 def one(value: Any, r: Values) -> float:
@@ -14,17 +14,49 @@ def one(value: Any, r: Values) -> float:
     return 1.0
 
 
-def largest(value: Any, r: Values) -> float:
-    """For eigenvalues and other cells that share one rounding error."""
-    cells = np.asarray(value, dtype=float)
-    return float(np.abs(cells[np.isfinite(cells)]).max(initial=0.0))
+def up_to_one(value: Any, r: Values) -> float:
+    """For standardised cells that may all be small: the largest, but never more than 1."""
+    return min(_largest(value), 1.0)
+
+
+def eigenvalues(value: Any, r: Values) -> float:
+    """Eigenvalues share the largest one's rounding error, but no more of its tolerance."""
+    return 1e-4 * _largest(value)
+
+
+def small_cell(value: Any, r: Values) -> float:
+    """For cells of one unit and any range: the lowest decile of the sizes that are not zero."""
+    sizes = np.abs(_finite(value))
+    if not (sizes := sizes[sizes > 0]).size:
+        return 0.0
+    # What rounding leaves of a zero is no size.
+    sizes = sizes[sizes > 1e-14 * np.quantile(sizes, 0.9, method="higher")]
+    return float(np.quantile(sizes, 0.1, method="lower"))
 
 
 def spread(value: Any, r: Values) -> float:
-    """For means, scores and fitted values: their standard deviation."""
-    cells = np.asarray(value, dtype=float)
-    finite = cells[np.isfinite(cells)]
-    return float(finite.std()) if finite.size else 0.0
+    """For scores: their standard deviation, or their 10% to 90% range if outliers inflate that."""
+    if not (cells := _finite(value)).size:
+        return 0.0
+    return float(min(cells.std(), np.ptp(np.quantile(cells, [0.1, 0.9], method="nearest"))))
+
+
+def fitted(value: Any, r: Values) -> float:
+    """For expected counts, probabilities and linear predictors: their spread, up to 1."""
+    return min(spread(value, r), 1.0)
+
+
+def column_means(value: Any, r: Values) -> Any:
+    """For means in a column for each variable: a small value of that variable."""
+    if np.ndim(value) != 2:
+        return 0.0
+    data = r.data.select_dtypes("number") if isinstance(r, CaseValues) else pd.DataFrame()
+    scales = []
+    for name, means in value.items():
+        unit, largest = small_cell(data.get(name, means), r), _largest(means)
+        # The means may be standardised, or all zero but for rounding.
+        scales.append(min(unit, largest) if largest > 1e-13 * unit else unit)
+    return np.array(scales)
 
 
 def quantity(name: str) -> Scale:
@@ -64,6 +96,15 @@ def exponential(of_logarithm: Scale) -> Scale:
     return scale
 
 
+def _finite(value: Any) -> Any:
+    cells = np.asarray(value, dtype=float)
+    return cells[np.isfinite(cells)]
+
+
+def _largest(value: Any) -> float:
+    return float(np.abs(_finite(value)).max(initial=0.0))
+
+
 def _beside(value: Any, other: Any) -> Any:
     """Lay another quantity over a value's cells, by label."""
     if np.ndim(other) == 0 or np.ndim(value) == 0:
@@ -92,5 +133,5 @@ FIT_QUANTITIES = (
     Quantity("df", EXACT, bookkeeping=True),
     Quantity("aic", LIKELIHOOD),
     Quantity("bic", LIKELIHOOD),
-    Quantity("fitted", Rule(Kind.OPTIMISED, spread), row_level=True),
+    Quantity("fitted", Rule(Kind.OPTIMISED, fitted), row_level=True),
 )

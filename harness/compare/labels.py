@@ -49,8 +49,23 @@ def by_row_number(value: Value, rows: Ints, data_index: pd.Index) -> Value:
     return value.set_axis(pd.Index(found)) if identified and not is_unlabelled(index) else value
 
 
-def match_labels(python: Value, r: Value, unnamed_in_r: Collection[int] = ()) -> Matched:
-    """Match labelled axes by label, and the rest by position."""
+def names_same_rows(python: Value, r: Value, data_index: pd.Index) -> bool:
+    """Say whether Python's index and R's row numbers pick the same rows of the data, in order."""
+    if not (axes(python) and axes(r) and data_index.is_unique):
+        return False
+    ours, theirs = python.index, r.index
+    # An index with a name of its own holds groups or values.
+    if is_unlabelled(ours) or ours.names != data_index.names or len(ours) != len(theirs):
+        return False
+    numbers = data_index.get_indexer(ours) + 1
+    same = numbers.all() and _own_labels(pd.Index(numbers)).equals(_own_labels(theirs))
+    return bool(same) and not _same_set(_own_labels(ours), _own_labels(theirs))
+
+
+def match_labels(
+    python: Value, r: Value, unnamed_in_r: Collection[int] = (), *, terms: bool = True
+) -> Matched:
+    """Match labelled axes by label, and the rest by position. ``terms`` are those of a model."""
     python = _in_same_dimensions(python, r)
     if len(axes(python)) != len(axes(r)):
         return Matched(with_text_labels(python), {})
@@ -65,7 +80,7 @@ def match_labels(python: Value, r: Value, unnamed_in_r: Collection[int] = ()) ->
             if is_unlabelled(ours) or position in unnamed_in_r:
                 labels = theirs if len(ours) == len(theirs) else _text_labels(ours)
             elif labels.dtype.kind != "i":
-                renamed = respellings(labels, theirs)
+                renamed = respellings(labels, theirs, terms=terms)
                 labels = pd.Index([renamed.get(label, label) for label in labels], dtype=object)
                 respelled |= renamed
         if _same_set(labels, theirs):

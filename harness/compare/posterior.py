@@ -4,6 +4,7 @@ A cell differs when Monte Carlo error cannot explain its gap. It agrees only whe
 the error that could be hiding a larger one, is inside the margin. Otherwise it is inconclusive.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ...methods.core.arrays import Flags, Floats
+from ...methods.core.errors import listed
+from ..sides.failure import SideFailure
 
 FALSE_ALARMS = 0.001
 """The chance that two right samplers differ anywhere in a case, or that a cell off by the whole
@@ -30,6 +33,25 @@ _DRAWS_PER_DEGREE = {"mean": 5, "sd": 20, "lower": 20, "upper": 20}
 _UNSTATED_ERROR = 1.5
 # Agreement may rest on an error of Python's own stating up to this many times R's.
 _MOST_CREDITED = 2.0
+# As ArviZ, Stan, NumPyro, brms and coda write them, in lower case and without punctuation.
+_SPELLINGS = {
+    "mean": ("estimate",),
+    "sd": ("std", "stddev", "esterror"),
+    "lower": ("2.5%", "q2.5", "eti2.5%", "eti95lb", "l95%ci"),
+    "upper": ("97.5%", "q97.5", "eti97.5%", "eti95ub", "u95%ci"),
+    "mcse": ("mcsemean", "semean", "timeseriesse"),
+    "ess_bulk": ("ess", "neff", "bulkess"),
+    "ess_tail": ("tailess",),
+    "rhat": (),
+    "mcse_sd": (),
+    "mcse_lower": ("mcseq2.5",),
+    "mcse_upper": ("mcseq97.5",),
+}
+_COLUMNS = {
+    spelling: name
+    for name, others in _SPELLINGS.items()
+    for spelling in (name.replace("_", ""), *others)
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +111,22 @@ class _Side:
         """The effective size to reckon with: never under one, and one for unmixed chains."""
         stated = np.nan_to_num(self.effective, nan=FEWEST_EFFECTIVE_DRAWS)
         return np.where(self.unmixed, 1.0, np.maximum(stated, 1.0))
+
+
+def with_known_columns(table: pd.DataFrame, side: str) -> pd.DataFrame:
+    """Give a table of summaries our column names. A column that would go unread is refused."""
+    keys = [re.sub(r"[\s_-]|\.(?!\d)", "", str(column).lower()) for column in table.columns]
+    names = pd.Index([_COLUMNS.get(key, "") for key in keys], dtype=object)
+    if (unknown := names == "").any():
+        raise SideFailure(
+            f"{side}'s posterior has columns that cannot be checked: "
+            f"{listed(table.columns[unknown], 8)}. Leave them out, or use {', '.join(_SPELLINGS)}. "
+            "lower and upper are the 2.5% and 97.5% quantiles, which an HDI's ends are not."
+        )
+    if not names.is_unique:
+        twice = listed(table.columns[names.duplicated(keep=False)], 8)
+        raise SideFailure(f"{side}'s posterior gives a column twice: {twice}. Keep one.")
+    return table.set_axis(names, axis=1)
 
 
 def judge_posterior(

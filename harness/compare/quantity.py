@@ -1,6 +1,7 @@
 """Compare one quantity, cell by cell."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,9 +17,10 @@ from ..catalogue.declaration import Kind, Quantity, Rule, Values
 from ..report.model import Cell, QuantityReport, Verdict
 from ..values import Value, axes, cells, label_text
 from .divisor import common_ratio
-from .tolerance import USER_FLOOR, Tolerance, default_tolerance
+from .tolerance import Tolerance, default_tolerance
 
 _SMALLEST = 1e-300  # Below this, libraries differ only in when they underflow.
+_P_NAME = re.compile(r"(?i)(?<![a-z])(p|p.?val(ue)?s?|padj|pr\(.*)(?![a-z\d])")
 _PIVOTS = {"sign": (0.0, "sign"), "p": (0.05, "side of 0.05"), "ratio": (1.0, "side of 1")}
 
 
@@ -42,8 +44,12 @@ def compare_quantity(
     r_values: Values,
     standard: Standard,
     undetermined: Flags | None = None,
+    zero: Floats | None = None,
 ) -> QuantityReport:
-    """Judge Python's value, already under R's labels, against R's."""
+    """Judge Python's value, already under R's labels, against R's.
+
+    ``zero`` gives, for each of R's cells, the size up to which it is only rounding error.
+    """
     r = r_values[quantity.name]
     tolerance = standard.tolerance(quantity.name, quantity.rule.kind)
     report = QuantityReport(
@@ -57,16 +63,19 @@ def compare_quantity(
     problem = "; ".join(_label_problems(axes(python)[:strict_axes], axes(r)[:strict_axes]))
     if undetermined is None:
         undetermined = np.zeros(np.shape(r), dtype=bool)
+    if zero is None or zero.shape != np.shape(r):
+        zero = np.zeros(np.shape(r))
     for position in range(strict_axes):
         ours, theirs = axes(python)[position], axes(r)[position]
         if not ours.equals(theirs):
             shared = np.flatnonzero(theirs.isin(ours))
             python = python.take(ours.get_indexer(theirs[shared]), axis=position)
             r, undetermined = r.take(shared, position), undetermined.take(shared, position)
+            zero = zero.take(shared, position)
     if sampled:
         report = _judge_draws(report, python, r, undetermined)
     else:
-        report = _judge_cells(report, python, r, r_values, standard, undetermined)
+        report = _judge_cells(report, python, r, r_values, standard, undetermined, zero)
     return replace(report, verdict="differ", problem=problem) if problem else report
 
 
@@ -77,6 +86,7 @@ def _judge_cells(
     r_values: Values,
     standard: Standard,
     undetermined: Flags,
+    zero: Floats,
 ) -> QuantityReport:
     quantity = report.quantity
     (ours, our_texts), (theirs, their_texts) = cells(python), cells(r)
@@ -90,7 +100,21 @@ def _judge_cells(
         tolerance = standard.tolerance(quantity.name, rule.kind)
         size[where], allowed[where] = _limits(rule, tolerance, part, theirs[where], r_values)
     if quantity.rule.kind is Kind.USER and not report.overridden:
-        allowed[_is_count(ours) & _is_count(theirs)] = 0
+        # From 1e15 a computed value is often whole by chance, so it may keep its rounding error.
+        whole = _is_whole(ours) & _is_whole(theirs)
+        allowed[whole] = np.where(size < 1e15, 0.0, 1e-14 * size)[whole]
+    is_p = np.zeros(error.shape, dtype=bool)
+    for rule, where, _ in regions:
+        is_p[where] = rule.conclusion == "p"
+    # 1/20 is an exact test's p-value, and either side may round it down.
+    crossed = ((ours < 0.05) != (theirs < 0.05)) & (error > 1e-15) & (error <= allowed)
+    if quantity.rule.kind is Kind.USER:
+        zero = np.where(np.abs(theirs) <= zero, np.maximum(zero, _beside_zero(theirs)), 0.0)
+        allowed, size = np.maximum(allowed, zero), np.maximum(size, zero * 1e6)
+        for at in np.flatnonzero(crossed):
+            named = _P_NAME.search(_cell_name(quantity.name, r, int(at)))
+            is_p.flat[at] = bool(named) or not report.overridden
+    allowed = np.where(crossed & is_p, np.abs(theirs - 0.05) / 2, allowed)
     if our_texts is not None or their_texts is not None:
         is_text, same = _compare_texts(ours, our_texts, theirs, their_texts)
         error = np.where(is_text, np.where(same, 0.0, np.inf), error)
@@ -176,18 +200,24 @@ def _limits(
             scale = np.asarray(rule.scale(part, r_values), dtype=float)
             # An infinite standard error must not excuse a wrong estimate.
             size = np.maximum(size, np.where(np.isfinite(scale), scale, 0.0))
-    floor = USER_FLOOR * size.max(initial=0.0) if rule.kind is Kind.USER else rule.floor
-    allowed = np.maximum(tolerance.atol + tolerance.rtol * size, max(floor, _SMALLEST))
+    allowed = np.maximum(tolerance.atol + tolerance.rtol * size, max(rule.floor, _SMALLEST))
     if rule.kind is Kind.LIKELIHOOD:
         size = np.maximum(size, 1.0)
     elif tolerance.rtol:
-        size = np.maximum(size, floor / tolerance.rtol)
+        size = np.maximum(size, rule.floor / tolerance.rtol)
     return size, allowed
 
 
-def _is_count(numbers: Floats) -> Flags:
+def _is_whole(numbers: Floats) -> Flags:
     with np.errstate(invalid="ignore"):
-        return np.asarray((numbers == np.round(numbers)) & (np.abs(numbers) < 1e11))
+        return np.asarray((numbers == np.round(numbers)) & (np.abs(numbers) <= 2**53))
+
+
+def _beside_zero(theirs: Floats) -> Floats:
+    """For R's exact zeros: the rounding error of the smallest other cell in the column, or of 1."""
+    sizes = np.atleast_1d(np.where(np.abs(theirs) > 0, np.abs(theirs), np.inf))
+    smallest = sizes.min(axis=0, initial=np.inf)
+    return np.where((theirs == 0) & np.isfinite(smallest), 1e-14 * np.minimum(smallest, 1), 0.0)
 
 
 def _compare_texts(
@@ -218,7 +248,7 @@ def _crossings(rule: Rule, ours: Floats, theirs: Floats, failing: Flags) -> Any:
         pivot, what = _PIVOTS[rule.conclusion]
         with np.errstate(invalid="ignore"):
             crossed = ((ours < pivot) & (theirs >= pivot)) | ((ours >= pivot) & (theirs < pivot))
-        crossed = crossed & (failing | (rule.conclusion == "p"))
+        crossed = crossed & failing
     return np.where(crossed, np.array(what, dtype=object), np.array(0, dtype=object))[()]
 
 

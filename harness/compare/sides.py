@@ -1,23 +1,27 @@
 """Compare all that Python gave with one answer from R."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...methods.core.arrays import Floats
 from ...methods.core.errors import listed, suggestion
-from ..catalogue.declaration import Kind, Method, Quantity, Rule, Values
+from ..catalogue.declaration import CaseValues, Kind, Method, Quantity, Rule, Values
 from ..report.model import QuantityReport, Verdict
 from ..sides.answer import Answer
 from ..sides.failure import SideFailure
 from ..values import Value, axes
 from .divisor import divisor_ratios
-from .labels import by_row_number, match_labels, with_text_labels
+from .labels import by_row_number, is_unlabelled, match_labels, names_same_rows, with_text_labels
 from .overlap import overlap
 from .quantity import Standard, compare_quantity
 
 _SUMMARIES = ("mean", "sd", "lower", "upper")
+_OF_A_MODEL = re.compile(r"(?i)coef|param|beta|anova")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,12 @@ class Judge:
     standard: Standard
     python_may_omit: bool = False
     r_may_omit: bool = False
+    required_of_r: Collection[str] = ()
+    """The quantities that R must give, even if it may omit others."""
+    data: pd.DataFrame = field(default_factory=pd.DataFrame)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    zeros: Mapping[str, Floats] = field(default_factory=dict)
+    """For each cell of some quantities, the size up to which it is only rounding error."""
 
     def against(self, answer: Answer) -> Comparison:
         """Match labels, align what the mathematics leaves free, and judge every quantity."""
@@ -64,7 +74,8 @@ class Judge:
         for name, quantity in declared.items():
             ours, theirs = python.get(name), answer.values.get(name)
             if ours is None or theirs is None:
-                if self.python_may_omit if ours is None else self.r_may_omit or answer.lacks(name):
+                r_may_omit = self.r_may_omit and name not in self.required_of_r
+                if self.python_may_omit if ours is None else r_may_omit or answer.lacks(name):
                     unchecked.append(name)
                 else:
                     quantities[name] = self._one_sided(quantity, ours, answer)
@@ -82,7 +93,10 @@ class Judge:
                 undetermined = None if undetermined is None else undetermined[..., given]
             if quantity.rule.kind is Kind.MONTE_CARLO and len(axes(ours)) == 2:
                 unchecked += [f"{name}[{each}]" for each in _SUMMARIES if each not in ours]
-            quantities[name] = compare_quantity(quantity, ours, r_values, standard, undetermined)
+            r_values = CaseValues(r_values, self.data, self.options)
+            quantities[name] = compare_quantity(
+                quantity, ours, r_values, standard, undetermined, self.zeros.get(name)
+            )
         return Comparison(answer, python, quantities, tuple(alignments), tuple(unchecked))
 
     def _declared(self, answer: Answer) -> dict[str, Quantity]:
@@ -108,20 +122,33 @@ class Judge:
     ) -> tuple[Values, list[str]]:
         python: dict[str, Value] = {}
         respelled: dict[str, str] = {}
+        renumbered = []
         for name, value in self.python.items():
             if name not in answer.values:
                 python[name] = with_text_labels(value)
                 continue
-            unnamed = answer.unnamed_axes.get(name, ())
+            theirs, unnamed = answer.values[name], answer.unnamed_axes.get(name, ())
             if name in answer.per_row and axes(value):
-                value = by_row_number(value, answer.values[name].index, self.data_index)
-            matched = match_labels(value, answer.values[name], unnamed)
+                value = by_row_number(value, theirs.index, self.data_index)
+            elif self.method is None and names_same_rows(value, theirs, self.data_index):
+                value = value.set_axis(theirs.index)
+                renumbered.append(name)
+            is_table = len(axes(value)) == 2 and not is_unlabelled(value.columns)
+            if declared[name].rule.kind is Kind.MONTE_CARLO and is_table:
+                from .posterior import with_known_columns
+
+                value = with_known_columns(value, "Python")
+            terms = self.method is not None or _has_model_terms(name, answer.values)
+            matched = match_labels(value, theirs, unnamed, terms=terms)
             python[name] = matched.value
             if not declared[name].row_level:
                 respelled |= matched.respelled
         alignments = [_respelling_sentence(respelled)] if respelled else []
+        if renumbered:
+            alignments.append(f"The rows of {listed(renumbered, 4)} were numbered from 1, as in R.")
         if self.method and self.method.align:
-            aligned, sentences = self.method.align(python, answer.values)
+            r_values = CaseValues(answer.values, self.data, self.options)
+            aligned, sentences = self.method.align(python, r_values)
             alignments += sentences
             for name, value in aligned.items():
                 theirs = answer.values.get(name)
@@ -149,6 +176,17 @@ class Judge:
 
 def _is_separable(quantity: Quantity, ours: Value, theirs: Value) -> bool:
     return quantity.separable and len(axes(ours)) == len(axes(theirs)) > 0
+
+
+def _has_model_terms(name: str, r: Values) -> bool:
+    """Say whether a user's quantity has the labels of one that plainly comes from a model."""
+    own = [axis for axis in axes(r[name]) if axis.dtype.kind != "i"]
+    return any(
+        (_OF_A_MODEL.search(other) or "(Intercept)" in axis or "Residuals" in axis)
+        and any(each.isin(axis).all() for each in own)
+        for other, value in r.items()
+        for axis in axes(value)
+    )
 
 
 def _respelling_sentence(respelled: Mapping[str, str]) -> str:

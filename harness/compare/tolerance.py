@@ -41,8 +41,6 @@ DEFAULTS = {
     Kind.USER: Tolerance(1e-6, reason="Nothing is known of how the value is computed."),
 }
 OPTIMISED_BY_OTHER_CODE = Tolerance(1e-4, reason="Other optimisers stop sooner.")
-USER_FLOOR = 1e-12
-"""Times a user's quantity's largest value: what cancellation leaves in a cell that should be 0."""
 
 
 def default_tolerance(kind: Kind, *, native: bool) -> Tolerance:

@@ -10,6 +10,7 @@ import pandas as pd
 from ...methods.core.na import NA, is_na
 from ..compare.labels import is_unlabelled
 from ..jsontext import json_number
+from ..values import as_value
 
 _SPECIAL = {None: NA, "NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
 
@@ -28,6 +29,8 @@ def encode(value: Any) -> Any:
         return {"list": {str(key): encode(each) for key, each in value.items()}}
     if isinstance(value, list | tuple):
         return [encode(each) for each in value]
+    if isinstance(value, np.datetime64 | np.timedelta64 | pd.Timestamp | pd.Timedelta):
+        return encode(as_value(value))
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):
@@ -87,5 +90,7 @@ def _cells(entry: Mapping[str, Any]) -> Any:
     if "whole" in entry:
         return pd.Series(entry["whole"], dtype=entry["type"]).values
     if "times" in entry:
-        return pd.to_datetime(entry["times"], format="ISO8601")
+        # Summer time gives one column two offsets.
+        offsets = {pd.Timestamp(each).utcoffset() for each in entry["times"] if each}
+        return pd.to_datetime(entry["times"], format="ISO8601", utc=len(offsets) > 1)
     return np.array(decode(entry["cells"]), dtype=object)

@@ -57,7 +57,11 @@ def case_entry(report: Report) -> dict[str, Any]:
         "name": report.name,
         "method": report.method,
         "verdict": report.verdict,
-        "expected": asdict(report.case.expect),
+        "expected": {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in asdict(report.case.expect).items()
+            if key in ("verdict", "cause") or value not in (None, ())
+        },
         "ok": report.ok,
         "error": report.error or None,
         "causes": [asdict(cause) for cause in report.causes],

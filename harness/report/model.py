@@ -137,10 +137,10 @@ class Report(Outcome):
 
     @property
     def ok(self) -> bool:
-        """The case has its expected verdict, which is ``agree`` unless it states another."""
+        """The case has its expected verdict, ``agree`` by default, and no other fault."""
         expect = self.case.expect
         named = expect.cause is None or any(cause.meets(expect.cause) for cause in self.causes)
-        return self.verdict == expect.verdict and named
+        return self.verdict == expect.verdict and named and not expect.surprises(self)
 
     @property
     def digits(self) -> float | None:

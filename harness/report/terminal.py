@@ -60,6 +60,7 @@ def _qualifier(report: Report) -> str:
     if expect.verdict != "agree" or expect.cause:
         wanted = " by ".join(filter(None, (expect.verdict, expect.cause)))
         parts.append("as expected" if report.ok else f"but expected {wanted}")
+        parts += expect.surprises(report)
     if not report.r.live:
         parts.append("replayed")
     return f"  ({', '.join(parts)})" if parts else ""

@@ -13,7 +13,7 @@ from ...methods.core.arrays import Flags
 from ..catalogue.declaration import Values
 from ..compare.labels import is_unlabelled, with_text_labels
 from ..report.model import Cause
-from ..values import UnreadableValue, as_value, axes, label_text
+from ..values import UnreadableValue, as_value, axes, label_text, with_nan_as_missing
 from .failure import SideFailure
 
 if TYPE_CHECKING:
@@ -140,14 +140,16 @@ class Answer:
         return marked
 
 
-def read_values(raw: Any, side: str) -> dict[str, Any]:
-    """Convert each of a side's quantities."""
+def read_values(raw: Any, side: str, *, nan_is_missing: bool = False) -> dict[str, Any]:
+    """Convert each of a side's quantities. ``nan_is_missing`` applies to pandas objects alone."""
     values = {}
     for name, value in raw.items():
         try:
-            values[str(name)] = as_value(value)
+            converted = as_value(value)
         except UnreadableValue as error:
             raise SideFailure(f"{side}'s {name!r} cannot be compared: {error}.") from None
+        missing = nan_is_missing and isinstance(value, pd.Series | pd.DataFrame)
+        values[str(name)] = with_nan_as_missing(converted) if missing else converted
     return values
 
 

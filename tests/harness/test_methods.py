@@ -83,6 +83,33 @@ def test_a_users_r_function_can_be_the_reference(counts):
     assert check("poisson", counts, formula=FORMULA, r=r % "gaussian").verdict == "differ"
 
 
+@pytest.mark.parametrize("slip", ["list(coef = coef(f), se = f$se)", "list(coef = coef(f))"])
+def test_a_quantity_that_python_names_must_come_from_r_too(counts, slip):
+    r = f"function(data, formula) {{ f <- glm(formula, poisson, data); {slip} }}"
+    report = check("poisson", counts, formula=FORMULA, r=r, python=part("coef", "se"))
+    assert (report.verdict, report.quantities["se"].problem) == ("differ", "only Python gives it")
+
+
+def test_a_null_from_r_is_no_unchecked_quantity(counts):
+    r = "function(data, formula) list(coef = coef(glm(formula, poisson, data)), se = NULL)"
+    assert check("poisson", counts, formula=FORMULA, r=r).verdict == "differ"
+
+
+def test_a_tables_bookkeeping_cells_alone_prove_nothing():
+    options = {"data": "r:lavaan::HolzingerSwineford1939", "model": "f =~ x1 + x2 + x3 + x4"}
+    report = check("cfa", python={"fit": {"ntotal": 301, "df": 2}}, **options)
+    assert "nothing was compared" in report.error
+
+
+def test_one_large_count_excuses_no_small_fitted_value(counts):
+    data = counts.assign(exposure=np.r_[1e7, np.ones(119)])
+    data.loc[0, "y"] = 20_000_000
+    formula = "y ~ x + offset(log(exposure))"
+    fitted = poisson(formula, data).fitted
+    assert check("poisson", data, formula=formula, python={"fitted": fitted}).ok
+    assert not check("poisson", data, formula=formula, python={"fitted": fitted.round(2)}).ok
+
+
 def test_python_cannot_excuse_itself_with_an_infinite_error(counts):
     fit = part("coef", "se", change=lambda name, v: v * np.inf if name == "se" else v + 1)
     report = check("poisson", counts, formula=FORMULA, python=fit)

@@ -1,6 +1,7 @@
 """A user's own pair of functions: every way to a false "agree" is closed."""
 
 import sys
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,19 @@ def test_options_reach_both_sides():
         ({"v": pd.Series([1.0, 2.0], index=["a", "a"])}, "list(v = c(a = 1, a = 2))"),
         ({"v": {"Intercept": 1, "g[T.b]": 2}}, "list(v = c('(Intercept)' = 1, gb = 2))"),
         ({"v": ["a", "A", "b", "B"]}, "list(v = levels(data$g))"),
+        ({"v": pd.Series([1.5, np.nan])}, "list(v = c(1.5, NA))"),
+        (
+            {"v": pd.DataFrame({"a": [1.5, np.nan], "b": ["x", "y"]})},
+            "list(v = data.frame(a = c(1.5, NA), b = c('x', 'y')))",
+        ),
+        ({"v": DATA[DATA.x > 2]}, "list(v = data[data$x > 2, ])"),
+        ({"v": DATA.iloc[::-1]}, "list(v = data[5:1, ])"),
+        ({"v": date(2020, 2, 29)}, "list(v = as.Date('2020-02-29'))"),
+        ({"v": pd.to_datetime(["2020-01-02", None])}, "list(v = as.Date(c('2020-01-02', NA)))"),
+        ({"v": pd.Series([1], pd.to_datetime(["2020-01-02"]))}, "list(v = c('2020-01-02' = 1))"),
+        ({"v": pd.Timedelta(hours=36)}, "list(v = as.difftime(1.5, units = 'days'))"),
+        ({"v": 0.05}, "list(v = 0.15 - 0.1)"),
+        ({"v": {"Intercept": 1, "b:a": 2}}, "list(v = c('(Intercept)' = 1, 'a:b' = 2))"),
         ({"a": 1.5, "b": 2.5}, "c(a = 1.5, b = 2.5)"),
     ],
 )
@@ -73,6 +87,18 @@ def test_the_same_values_agree_in_any_form(python, r):
 @pytest.mark.parametrize(
     ("python", "r"),
     [
+        ({"v": [0.4, 1e-13]}, "list(v = c(0.4, 1e-80))"),
+        ({"v": [0.4, 0]}, "list(v = c(0.4, 1e-80))"),
+        ({"v": [9e11, 1e-3]}, "list(v = c(9e11, 0))"),
+        ({"v": 0.04999999}, "list(v = 0.05000001)"),
+        ({"v": 123456789013}, "list(v = 123456789012)"),
+        ({"v": {"b:a": 2.5}}, "list(v = c('a:b' = 2.5))"),
+        ({"v": np.array([1, np.nan])}, "list(v = c(1, NA))"),
+        ({"v": pd.Series([1, np.nan])}, "list(v = c(1, 2))"),
+        ({"v": DATA.iloc[[1, 3]]}, "list(v = data[c(1, 3), ])"),
+        ({"v": pd.Series([0, 1, 1], name="k").value_counts()}, "list(v = c('2' = 2, '1' = 1))"),
+        ({"v": date(2020, 3, 1)}, "list(v = as.Date('2020-02-29'))"),
+        ({"v": pd.Timestamp("2020-01-01 00:00:01")}, "list(v = as.POSIXct('2020-01-01', 'UTC'))"),
         ({"v": 1.00001}, "list(v = 1)"),
         ({"v": np.nan}, "list(v = NaN)"),
         ({"v": np.nan, "w": 1}, "list(v = NA, w = 1)"),
@@ -185,6 +211,38 @@ def test_an_expected_difference_is_ok_only_while_it_holds():
     assert pair({"v": 0.4}, "list(v = 2.5)", expect=expect).ok
     assert not pair({"v": 2.5}, "list(v = 2.5)", expect=expect).ok
     assert not pair({"v": 0.77}, "list(v = 2.5)", expect=expect).ok
+
+
+def test_an_expected_difference_hides_no_second_fault():
+    def ok(w, printed="2.5", **expect):
+        expect = {"verdict": "differ", **expect}
+        r = "list(v = 2.5, w = 1.5)"
+        return pair({"v": 0.4, "w": w}, r, expect=expect, published={"v": printed}).ok
+
+    assert ok(1.5, cause="parameterisation")
+    assert not ok(4.77, cause="parameterisation")
+    assert not ok(1.5, "9.9", cause="parameterisation")
+    assert ok(1.5, differs=["v"])
+    assert not ok(4.77, differs=["v"])
+    assert not ok(1.5, also=[])
+
+
+def test_no_override_lets_a_p_value_cross_five_per_cent():
+    wide = {"atol": 0.01, "reason": "simulated"}
+    assert (
+        pair({"p_value": 0.046}, "list(p_value = 0.054)", tolerance={"p_value": wide}).verdict
+        == "differ"
+    )
+    assert pair({"slope": 0.046}, "list(slope = 0.054)", tolerance={"slope": wide}).ok
+
+
+def test_times_and_durations_agree_in_any_zone_and_in_a_recording(tmp_path):
+    times = pd.to_datetime(["2020-01-01 11:00", "2020-07-01 10:00"], utc=True)
+    python = {"t": times, "first": times[0], "day": date(2020, 1, 1), "gap": times - times[0]}
+    r = """{t <- as.POSIXct(c('2020-01-01 12:00', '2020-07-01 12:00'), 'Europe/Paris')
+      list(t = t, first = t[1], day = as.Date(t[1]), gap = t - t[1])}"""
+    for each in ("record", "replay"):
+        pair(python, r, mode=each, recording=tmp_path / "r.json").assert_ok()
 
 
 def test_a_function_of_the_wrong_form_is_told_the_right_one():

@@ -58,6 +58,8 @@ def test_a_figure_is_checked_at_its_printed_precision(name, right, wrong):
     ("figures", "message"),
     [
         ({"aic": 1187.2}, "in quotes"),
+        ({"aic": "1187.2*"}, "no p-value"),
+        ({"coef": {"age": "-0.10****"}}, "what 4 stars mean"),
         ({"aic": "about 1187"}, "not a figure"),
         ({"share": "0,632"}, "decimal point"),
         ({"aicc": "1"}, "Did you mean 'aic'"),
@@ -69,6 +71,27 @@ def test_a_figure_is_checked_at_its_printed_precision(name, right, wrong):
 def test_a_figure_that_cannot_be_checked_is_refused(figures, message):
     with pytest.raises(InputError, match=message):
         published(**figures)
+
+
+@pytest.mark.parametrize(
+    ("figures", "verdict"),
+    [
+        ({"coef": {"a": "1.0*", "b": "2.0***"}}, "agree"),
+        ({"coef": {"a": "1.0**"}}, "differ"),
+        ({"coef": {"a": "1.0 (0.4)**"}}, "differ"),
+        ({"coef": {"c": "3.0*"}}, "differ"),
+        ({"coef": {"a": "1.0**", "c": "3.0*"}, "stars": [0.1, 0.05, 0.01]}, "agree"),
+        ({"p": {"b": "2*10^-4"}}, "agree"),
+    ],
+)
+def test_stars_are_a_bound_on_the_p_value(figures, verdict):
+    python = {"coef": [1, 2, 3], "se": [0.4, 0.4, 0.4], "p": [0.03, 0.0002, 0.07]}
+    r = """function(data) lapply(list(coef = 1:3, se = rep(0.4, 3), p = c(0.03, 0.0002, 0.07)),
+      setNames, c("a", "b", "c"))"""
+    assert (
+        check(data=pd.DataFrame({"x": [1]}), python=python, r=r, published=figures).verdict
+        == verdict
+    )
 
 
 def test_a_figure_that_only_default_r_gives_is_flagged():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rparity.harness import check, load_data
-from rparity.methods import kmeans, pca
+from rparity.methods import efa, kmeans, pca
 
 ORDER, SIGNS = [2, 0, 1], np.array([1, -1, 1])
 
@@ -57,6 +57,17 @@ def test_order_and_signs_are_aligned_and_stated(judges, factors):
     report.assert_ok()
     assert ["reordered" in text for text in report.alignments] == [True, False]
     assert "reversed" in report.alignments[1]
+
+
+@pytest.mark.parametrize("method", [pca, efa])
+def test_unrotated_factors_have_free_signs_but_no_free_order(method):
+    data = load_data("r:lavaan::HolzingerSwineford1939").filter(regex="^x")
+    loadings = method(data, nfactors=3, rotate="none").loadings.to_numpy()
+    verdicts = [
+        check(method.__name__, data, python={"loadings": each}, nfactors=3, rotate="none").verdict
+        for each in (loadings * SIGNS, loadings[:, ::-1])
+    ]
+    assert verdicts == ["agree", "differ"]
 
 
 def test_factors_under_other_names_are_aligned(judges):

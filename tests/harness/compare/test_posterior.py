@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity.harness.compare.posterior import judge_posterior
+from rparity.harness.compare.posterior import judge_posterior, with_known_columns
+from rparity.harness.sides.failure import SideFailure
 
 SD = np.array([1e-6, 0.2, 1.0, 3e4])
 
@@ -102,3 +103,15 @@ def test_a_summary_that_is_no_number_differs(value):
 def test_more_tests_in_the_case_allow_a_wider_gap():
     alone, among = (judge_posterior(table(), table(), tests=n).allowed for n in (None, 10_000))
     assert (among > alone).all(axis=None)
+
+
+def test_other_samplers_column_names_are_read():
+    table = pd.DataFrame(columns=["Mean", "StdDev", "2.5%", "q97.5", "mcse_mean", "n_eff", "r_hat"])
+    names = ["mean", "sd", "lower", "upper", "mcse", "ess_bulk", "rhat"]
+    assert list(with_known_columns(table, "Python")) == names
+
+
+@pytest.mark.parametrize("column", ["hdi_2.5%", "median", "5%", "Mean"])
+def test_a_column_that_would_go_unread_is_refused_by_name(column):
+    with pytest.raises(SideFailure, match=column):
+        with_known_columns(pd.DataFrame(columns=["mean", column]), "Python")
