@@ -65,11 +65,15 @@ run_multinom <- function(data, formula, weights = NULL, start = NULL, ridge = 0,
     if (gain > if (any(open)) 1e-6 else 0) gain else 0
   })
 
+  dropping <- if (!any(open)) softmax_error_finding(model, plain_se)
   answer(values, call_text(call), default, rows_used(frame, data),
          list(open_softmax_cells(top, by_class(open) %in% 1, values)),
-         list(if (!any(open)) softmax_error_finding(model, plain_se)),
+         list(dropping),
          if (any(aliased)) "nnet gives aliased columns arbitrary values, so they were dropped first.",
-         objective(top$value, top$converged, if (!is.null(given)) top$at_start), model)
+         objective(top$value, top$converged, if (!is.null(given)) top$at_start), model,
+         approximations = list(if (any(open) || length(dropping)) approximation(
+           "nnet leaves the weakest directions out of its covariance.", c("se", "p", "odds_ratio_ci")
+         )))
 }
 
 # Polishes on nnet's own likelihood: a network with no hidden layer, evaluated without iterating.
@@ -79,10 +83,7 @@ climb_softmax <- function(x, y, w, offset, start, ridge = 0) {
   # The climb is on orthogonal columns, since nearly collinear ones would blur the gradient.
   basis <- design_basis(x[w > 0, , drop = FALSE])
   back <- kronecker(diag(classes - 1), basis)
-  # R's internal product has extended precision, which keeps the digits that such columns cancel.
-  usual <- options(matprod = "internal")
-  columns <- x %*% basis
-  options(usual)
+  columns <- in_basis(x, basis)
   inputs <- cbind(columns, if (is.null(offset)) 0 else offset)
   network <- function(coef) {
     links <- cbind(0, rbind(0, matrix(coef, ncol(x), classes - 1), 1))

@@ -46,7 +46,7 @@ run_select_representation <- function(data, id, time, values, windows, represent
   ))
   result$default <- c(result$default, best$default[setdiff(shown, "wald")])
   result$undetermined <- c(result$undetermined, best$undetermined)
-  result$findings <- best$findings
+  result[c("findings", "approximations")] <- best[c("findings", "approximations")]
   result$call <- c('class <- cutree(hclust(dist(outcomes), method = "ward.D2"), k)', result$call)
   result
 }

@@ -9,13 +9,31 @@
 # notes         sentences for the report, such as what was dropped or only sampled
 # objective     for a script that takes `start`: see objective()
 # model         the package's fitted object, for scripts that build on this one; it stays in R
+#
+# A quantity whose `default` is not its value cannot agree unless something accounts for the gap: a
+# finding, a rise in `loglik` (which must be the package's own on both sides), or one of these.
+#
+# objectives      the package's objective at `default` and at `values`, where that is not `loglik`.
+#                 It is maximised, and of the size of a log-likelihood. NA proves nothing
+# approximations  a list of approximation()
 answer <- function(values, call, default = NULL, rows = NULL, undetermined = list(),
-                   findings = list(), notes = character(), objective = NULL, model = NULL) {
+                   findings = list(), notes = character(), objective = NULL, model = NULL,
+                   objectives = NULL, approximations = list()) {
   present <- function(items) Filter(Negate(is.null), items)
   list(values = present(values), call = call, default = present(default), rows = rows,
        undetermined = unname(present(undetermined)), findings = unname(present(findings)),
-       notes = as.list(unname(notes)), objective = objective, model = model)
+       notes = as.list(unname(notes)), objective = objective, model = model,
+       objectives = objectives, approximations = unname(present(approximations)))
 }
+
+# Quantities that the package computes only to a relative error of `within`, even at the optimum.
+# An error counts as 1 at most.
+approximation <- function(reason, quantities, within = 1) {
+  list(reason = reason, quantities = as.list(quantities), within = within)
+}
+
+# The quantities that rest on the coefficients' standard errors, in any method that has them.
+WALD_QUANTITIES <- c("se", "p", "wald_ci")
 
 # Each argument after the reason names a quantity and picks its cells: TRUE for all, labels for
 # some rows, or a logical vector or matrix of the quantity's shape.

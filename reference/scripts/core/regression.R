@@ -155,9 +155,16 @@ glm_answer <- function(data, formula, family, weights = NULL, start = NULL, also
     model <- suppressWarnings(eval(again, list(data = data)))
     model$call <- call
   }
+  # glm, restarted at the optimum, must itself give these errors before its first ones are blamed.
+  confirmed <- length(table$open) || !fit$converged ||
+    isTRUE(all(abs(default_quantities(model)$se / values$se - 1)[!aliased] < 1e-5))
+  lagging <- if (confirmed) {
+    approximation("glm takes its standard errors from the step before its last.", WALD_QUANTITIES)
+  }
   model$converged_fit <- fit
   answer(values, call_text(call), default, rows_used(model$model, data),
          list(open_cells(list(fit), table$open, is.na(fit$mu), also)), model = model,
+         approximations = list(lagging),
          objective = objective(loglik, fit$converged,
                                if (!is.null(given)) loglik + fit$at_start - fit$value))
 }

@@ -179,6 +179,10 @@ two_part_answer <- function(problem, data, start) {
     c(default_quantities(model, model$n), do.call(c, described(model$theta, model$SE.logtheta)))
   }
   result <- count_answer(fit, thetas, default, model)
+  result$approximations <- list(approximation(
+    "pscl's standard errors come from a numeric Hessian.",
+    c(WALD_QUANTITIES, grep("^se_", names(result$values), value = TRUE))
+  ))
   if (length(result$undetermined)) return(result)
 
   # At an ordinary maximum, pscl itself gives the likelihood and the fitted values there.

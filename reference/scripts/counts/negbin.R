@@ -31,6 +31,10 @@ run_negbin <- function(data, formula, weights = NULL, start = NULL, information 
     c(default_quantities(model), theta = model$theta, se_theta = model$SE.theta)
   }
   result <- count_answer(fit, thetas, default, model)
+  result$approximations <- list(approximation(
+    "glm.nb takes its standard errors from the step before its last.",
+    c(WALD_QUANTITIES, "se_theta"), within = 0.01
+  ))
   if (length(result$undetermined)) return(result)
   again <- problem$call
   again$start <- replace(result$values$coef, is.na(result$values$coef), 0)

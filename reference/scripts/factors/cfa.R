@@ -39,8 +39,19 @@ run_cfa <- function(data, model, std_lv = FALSE, meanstructure = NULL, orthogona
   default <- if (extras && lavaan::lavInspect(first, "converged")) cfa_default(first)
   if (is.null(values)) values <- c(list(n = length(sample$rows)), cfa_estimates(top$table))
   answer(values, text, default, sample$rows, cfa_undetermined(top, values, fit),
-         notes = cfa_improper(top), model = fit,
+         notes = cfa_improper(top), model = fit, approximations = cfa_approximations(fit, fiml),
          objective = objective(top$loglik, top$converged, top$loglik_at_start))
+}
+
+cfa_approximations <- function(fit, fiml) {
+  list(
+    approximation("lavaan finds the RMSEA's interval, and any saturated model by EM, only roughly.",
+                  "fit", within = if (fiml) 0.1 else 1e-3),
+    if (!is.null(fit) && !is.null(cfa_better_units(fit))) approximation(
+      "In units far from 1 lavaan's errors and baseline model lose digits, so they were rescaled.",
+      c("se", "p", "se_std_all", "fit")
+    )
+  )
 }
 
 # Options come and go between lavaan's versions.

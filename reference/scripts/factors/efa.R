@@ -1,5 +1,5 @@
 # psych::fa stops at 3 to 5 digits, and cannot be handed a solution. So its uniquenesses are taken
-# to convergence on its own criterion, and the loadings are rotated by the functions that it calls.
+# to convergence, and the loadings are rotated by the functions that it calls.
 include("core/polish")
 include("factors/loadings")
 
@@ -31,6 +31,7 @@ run_efa <- function(data, columns = NULL, nfactors = 1, rotate = "oblimin", fm =
     c(columns_text(columns, use == "complete"),
       sprintf('psych::fa(x, nfactors = %d, rotate = "%s", fm = "%s")', nfactors, rotate, fm)),
     default = c(loading_quantities(named_like(usual, fit)), test(usual)),
+    objectives = if (top$determined) nrow(x) * psych_objectives(usual, fit, x, r, rotate, fm),
     rows = sample$rows,
     undetermined = list(
       if (singular) undetermined(SINGULAR_REASON, weights = TRUE),
@@ -40,13 +41,45 @@ run_efa <- function(data, columns = NULL, nfactors = 1, rotate = "oblimin", fm =
                      phi = TRUE, structure = TRUE, weights = TRUE, scores = TRUE)
       }
     ),
-    notes = if (any(heywood)) {
-      paste0("Heywood case: ", toString(colnames(x)[heywood]), " has no variance of its own.")
-    },
+    notes = if (any(heywood)) c(
+      paste0("Heywood case: ", toString(colnames(x)[heywood]), " has no variance of its own."),
+      if (fm == "minres") paste(
+        "At a bound, psych's minres follows the slope of all the residuals but measures only those",
+        "off the diagonal, so it can stop near the point where that slope vanishes, and fit better."
+      )
+    ),
     objective = objective(-nrow(x) / 2 * top$misfit, top$converged,
                           if (restarted) -nrow(x) / 2 * top$misfit_at_start),
     model = fit
   )
+}
+
+# psych's criteria, per row and negated, at its own solution and at the converged one. They prove
+# something only if this script's later steps, given psych's unrotated loadings, return psych's results.
+psych_objectives <- function(usual, fit, x, r, rotate, fm) {
+  unrotated <- suppressWarnings(psych::fa(r, ncol(fit$loadings), rotate = "none", fm = fm))
+  again <- tryCatch(rotate_factors(plain_matrix(unrotated$loadings), rotate, ""), error = function(e) NULL)
+  if (is.null(again)) return(c(NA_real_, NA_real_))
+  turned <- rotation_criterion(usual, rotate) - rotation_criterion(again, rotate)
+  ours <- loading_quantities(with_regression_scores(again, x, r))
+  theirs <- Filter(length, loading_quantities(usual))
+  gaps <- vapply(setdiff(names(theirs), "scores"), function(name) {
+    if (is.null(ours[[name]])) Inf else max(abs(ours[[name]] - theirs[[name]])) / max(1, abs(theirs[[name]]))
+  }, 0)
+  allowed <- 1e-7 + if (is_iterated(rotate)) 100 * sqrt(max(turned, 0) + 1e-14) else 0
+  if (!isTRUE(all(gaps <= allowed))) return(c(NA_real_, NA_real_))
+  # A rotation that was improved must not excuse an extraction that was not, nor the reverse.
+  misfits <- c(psych_misfit(usual, r, fm), psych_misfit(fit, r, fm))
+  -misfits - c(if (diff(misfits) < 1e-14) max(turned, 0) else 0, 0)
+}
+
+# The criteria that psych's manual states: the likelihood's, or the residuals off the diagonal.
+psych_misfit <- function(fit, r, fm) {
+  loadings <- plain_matrix(fit$loadings)
+  implied <- tcrossprod(loadings, if (is.null(fit$Phi)) loadings else loadings %*% fit$Phi)
+  if (fm != "ml") return(sum((r - implied)[lower.tri(r)]^2) / 2)
+  ratio <- solve(implied + diag(pmax(1 - diag(implied), 0.005)), r)
+  (sum(diag(ratio)) - c(determinant(ratio)$modulus)) / 2
 }
 
 # The best loadings for given uniquenesses.

@@ -13,6 +13,12 @@ factor_sample <- function(data, columns, use) {
 # GPArotation stops near 5 digits. varimax and promax are defined by where they stop.
 is_iterated <- function(rotate) rotate %in% c("oblimin", "quartimax", "Varimax")
 
+# What GPArotation minimises, by its own function. The other rotations have no optimum to reach.
+rotation_criterion <- function(fit, rotate) {
+  if (!is_iterated(rotate) || ncol(fit$loadings) < 2) return(0)
+  utils::getFromNamespace(paste0("vgQ.", tolower(rotate)), "GPArotation")(unclass(fit$loadings))$f
+}
+
 # An oblique rotation that is not determined still has the cells of its factors' correlations.
 with_unit_phi <- function(fit, rotate) {
   factors <- colnames(fit$loadings)

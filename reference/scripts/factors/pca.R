@@ -37,6 +37,7 @@ run_pca <- function(data, columns = NULL, nfactors = 1, rotate = "varimax", use 
     c(columns_text(columns, use == "complete"),
       sprintf('psych::principal(x, nfactors = %d, rotate = "%s")', nfactors, rotate)),
     default = if (iterated) loading_quantities(usual),
+    objectives = -nrow(x) * c(rotation_criterion(usual, rotate), rotation_criterion(fit, rotate)),
     rows = sample$rows,
     undetermined = list(
       if (singular) undetermined(SINGULAR_REASON, weights = TRUE),

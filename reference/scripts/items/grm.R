@@ -43,10 +43,23 @@ run_grm <- function(data, items = NULL, formula = NULL, merge = NULL, start = NU
     moved <- rowSums((change %*% fit$flat)^2) > 1e-8 * rowSums(change^2)
     open <- grm_open_cells(tables(as.numeric(moved), as.numeric(moved), 0, 0, 0))
   }
-  answer(values, grm_call(formula), if (!is.null(default)) do.call(tables, default),
+  usual <- if (!is.null(default)) do.call(tables, default)
+  # mirt's default grid is too coarse to rank two fits. It must confirm the finer one's likelihood.
+  stopped <- if (!is.null(usual)) grm_start(usual, colnames(y), design, layout)
+  objectives <- if (!is.null(stopped) && isTRUE(abs(person$loglik - fit$value) < 1e-4)) {
+    c(marginal(stopped, y, design$z, layout)$loglik, fit$value)
+  }
+  answer(values, grm_call(formula), usual, objectives = objectives,
          rows = prepared$rows, undetermined = list(open),
          findings = list(if (settled) grm_error_finding(default, errors, layout)),
          notes = if (is.null(start) && is.null(default)) "mirt's default call fails on these data.",
+         approximations = list(approximation(
+           "mirt's default standard errors come from a numeric approximation to the information.",
+           grep("^se(_discrimination|_thresholds)?$|^p$", names(values), value = TRUE), within = if (length(layout$beta)) 1 else 0.03
+         ), approximation(
+           "mirt's default integrates on a coarse grid. The converged values use a finer one.",
+           c("loglik", "aic", "bic", "scores", "se_scores"), within = 0.05
+         )),
          objective = objective(person$loglik, fit$converged, if (!is.null(from)) fit$at_start))
 }
 

@@ -29,6 +29,10 @@ run_logistic <- function(data, formula, link = "logit", weights = NULL, start = 
   }
   result$default <- with_intervals(c(result$default, deviance = plain$deviance),
                                    if (is.numeric(interpolated)) interpolated, link)
+  result$approximations <- c(result$approximations, list(approximation(
+    "R's confint interpolates the profile likelihood. The converged intervals solve it exactly.",
+    c("profile_ci", "odds_ratio_ci"), within = 0.1
+  )))
   if (any(unsolved <- is.na(profile) & !is.na(values$se))) {
     result$undetermined <- c(result$undetermined, list(undetermined(
       "R's profile likelihood has no maximum at an end of an interval.",

@@ -62,7 +62,8 @@ run_select_by_roc <- function(data, formula, screen = 0.2, nested = TRUE, normal
     c(lapply(fit$undetermined, function(each) {
       list(reason = each$reason, cells = each$cells[intersect(estimates, names(each$cells))])
     }), open_in_workflow(performance, calibration, inflation)),
-    notes = c(calibration$notes, subsets$note)
+    notes = c(calibration$notes, subsets$note), approximations = fit$approximations,
+    objectives = c(fit$default$loglik, fit$values$loglik)
   )
 }
 

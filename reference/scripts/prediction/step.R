@@ -29,7 +29,7 @@ run_step <- function(data, formula, family = "gaussian", direction = "both", k =
     c(final$values, list(path = table, selected = selected)),
     call_text(call("step", begin, scope = as.call(c(quote(list), scope)),
                    direction = direction, k = k)),
-    final$default, rows, final$undetermined,
+    final$default, rows, final$undetermined, approximations = final$approximations,
     findings = list(if (path$tied) finding("ties", paste(
       "Two moves were equally good, and rounding error made R's step take the later one.",
       "Here R took the first."

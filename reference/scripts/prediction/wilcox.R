@@ -46,6 +46,10 @@ run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE,
     call_with(quote(wilcox.test), samples$arguments, shown,
               list("two.sided", NULL, TRUE, 0, FALSE, 0.95, Inf)),
     default, undetermined = open,
+    approximations = list(approximation(
+      "wilcox.test finds its estimate and interval by a rough search. The values shown are exact.",
+      c("estimate", "conf_int")
+    )),
     findings = list(if (!identical(read(right), read(plain))) finding("ties", sprintf(paste(
       "R's default call lets rounding error split values that are tied, and gives %s = %s and",
       "p = %.4g. With the ties kept, R gives %s and %.4g. In R, round the values first."
