@@ -186,13 +186,19 @@ class LikelihoodFit:
             return basis[:, :-1], basis[:, :0]
         if likelihood.dist != NEGBIN and likelihood.family != INFLATED:
             return basis, basis[:, :0]
-        information = basis.T @ _information(self.summit) @ basis
-        scale = 1 / np.sqrt(np.abs(information.diagonal()) + 1e-12)
-        curvature, directions = np.linalg.eigh(information * np.outer(scale, scale))
+        summit = self.summit
+        curvature, directions = _principal_curvatures(summit, basis)
+        steep = curvature > 1e-4
+        if summit.converged and not (steep.all() or self.at_wall):
+            # A climb ends just beside a bent ridge, and there the likelihood curves along it by an
+            # amount that rounding decides. So step straight across, onto the crest.
+            across = directions[:, steep]
+            step = across @ (summit.gradient[: len(across)] @ across / curvature[steep])
+            crest = likelihood.climb(summit.estimate + step, STAY)
+            curvature, directions = _principal_curvatures(crest, basis)
         level = curvature < (-1.0 if self.at_wall else 1e-9)
         if not level.any():
             return basis, basis[:, :0]
-        directions = basis @ (scale[:, None] * directions)
         return directions[:, ~level], np.linalg.qr(directions[:, level])[0]
 
     @cached_property
@@ -280,3 +286,11 @@ def _information(summit: Summit) -> Floats:
     size = len(summit.estimate)
     upper = np.triu(summit.upper_information[:size, :size])
     return upper + np.triu(upper, 1).T
+
+
+def _principal_curvatures(summit: Summit, basis: Floats) -> tuple[Floats, Floats]:
+    """Return the eigenvalues of the information scaled to a unit diagonal, and their directions."""
+    information = basis.T @ _information(summit) @ basis
+    scale = 1 / np.sqrt(np.abs(information.diagonal()) + 1e-12)
+    curvature, directions = np.linalg.eigh(information * np.outer(scale, scale))
+    return curvature, basis @ (scale[:, None] * directions)

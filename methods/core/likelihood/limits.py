@@ -107,7 +107,7 @@ class Likelihood:
         """Return the top that is uphill from a start."""
         estimate, work = start.copy(), make_workspace(len(start))
         value, converged = climb(self.rows, self.model, work, estimate, tolerance)
-        return Summit(self, estimate, value, converged, work.kept_information)
+        return Summit(self, estimate, value, converged, work.kept_gradient, work.kept_information)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +118,7 @@ class Summit:
     estimate: Floats
     value: float
     converged: bool
+    gradient: Floats
     upper_information: Floats
 
     @property

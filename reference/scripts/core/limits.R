@@ -43,7 +43,7 @@ fit_free_rows <- function(parts, weights, likelihood, extra) {
     rows <- part$x[free, , drop = FALSE]
     spaces <- row_spaces(rows, part$whiten)
     bases[[k]] <- spaces$seen %*% design_basis(rows %*% spaces$seen)
-    x[[k]] <- part$x %*% bases[[k]] * free
+    x[[k]] <- in_basis(part$x, bases[[k]]) * free
     # Rows without weight get a predictor at which every likelihood is finite.
     offset[[k]] <- ifelse(free, part$offset, ifelse(weights > 0, 1e17 * part$pinned, -1))
     start[[k]] <- drop(crossprod(x[[k]], part$x %*% part$coef)) / colSums(x[[k]]^2)

@@ -25,6 +25,18 @@ design_basis <- function(x) {
   sweep(basis, 2, apply(abs(x %*% basis), 2, max), "/")
 }
 
+# x %*% basis for such a basis, without losing the digits that nearly collinear columns cancel.
+# Halves of doubles multiply exactly (Dekker, 1971), and R's internal product sums in long double.
+in_basis <- function(x, basis) {
+  if (!any(sqrt(colSums(x^2) / max(nrow(x), 1)) %*% abs(basis) > 1e4)) return(x %*% basis)
+  upper_half <- function(a) (scaled <- a * (2^27 + 1)) - (scaled - a)
+  left <- upper_half(x)
+  right <- upper_half(basis)
+  usual <- options(matprod = "internal")
+  on.exit(options(usual))
+  cbind(left, left, x - left, x - left) %*% rbind(right, basis - right, right, basis - right)
+}
+
 # A basis for any parameters, of about one standard error, found by probing the objective.
 probed_basis <- function(x, objective, gradient = NULL) {
   top <- objective(x)

@@ -104,6 +104,16 @@ def test_zeros_alone_do_not_fix_both_a_mean_and_a_theta(counts):
     assert fit.loglik == pytest.approx(hurdle("y ~ x | 1", counts).loglik, abs=1e-9)
 
 
+@pytest.mark.parametrize("zero", ["1", "g"])
+def test_a_ridge_is_found_wherever_the_climb_ends_beside_it(zero):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        y = rng.poisson(4, 300) * (rng.random(300) < 0.55)
+        data = pd.DataFrame({"y": y, "g": rng.choice(list("abc"), 300)})
+        with pytest.warns(StatisticalWarning, match="Theta is not determined"):
+            hurdle(f"y ~ 1 | {zero}", data, zero_dist="negbin")
+
+
 def test_a_log_link_stops_at_a_probability_of_one(counts):
     counts.loc[:5, "y"] = [1, 2, 3, 4, 5, 6]
     with pytest.warns(StatisticalWarning, match="up to 1"):

@@ -72,3 +72,11 @@ def test_extreme_fitted_values_alone_are_no_evidence_of_separation():
     data = pd.DataFrame({"x": x, "y": [0, 1, 0, 1, 0, 1]})
     body = 'length(suppressWarnings(glm_answer(data, "y ~ x", quote(binomial)))$undetermined)'
     assert in_r(body, data) == 0
+
+
+def test_a_change_of_basis_keeps_the_digits_that_collinear_columns_cancel():
+    rng = np.random.default_rng(0)
+    large = 1e6 * rng.integers(1, 50, 100)
+    data = pd.DataFrame({"large": large, "twin": 2 * large + rng.normal(0, 0.01, 100)})
+    got = in_r("drop(in_basis(as.matrix(data), cbind(c(-2, 1)) * 100 / 3))", data)
+    np.testing.assert_allclose(got, (data.twin - 2 * large) * 100 / 3, rtol=0, atol=1e-9)
