@@ -1,10 +1,14 @@
 """A sentence on the checks, for a paper's methods section."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..catalogue.declaration import Kind
 from .json import environment
 from .model import Report
+
+# R's scripts say so only in their notes, which is all that a stored recording holds.
+_PARTIAL_SEARCH = re.compile(r"R (did not fit all|did not repeat the whole|validated \d+ of the) ")
 
 
 def methods_sentence(reports: Sequence[Report]) -> str:
@@ -64,6 +68,8 @@ def _caveats(reports: Sequence[Report]) -> Iterator[str]:
         yield f"We set the tolerance ourselves for {_listed(overridden)}."
     if unchecked := sum(len(report.unchecked) for report in reports):
         yield f"R's other {_count(unchecked, 'quantity was', 'quantities were')} not compared."
+    if partial := [r.name for r in reports if any(map(_PARTIAL_SEARCH.match, r.notes))]:
+        yield f"R checked only part of the model search (in {_listed(partial)})."
     if not all(report.r.live for report in reports):
         yield "R's results were replayed from an earlier run."
 
