@@ -25,7 +25,7 @@ from .sides.answer import Answer
 from .sides.failure import SideFailure
 from .sides.python import PythonRun, run_python, side_name
 from .sides.r import RSide, method_source
-from .stray_columns import refuse_stray_columns
+from .stray_columns import refuse_stray_columns, refuse_summaries
 from .values import axes
 
 
@@ -39,6 +39,7 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
     try:
         data = load_source(case.data, case.folder, case.read, recorder.dataset)
         report = replace(report, data=data)
+        refuse_summaries(case, method, data)
         refuse_stray_columns(case, method, data, mode)
         report = _compare(report, method, data, recorder, find_causes)
     except InputError as error:

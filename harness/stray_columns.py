@@ -1,11 +1,10 @@
-"""Refuse numbers that a stray word has turned into text, where the user's own code uses them.
+"""Refuse data that other code would misread just as R does, so that the two agreed on nonsense.
 
-rparity's methods refuse such a column themselves. Other code would take it for a factor on both
-sides, and agree on nonsense.
+These are summaries in place of observations, and numbers that a stray word has turned into text.
+rparity's methods refuse both themselves.
 """
 
 import re
-import warnings
 from collections.abc import Collection, Iterator
 
 import numpy as np
@@ -13,8 +12,10 @@ import pandas as pd
 
 from ..methods.core.columns import as_factor
 from ..methods.core.errors import InputError
+from ..methods.core.square_matrix import refuse_square_matrix
 from ..methods.core.stray_text import DATE_CAUSE, StrayText, disguised_number, is_number
 from ..methods.core.vectors import Factor
+from .captured import captured_warnings
 from .case import Case, Mode
 from .catalogue.declaration import Method
 from .data import DataSummary
@@ -26,6 +27,15 @@ from .values import cells
 
 _IDENTIFIER = re.compile(r"(?:^|[\W_])(?i:id|code|zip|postcode)(?:$|[\W_\d])|[a-z]I[Dd]$")
 _CODE = re.compile(r"[A-Za-z]{1,3}-?\d[\w.]*")
+
+
+def refuse_summaries(case: Case, method: Method | None, data: DataSummary) -> None:
+    """Raise ``InputError`` if a method's R script would take a matrix or counts for raw rows."""
+    if method is None or case.r is not None or case.python_is("native"):
+        return
+    refuse_square_matrix(data.frame, case.options.get("columns"))
+    if method.refuse:
+        method.refuse(data.frame, case.options)
 
 
 def refuse_stray_columns(case: Case, method: Method | None, data: DataSummary, mode: Mode) -> None:
@@ -70,8 +80,7 @@ def _holds_codes(name: str, factor: Factor) -> bool:
 def _ask_our_method(
     case: Case, method: Method, frame: pd.DataFrame, suspects: dict[str, StrayText]
 ) -> None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with captured_warnings():
         try:
             method.native_function()(data=frame, **case.options)
         except InputError as error:

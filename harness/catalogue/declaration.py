@@ -66,6 +66,8 @@ class Kind(Enum):
     """Counts, labels and partitions."""
     CLOSED_FORM = "closed form"
     """A formula or a deterministic algorithm."""
+    APPROXIMATED = "approximated"
+    """A formula in which right programs use approximations of differing accuracy."""
     OPTIMISED = "optimised"
     """An optimised estimate, its standard error, or a value derived from them."""
     LIKELIHOOD = "likelihood"
@@ -203,6 +205,8 @@ class Method:
     """The most times that R is run to find a cause. Fewer, where a run is slow."""
     r_inputs: Callable[[Values], Mapping[str, Any]] | None = None
     """From Python's values, more options for R, where it can afford to redo only a part."""
+    refuse: Callable[[pd.DataFrame, Mapping[str, Any]], None] | None = None
+    """Given the data and options, raises ``InputError`` where both sides would misread them."""
     native: str | None = None
     """``module:function``; by default ``rparity.methods:<name>``."""
     script: str | Path | None = None

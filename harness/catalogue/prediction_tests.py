@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from ...methods.prediction.samples import Samples, read_samples
+from ...methods.prediction.tabulated import refuse_counted_pairs, refuse_counts
 from ..properties.kinds import (
     common_rescaling,
     relabelled_levels,
@@ -14,7 +15,7 @@ from ..properties.kinds import (
     weights_as_duplicates,
 )
 from .declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from .scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one, quantity, small_cell
+from .scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one, p_value, quantity, small_cell
 
 DEVIATE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one, conclusion="sign"))
 CHI_SQUARE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one))
@@ -116,6 +117,11 @@ def _corrected_past_zero(context: Context) -> Values | None:
 def _shift_scale(value: Any, r: Values) -> float:
     """A shift of zero is a difference between values of about this size."""
     return small_cell(r["samples"].drop(columns="n", errors="ignore"), r) if "samples" in r else 0.0
+
+
+def _shapiro_p_scale(value: Any, r: Values) -> Any:
+    """With three values, p is a difference of angles, so rounding can leave 1e-15 of a zero."""
+    return np.maximum(p_value(value, r), 1e-5 * (r.get("n") == 3))
 
 
 _NO_CORRECTION = Convention(
@@ -241,7 +247,12 @@ METHODS = (
         "prediction",
         "The Shapiro-Wilk test of normality",
         "stats::shapiro.test",
-        (N, Quantity("statistic", CLOSED_FORM), P),
+        (
+            N,
+            # scipy takes its normal scores from algorithm AS 111, and R from the exact quantiles.
+            Quantity("statistic", Rule(Kind.APPROXIMATED)),
+            Quantity("p", Rule(Kind.APPROXIMATED, _shapiro_p_scale, conclusion="p")),
+        ),
         properties=(row_order(), common_rescaling("n", "statistic", "p")),
     ),
     Method(
@@ -266,6 +277,7 @@ METHODS = (
             ),
         ),
         properties=(row_order(), weights_as_duplicates("n", "statistic", "p", "expected")),
+        refuse=refuse_counts,
     ),
     Method(
         "mcnemar",
@@ -289,6 +301,7 @@ METHODS = (
             ),
         ),
         properties=(row_order(), weights_as_duplicates("n", "statistic", "p")),
+        refuse=refuse_counted_pairs,
     ),
     Method(
         "kappa",
@@ -314,5 +327,6 @@ METHODS = (
             ),
         ),
         properties=(row_order(), weights_as_duplicates("n", "kappa", "se", "weighted_kappa")),
+        refuse=refuse_counted_pairs,
     ),
 )

@@ -33,6 +33,7 @@ class Tolerance:
 DEFAULTS = {
     Kind.EXACT: Tolerance(0, reason="Counts, labels and partitions have no rounding error."),
     Kind.CLOSED_FORM: Tolerance(1e-9, reason="Only rounding separates two right answers."),
+    Kind.APPROXIMATED: Tolerance(1e-9, reason="rparity uses the approximations that R does."),
     Kind.OPTIMISED: Tolerance(1e-6, reason="Both sides are run to convergence."),
     Kind.LIKELIHOOD: Tolerance(
         1e-9, 1e-6, "The objective is flat at its optimum, so stopping early hardly moves it."
@@ -41,11 +42,15 @@ DEFAULTS = {
     Kind.USER: Tolerance(1e-6, reason="Nothing is known of how the value is computed."),
 }
 OPTIMISED_BY_OTHER_CODE = Tolerance(1e-4, reason="Other optimisers stop sooner.")
+_BY_OTHER_CODE = {
+    Kind.OPTIMISED: OPTIMISED_BY_OTHER_CODE,
+    Kind.APPROXIMATED: Tolerance(3e-6, reason="Other code has normal quantiles to 7 digits."),
+}
 
 
 def default_tolerance(kind: Kind, *, native: bool) -> Tolerance:
     """Return the tolerance for a kind of quantity, from rparity's own code or from any other."""
-    return OPTIMISED_BY_OTHER_CODE if kind is Kind.OPTIMISED and not native else DEFAULTS[kind]
+    return DEFAULTS[kind] if native else _BY_OTHER_CODE.get(kind, DEFAULTS[kind])
 
 
 def parse_overrides(table: Mapping[str, Any]) -> dict[str, Tolerance]:

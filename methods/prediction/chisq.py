@@ -13,6 +13,7 @@ from ..core.errors import InputError, quoted
 from ..core.method import method
 from .inference import Significance
 from .tables import count_table
+from .tabulated import refuse_counts
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -45,6 +46,7 @@ def chisq(
     """Test two columns for independence, or one against ``p``, as ``chisq.test`` does."""
     if y is not None and p is not None:
         raise InputError("option 'p' is for a test of one column. Leave out either p or y.")
+    refuse_counts(data, {"x": x, "y": y, "p": p, "weights": weights})
     observed, notes = count_table(data, [x] if y is None else [x, y], weights)
     diagnoses: list[str] = []
     if y is None:

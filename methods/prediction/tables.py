@@ -12,6 +12,7 @@ from ..core.errors import InputError, quoted
 from ..core.spelling import collation_key
 from ..core.vectors import Factor, Numbers, level_label, to_factor, to_vector
 from .outcome import Level
+from .tabulated import refuse_counted_pairs
 
 
 def count_table(
@@ -36,6 +37,7 @@ def square_table(
     data: pd.DataFrame, x: str, y: str, weights: str | None, levels: Sequence[Level] | None = None
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Return the counts of two ratings on one scale, with the same categories along both sides."""
+    refuse_counted_pairs(data, {"x": x, "y": y, "levels": levels, "weights": weights})
     table, notes = count_table(data, [x, y], weights)
     rows, columns = list(table.index), list(table.columns)
     if levels is not None:

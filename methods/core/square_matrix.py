@@ -1,0 +1,76 @@
+"""Refuse a matrix of correlations, covariances or distances given in place of observations.
+
+R's functions take such a matrix in other ways, so as rows it would give both sides the same
+meaningless answer.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats
+from .errors import InputError
+
+_MOST_MARGINS = 4
+"""Rows or columns that may stand beside the matrix, for means, SDs and sample sizes."""
+_BEYOND_CHANCE = 10
+"""With this many pairs of cells, even columns of 0 and 1 are hardly ever symmetric."""
+
+
+def refuse_square_matrix(data: pd.DataFrame, columns: Sequence[str] | None = None) -> None:
+    """Raise ``InputError`` if the data, or these columns, are a symmetric matrix or half of one."""
+    if not 3 <= len(data) <= data.shape[1] + _MOST_MARGINS:
+        return
+    numeric = data.select_dtypes("number", exclude="timedelta")
+    chosen = [numeric[[name for name in columns if name in numeric]]] if columns else []
+    for frame in (numeric, *chosen):
+        for block in _square_blocks(frame):
+            if kind := _kind(block):
+                raise InputError(
+                    f"the data are a {len(block)} by {len(block)} {kind}, but rparity needs a row "
+                    "for each observation. Give the data from which the matrix was computed. To "
+                    "analyse the matrix's own rows as observations, shuffle them."
+                )
+
+
+def _square_blocks(frame: pd.DataFrame) -> Iterator[Floats]:
+    size, spare = min(frame.shape), abs(len(frame) - frame.shape[1])
+    if size >= 3 and spare <= _MOST_MARGINS:
+        x = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+        x = x if len(x) >= x.shape[1] else x.T
+        yield from (x[first : first + size] for first in range(spare + 1))
+
+
+def _kind(x: Floats) -> str | None:
+    pairs = _pairs(x)
+    if pairs is None:
+        return None
+    rows, columns = np.tril_indices(len(x), -1)
+    diagonal = np.diag(x)
+    is_blank = np.isnan(diagonal).all()
+    if (is_blank or np.allclose(diagonal, 1)) and np.abs(pairs).max() <= 1:
+        return "correlation matrix"
+    if (is_blank or not diagonal.any()) and pairs.min() >= 0:
+        return "distance matrix"
+    if (diagonal > 0).all() and (pairs**2 <= diagonal[rows] * diagonal[columns]).all():
+        return "covariance matrix"
+    return "symmetric matrix" if len(pairs) >= _BEYOND_CHANCE else None
+
+
+def _pairs(x: Floats) -> Floats | None:
+    """Return the value of each pair, if the two triangles mirror each other or one is empty."""
+    places = np.tril_indices(len(x), -1)
+    for half, other in ((x[places], x.T[places]), (x.T[places], x[places])):
+        if not np.isfinite(half).all() or not half.any():
+            continue
+        is_varied = len(np.unique(half)) >= 3 or (half % 1).any()
+        if np.isnan(other).all() or not other.any():
+            is_matrix = is_varied and (len(half) >= _BEYOND_CHANCE or np.mean(half != 0) == 1)
+        else:
+            # A matrix typed from a paper may have a slip or two.
+            mirrored = np.isclose(half, other, rtol=1e-3, atol=0)[(half != 0) | (other != 0)]
+            is_matrix = mirrored.mean() >= 0.9 and (is_varied or len(half) >= _BEYOND_CHANCE)
+        if is_matrix:
+            return half
+    return None

@@ -1,0 +1,95 @@
+"""Refuse counts that were already tabulated, where each row would be taken for one subject."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError, quoted
+
+_COUNT_NAME = re.compile(r"n|freq|frequency|counts?", re.IGNORECASE)
+_FEWEST_EXPECTED = 5
+"""With fewer rows than this for each category, the chi-square test would not hold anyway."""
+
+
+def refuse_counts(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+    """Raise ``InputError`` if a chi-square test's ``x`` and ``y`` seem to be counted already."""
+    _refuse_tables(data, options, is_square=False)
+
+
+def refuse_counted_pairs(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+    """Do the same for two ratings on one scale, which may well be numbers that seldom repeat."""
+    _refuse_tables(data, options, is_square=True)
+
+
+def _refuse_tables(data: pd.DataFrame, options: Mapping[str, Any], *, is_square: bool) -> None:
+    names = list(dict.fromkeys(options[key] for key in "xy" if options.get(key) is not None))
+    if options.get("weights") is not None or not names or not all(name in data for name in names):
+        return
+    if counts := _count_column(data, names):
+        raise InputError(
+            f"the data are a table, with a row for each cell and its count in {counts!r}. Set "
+            f"weights to {counts!r}. If each row is one subject, leave that column out."
+        )
+    if not all(_is_amount(data[name]) for name in names) or _lists_categories(data, options):
+        return
+    if is_square:
+        is_table = len(data) <= sum(_is_amount(column) for _, column in data.items())
+        is_table &= not any(_are_codes(data[name]) for name in names)
+    else:
+        is_table = all(_is_sparse(data[name]) and not _are_codes(data[name]) for name in names)
+    if is_table:
+        raise InputError(
+            f"{quoted(names)} seem{'s' * (len(names) == 1)} to hold counts, but each row is taken "
+            "for one subject. Give a row for each cell of the table, with its categories in "
+            f"{'x' if len(names) == 1 else 'x and y'} and its count in weights. If the numbers "
+            "are categories, make them a factor."
+        )
+
+
+def _count_column(data: pd.DataFrame, names: Sequence[str]) -> str | None:
+    """Name a column of counts, beside which the other columns list each cell of a table once."""
+    numeric = [n for n, dtype in data.dtypes.items() if dtype.kind in "fiu" and n not in names]
+    named = [name for name in numeric if _COUNT_NAME.fullmatch(name)]
+    # Without a telling name, only a small table is worth the search.
+    for name in named or (numeric if len(data) <= 1000 else ()):
+        counts = data[name]
+        is_row_number = counts.diff().iloc[1:].eq(1).all()
+        if is_row_number or not _is_amount(counts) or (counts % 1).any() or counts.max() <= 1:
+            continue
+        for keys in (data.drop(columns=numeric), data.drop(columns=name))[: 1 + bool(named)]:
+            if _lists_cells(keys):
+                return str(name)
+    return None
+
+
+def _lists_cells(keys: pd.DataFrame) -> bool:
+    """A table may leave out its empty cells. Subjects with identifiers fill half at most."""
+    try:
+        cells = math.prod(int(column.nunique(dropna=False)) for _, column in keys.items())
+    except TypeError:
+        return False
+    return len(keys) <= cells < 2 * len(keys) and not keys.duplicated().any()
+
+
+def _is_amount(column: pd.Series) -> bool:
+    return column.dtype.kind in "fiu" and column.count() > 1 and column.min() >= 0
+
+
+def _is_sparse(column: pd.Series) -> bool:
+    return bool(column.count() < _FEWEST_EXPECTED * column.nunique())
+
+
+def _are_codes(column: pd.Series) -> bool:
+    """Whole numbers from 0 or 1 up, with hardly a gap."""
+    codes = column.dropna().unique()
+    return bool(not np.any(codes % 1) and max(codes) <= len(codes) + 1)
+
+
+def _lists_categories(data: pd.DataFrame, options: Mapping[str, Any]) -> bool:
+    """The options show that the numbers are meant as categories."""
+    p = options.get("p")
+    return options.get("levels") is not None or (p is not None and len(p) < len(data))
