@@ -207,6 +207,8 @@ class Method:
     """From Python's values, more options for R, where it can afford to redo only a part."""
     refuse: Callable[[pd.DataFrame, Mapping[str, Any]], None] | None = None
     """Given the data and options, raises ``InputError`` where both sides would misread them."""
+    r_rivals: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] | None = None
+    """From the data and options, candidates that R tries against the choice of other code."""
     native: str | None = None
     """``module:function``; by default ``rparity.methods:<name>``."""
     script: str | Path | None = None
