@@ -34,6 +34,8 @@ class Reading:
     """Finite estimates for R to climb from, where those in ``values`` are infinite limits."""
     fixes: Mapping[str, str] = field(default_factory=dict)
     """By cause code, the change to make in this library's own terms."""
+    gradient_tolerance: float | None = None
+    """Where the optimiser stops on the gradient, the largest slope per row that it accepts."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,10 @@ from ..adapter import Reading
 from ..library import Given, library
 from ..script import Script, call, literal
 
+_TIGHTER = (
+    'pass options={"ftol": 1e-14} to fit. calc_stats does not pass that on to its baseline model, '
+    "whose chi-square is -N log det of the correlations."
+)
 _MEASURES = {
     "chi2": "chisq",
     "DoF": "df",
@@ -81,7 +85,7 @@ def _read(model: Any, given: Given) -> Reading:
         conversions=("Loadings were relabelled, x ~ f as f=~x, and fit measures as lavaan's.",),
         converged=bool(model.last_result.success),
         penalised=False,
-        fixes={"python-stopped-early": 'pass options={"ftol": 1e-14} to fit.'},
+        fixes={"python-stopped-early": _TIGHTER},
     )
 
 

@@ -24,7 +24,10 @@ _ROTATIONS = {
     "promax": 'with rotate = "promax"',
     "oblimin": 'with rotate = "oblimin"',
 }
-_KAISER_FIX = "Scale each row of the loadings to unit length, rotate, and scale the rows back."
+_KAISER_FIX = (
+    "Use rparity.methods.efa or pca. Scaling each row to unit length for the rotation comes only "
+    "near, since R's varimax stops at a gain of 1e-5."
+)
 
 
 def _solution_quantities(kind: Kind) -> tuple[Quantity, ...]:

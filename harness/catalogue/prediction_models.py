@@ -42,6 +42,7 @@ ODDS_RATIOS = (
 HOSMER_P = Rule(Kind.OPTIMISED, p_value, floor=1e-15, conclusion="p")
 """performance computes it as ``1 - pchisq``."""
 _DEVIANCE = Quantity("deviance", LIKELIHOOD)
+_NO_PENALTY = "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf, tol=1e-10)."
 _BALANCE = "class balance"
 
 
@@ -162,20 +163,20 @@ METHODS = (
             Convention(
                 "penalty",
                 "with a ridge penalty of C = 1, scikit-learn's default, which glm does not have",
-                "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf).",
+                _NO_PENALTY,
                 options={"ridge": [0.0, 1.0]},
             ),
             Convention(
                 "penalty",
                 "with a ridge penalty on the slopes, which glm does not have",
-                "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf).",
+                _NO_PENALTY,
                 options=partial(_ridge, on_intercept=False),
                 last_resort=True,
             ),
             Convention(
                 "penalty",
                 "with a ridge penalty on the slopes and the intercept, as liblinear applies it",
-                "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf).",
+                _NO_PENALTY,
                 options=partial(_ridge, on_intercept=True),
                 last_resort=True,
             ),

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from ...adapters import Reading
-from ...methods.core.errors import listed
 from ..compare.sides import Comparison, Judge
 from ..report.model import Cause
 from ..sides.answer import Answer
@@ -85,9 +84,9 @@ def _lead(trial: Trial, at: int) -> str:
         return "But for its optimiser, Python matches R"
     if len(trial.conventions) > 1 and any(claim & x for i, x in enumerate(trial.claims) if i != at):
         return "With the other causes, R gives Python's values"
-    if len(trial.conventions) > 1 or left:
-        names = [name for name in trial.comparison.quantities if name in claim]
-        return f"In {listed(names, 4)}, R gives Python's values"
+    if claim and (len(trial.conventions) > 1 or left):
+        *names, last = [name for name in trial.comparison.quantities if name in claim]
+        return f"In {', '.join(names)}{' and ' * bool(names)}{last}, R gives Python's values"
     return "R gives Python's values"
 
 

@@ -11,7 +11,7 @@ from ..report.model import Cause, QuantityReport
 from ..sides.answer import Answer
 from .closing import ITERATED
 from .optimum import noise, starting_values
-from .penalty import can_be_probed, find_penalty
+from .penalty import can_be_probed, find_penalty, gradient_at
 from .search import ESTIMATES, Search, Trial
 
 _NEAR_THE_TOP = 0.005
@@ -70,7 +70,7 @@ def consult_objective(
     if (
         gap >= -slack
         and not unknown_penalty
-        and _was_climbing(trial, python, at_start, gap, digits)
+        and _was_climbing(search, trial, python, at_start, gap, digits)
     ):
         text = f"{score} R's optimum is the higher, so R is right."
         fix = "tighten the optimiser's tolerance, or allow it more iterations."
@@ -127,7 +127,7 @@ def _estimate_digits(comparison: Comparison) -> float | None:
 
 
 def _was_climbing(
-    trial: Trial, python: Reading, at_start: float, gap: float, digits: float
+    search: Search, trial: Trial, python: Reading, at_start: float, gap: float, digits: float
 ) -> bool:
     """Python must have been climbing R's objective, and not another that peaks elsewhere."""
     values, r = trial.comparison.python, trial.comparison.answer.values
@@ -142,12 +142,17 @@ def _was_climbing(
     if isinstance(claimed, float) and np.isfinite(claimed) and comparable:
         same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * min(gap, 1)
         return same_objective and (near or (not python.converged and bool(estimates.all())))
-    # With no log-likelihood to go by, any small slip in the data would look like stopping early,
-    # unless the library was run here, on the case's own.
-    by_name = bool(python.call and python.library)
-    known_model = python.penalised is False or bool(trial.answers)
-    vouched = by_name or (python.penalised and is_penalised) or digits >= _DEFAULT_TOLERANCE_DIGITS
-    return python.converged is False or bool(near and known_model and vouched)
+    if python.converged is False:
+        return True
+    if not near or not (python.penalised is False or trial.answers):
+        return False
+    # With no log-likelihood to go by, a small slip in the data would look like stopping early.
+    if search.r.case.python_is(python.library):  # It was run here, on the case's own data.
+        return True
+    if python.gradient_tolerance is not None and "n" in r:
+        slope = gradient_at(search, trial, starting_values(trial.comparison, python))
+        return slope is not None and np.abs(slope).max() <= 2 * python.gradient_tolerance * r["n"]
+    return digits >= _DEFAULT_TOLERANCE_DIGITS
 
 
 def _could_follow(judged: QuantityReport) -> bool:

@@ -44,7 +44,7 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
     shrunk = np.sum((ours / se)[is_slope] ** 2) < np.sum((theirs / se)[is_slope] ** 2)
     if not (shrunk or python.penalised) or (ours.size < 2 and not python.penalised):
         return None
-    gradient = _gradient(search, trial, start, _STEP * se)
+    gradient = gradient_at(search, trial, start)
     if gradient is None:
         return None
     # A library that is known to penalise may stop well short. Few cells can fit by chance.
@@ -63,7 +63,11 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
     return Cause("penalty", text, "turn the penalty off.")
 
 
-def _gradient(search: Search, trial: Trial, start: Values, steps: Floats) -> Floats | None:
+def gradient_at(search: Search, trial: Trial, start: Values) -> Floats | None:
+    """Return the slope of R's objective in each of Python's coefficients, if R can give it."""
+    steps = _STEP * np.asarray(trial.comparison.answer.values.get("se", np.nan), dtype=float)
+    if not (can_be_probed(search, trial) and np.isfinite(steps).all()):
+        return None
     gradient = np.zeros(steps.shape)
     for at in np.ndindex(steps.shape):
         for sign in (1, -1):

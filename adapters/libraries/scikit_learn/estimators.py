@@ -53,12 +53,16 @@ def _regression(fit: _Fit, given: Given, kind: str) -> Reading:
     if model.fit_intercept:
         coef.insert(0, INTERCEPT, model.intercept_, allow_duplicates=True)
     unpenalised = getattr(model, "penalty", "") is None or getattr(model, "C", 1) == np.inf
+    # L-BFGS stops when the mean log-likelihood's gradient is within tol.
+    by_gradient = getattr(model, "solver", "") == "lbfgs"
+    unpenalised_call = f"{kind}({_UNPENALISED[kind]}, tol=1e-10, max_iter=1000)"
     return Reading(
         {"coef": coef},
         conversions=said,
         converged=bool(np.max(model.n_iter_) < model.max_iter),
         penalised=not (unpenalised or getattr(model, "alpha", 1) == 0),
-        fixes={**_TIGHTER, "penalty": f"turn the penalty off: {kind}({_UNPENALISED[kind]})."},
+        fixes={**_TIGHTER, "penalty": f"turn the penalty off, and converge: {unpenalised_call}."},
+        gradient_tolerance=model.tol if by_gradient else None,
     )
 
 

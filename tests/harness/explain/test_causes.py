@@ -5,11 +5,15 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy import stats
 from scipy.special import ndtr
+from sklearn.linear_model import PoissonRegressor
 from statsmodels.discrete.truncated_model import HurdleCountModel
 
 from rparity.harness import check
-from rparity.methods import hurdle, poisson
+from rparity.harness.explain.search import Search
+from rparity.harness.sides.r import RSide
+from rparity.methods import hurdle, logistic, poisson
 
 FORMULA = "y ~ x + w"
 
@@ -59,11 +63,96 @@ def test_an_overflow_is_no_change_of_scale(counts):
     assert codes(explained(many, {"aic": np.inf})) == ["unexplained"]
 
 
-def test_what_a_cause_leaves_is_said_to_be_unexplained(counts):
+def test_other_data_are_no_cause_unless_they_give_every_quantity(counts):
     fit = poisson(FORMULA, counts[:-1])
-    lost, rest = explained(counts, {"coef": fit.coef, "se": fit.se * [1, 2, 3]})
-    assert (lost.code, rest.code) == ("rows-used", "unexplained")
-    assert "the gap in se." in rest.text
+    values = {"coef": fit.coef, "se": fit.se * [1, 2, 3]}
+    assert codes(explained(counts, values)) == ["unexplained"]
+
+
+def test_a_kind_of_standard_error_claims_only_what_follows_from_it(counts):
+    fit = smf.poisson(FORMULA, counts).fit(disp=0, cov_type="HC0")
+    values = {"coef": fit.params, "se": fit.bse, "p": fit.pvalues, "aic": fit.aic + 0.37}
+    errors, rest = explained(counts, values)
+    assert errors.text.startswith("In se and p, R gives Python's values with sandwich")
+    assert "the gap in aic." in rest.text
+
+
+def test_a_tiny_p_from_another_fit_is_not_blamed_on_a_subtraction(counts):
+    large = counts.assign(y=30 * counts.y)
+    p = poisson("y ~ x", large).p
+    assert p.max() < 1e-17
+    assert codes(explained(large, {"p": p + 1e-20}, "y ~ x")) == ["unexplained"]
+
+
+def test_a_ratio_of_counts_that_one_of_many_tries_hits_is_unexplained(counts):
+    # Rounding gives this share, but so does any mistake that moves as many rows.
+    python = {"share": (counts.x.round() > 0).mean()}
+    report = check(data=counts, python=python, r="function(data) list(share = mean(data$x > 0))")
+    assert codes(report.causes) == ["unexplained"]
+
+
+def test_the_correction_of_robust_errors_is_not_blamed_on_ddof(counts):
+    python = {"se": np.array([0.1234, 0.4321, 0.777]) * np.sqrt(1999 / 1997)}
+    r = "function(data) list(se = c(0.1234, 0.4321, 0.777))"
+    (cause,) = check(data=pd.DataFrame({"x": range(2000)}), python=python, r=r).causes
+    assert "sqrt(1999/1997)" in cause.text
+    assert "ddof" not in cause.fix
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"coef": [np.nan] * 3, "n": 120},
+        {"coef": [1, np.inf, 0.1]},
+        {"coef": [245.6, 1e-35, -10.2], "loglik": -5e115},
+        {"loglik": np.nan},
+    ],
+    ids=["NaN", "infinite", "diverged", "nothing but NaN"],
+)
+def test_a_failed_fit_is_named_without_a_rerun(counts, values, monkeypatch):
+    runs, answer = [], RSide.answer
+    monkeypatch.setattr(RSide, "answer", lambda r, **how: runs.append(how) or answer(r, **how))
+    assert codes(explained(counts, values)) == ["python-failed"]
+    assert not any(how.get("options") or how.get("start") for how in runs)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ x + w - 1"])
+def test_another_model_is_a_specification(counts, formula):
+    assert codes(explained(counts, {"coef": poisson(formula, counts).coef})) == ["specification"]
+
+
+def test_a_case_may_expect_the_broader_code(counts):
+    python = {"coef": poisson("y ~ x + w - 1", counts).coef}
+    expect = {"verdict": "differ", "cause": "default-option"}
+    assert check("poisson", counts, formula=FORMULA, python=python, expect=expect).ok
+
+
+def test_exchanged_successes_and_failures_are_named(counts):
+    fit = logistic("cbind(w, y) ~ x", counts, link="cloglog")
+    python = {"coef": fit.coef, "p": fit.p}
+    report = check("logistic", counts, formula="cbind(y, w) ~ x", link="cloglog", python=python)
+    assert [x.code for x in report.causes if not x.about_r] == ["reference-level"]
+
+
+def test_an_exact_rank_test_despite_ties_is_named(counts):
+    python = stats.wilcoxon(counts.y[:20], counts.w[:20], method="exact", alternative="greater")
+    options = {"x": "y", "y": "w", "paired": True, "alternative": "greater"}
+    assert codes(check("wilcox", counts[:20], python=python, **options).causes) == ["ties"]
+
+
+@pytest.mark.parametrize(
+    ("tol", "noise", "code"), [(3e-3, 0, "python-stopped-early"), (1e-10, 3e-3, "unexplained")]
+)
+def test_estimates_alone_stopped_early_only_if_their_rule_allows_it(counts, tol, noise, code):
+    columns = counts[["x", "w"]] + noise * np.random.default_rng(1).normal(size=(120, 2))
+    fit = PoissonRegressor(alpha=0, tol=tol).fit(columns, counts.y)
+    assert codes(explained(counts, fit)) == [code]
+
+
+def test_the_search_stops_at_a_count_of_reruns(counts, monkeypatch):
+    monkeypatch.setattr(Search, "most_reruns", 2)
+    (cause,) = explained(counts, {"coef": poisson(FORMULA, counts.round(1)).coef})
+    assert "stops at 2 reruns" in cause.text
 
 
 @pytest.mark.filterwarnings("ignore:Maximum Likelihood")
