@@ -2,13 +2,21 @@
 
 import json
 import os
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, given, reject, settings
+from hypothesis import strategies as st
+
+from rparity.harness import check
+from rparity.harness.strategies import problems
+from rparity.methods import InputError
 
 FIELD = Path(__file__).parent / "field"
+# These can leave a model without a finite or unique optimum, where `inconclusive` is right.
+UNDECIDABLE = {"rare_levels", "collinearity", "near_separation"}
 
 # Shrinking against R could take a failing run past its time.
 _no_shrinking = [Phase.explicit, Phase.generate]
@@ -31,3 +39,36 @@ def field():
         return data, json.loads((FIELD / name / "expect.json").read_text())
 
     return load
+
+
+@pytest.fixture(scope="session")
+def never_differs():
+    """Check awkward problems against R. None may differ, and they cannot all be inconclusive."""
+
+    def run(method, awkward, examples, *, may_refuse=False):
+        verdicts = Counter()
+
+        def judge(problem):
+            try:
+                report = check(method, problem.data, options=problem.options)
+            except InputError:
+                if may_refuse:
+                    reject()
+                raise
+            assert report.verdict in ("agree", "inconclusive"), report
+            verdicts[report.verdict] += 1
+
+        def judge_until_one_agrees(problem):
+            if not verdicts["agree"]:
+                judge(problem)
+
+        settings(max_examples=examples)(given(problems(method, awkward))(judge))()
+        if UNDECIDABLE.isdisjoint(awkward):
+            assert verdicts["agree"] >= verdicts.total() / 2, verdicts
+        elif not verdicts["agree"]:
+            singly = st.one_of([problems(method, [kind]) for kind in awkward])
+            settings(max_examples=40)(given(singly)(judge_until_one_agrees))()
+        assert verdicts["agree"], verdicts
+        return verdicts
+
+    return run

@@ -52,7 +52,10 @@ def test_well_posed_problems_agree_with_at_most_one_in_twenty_undecided(name):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", METHODS)
-def test_awkward_problems_never_differ(name):
+def test_awkward_problems_never_differ_and_some_agree(name):
     kinds = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=2, unique=True)
     counts = verdicts(name, kinds.flatmap(partial(problems, name)), max(examples(name) // 2, 2))
+    # Ties and gaps alone leave every estimate defined, so there `inconclusive` is no answer.
+    mild = verdicts(name, problems(name, ["ties", "missing"]), max(examples(name) // 4, 2))
     assert counts["agree"] + counts["inconclusive"], counts
+    assert mild["agree"] >= max(mild["inconclusive"], 1), mild

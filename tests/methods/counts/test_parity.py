@@ -233,25 +233,15 @@ def test_field_reports_give_the_right_values(field, name):
 
 
 @pytest.mark.parametrize("method", ["poisson", "negbin", "zeroinfl", "hurdle"])
-def test_awkward_data_never_differ(method):
-    _never_differ(method, ("missing", "rare_levels", "extreme_scales", "collinearity"), 5)
+def test_awkward_data_never_differ(never_differs, method):
+    never_differs(method, ("missing", "rare_levels", "extreme_scales", "collinearity"), 5)
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("awkward", AWKWARD)
 @pytest.mark.parametrize("method", ["poisson", "negbin", "zeroinfl", "hurdle"])
-def test_each_kind_of_awkward_data_never_differs(method, awkward):
-    _never_differ(method, (awkward,), 12)
-
-
-def _never_differ(method, awkward, examples):
-    @settings(max_examples=examples)
-    @given(problems(method, awkward))
-    def run(problem):
-        report = check(method, problem.data, **problem.options)
-        assert report.verdict in ("agree", "inconclusive"), report
-
-    run()
+def test_each_kind_of_awkward_data_never_differs(never_differs, method, awkward):
+    never_differs(method, (awkward,), 12)
 
 
 @pytest.mark.sweep

@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
 
 from rparity.harness import check, load_data
-from rparity.harness.strategies import AWKWARD, problems
+from rparity.harness.strategies import AWKWARD
 from rparity.methods import InputError, StatisticalWarning, efa
 from rparity.methods.core.na import is_na
 from rparity.reference import evaluate
@@ -59,10 +58,8 @@ def test_maximum_likelihood_gives_the_test_of_factanal(items):
     assert efa(complete, nfactors=3, fm="ml").statistic == pytest.approx(theirs, rel=1e-6)
 
 
-@settings(max_examples=6)
-@given(problems("efa", awkward=AWKWARD))
-def test_awkward_data_never_differ(problem):
-    assert check("efa", problem.data, **problem.options).verdict in ("agree", "inconclusive")
+def test_awkward_data_never_differ(never_differs):
+    assert never_differs("efa", AWKWARD, 6)["agree"] >= 3
 
 
 def test_the_reported_varimax_loadings(field):

@@ -3,10 +3,9 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
 
 from rparity.harness import check, load_data
-from rparity.harness.strategies import AWKWARD, problems
+from rparity.harness.strategies import AWKWARD
 from rparity.methods import InputError, StatisticalWarning, pca
 from rparity.methods.core.na import is_na
 from rparity.methods.factors.correlation import correlations
@@ -47,10 +46,8 @@ def test_missing_answers_are_treated_as_in_psych(use):
     assert scores.dropna().index.equals(items.dropna().index)
 
 
-@settings(max_examples=6)
-@given(problems("pca", awkward=AWKWARD))
-def test_awkward_data_never_differ(problem):
-    assert check("pca", problem.data, **problem.options).verdict in ("agree", "inconclusive")
+def test_awkward_data_never_differ(never_differs):
+    assert never_differs("pca", AWKWARD, 6)["agree"] >= 3
 
 
 def test_the_reported_eigenvalues_and_loadings(field):

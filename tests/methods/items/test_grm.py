@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
 from scipy.stats import norm
 from statsmodels.tools.numdiff import approx_hess3
 
 from rparity.harness import check, load_data
-from rparity.harness.strategies import AWKWARD, problems
+from rparity.harness.strategies import AWKWARD
 from rparity.methods import StatisticalWarning, grm
 from rparity.methods.core.na import is_na
 
@@ -193,8 +192,5 @@ def test_the_chances_of_an_items_answers_follow_its_parameters(pilot):
 
 @pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
-@settings(max_examples=4)
-@given(problems("grm", AWKWARD))
-def test_problems_that_are_awkward_in_every_way_never_differ(problem):
-    report = check("grm", problem.data, **problem.options)
-    assert report.verdict in ("agree", "inconclusive"), report
+def test_problems_that_are_awkward_in_every_way_never_differ(never_differs):
+    never_differs("grm", AWKWARD, 4)

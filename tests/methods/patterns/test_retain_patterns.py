@@ -1,11 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
 
 from rparity.cases.datasets.diet import FOODS, simulate
 from rparity.harness import check
-from rparity.harness.strategies import problems
 from rparity.methods import InputError, StatisticalWarning, coxph, pca, retain_patterns
 from rparity.methods.core.na import is_na
 from rparity.methods.core.rng import RStream
@@ -149,11 +147,8 @@ def test_a_cfa_where_lavaan_finds_the_lower_of_two_optima_is_reported(cohort, op
 
 
 @pytest.mark.sweep
-@settings(max_examples=10)
-@given(problems("retain_patterns", awkward=["ties", "missing", "collinearity"]))
-def test_awkward_cohorts_never_differ(problem):
-    report = check("retain_patterns", problem.data, **problem.options)
-    assert report.verdict in ("agree", "inconclusive"), report
+def test_awkward_cohorts_never_differ(never_differs):
+    never_differs("retain_patterns", ["ties", "missing", "collinearity"], 10)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from rparity.harness import check, load_data
-from rparity.harness.strategies import AWKWARD, problems
+from rparity.harness.strategies import AWKWARD
 from rparity.methods import coxph
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
@@ -77,9 +75,5 @@ def test_the_older_test_of_proportionality_is_named_as_the_cause(field):
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-@settings(max_examples=4)
-@given(data=st.data())
-def test_awkward_problems_never_differ(kind, data):
-    problem = data.draw(problems("coxph", awkward=[kind]))
-    report = check("coxph", problem.data, **problem.options)
-    assert report.verdict in ("agree", "inconclusive"), report
+def test_awkward_problems_never_differ(never_differs, kind):
+    never_differs("coxph", [kind], 4)

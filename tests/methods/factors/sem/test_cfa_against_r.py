@@ -1,11 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from rparity.harness import check
-from rparity.harness.strategies import AWKWARD, problems
+from rparity.harness.strategies import AWKWARD
 from rparity.methods import cfa
 from rparity.reference import evaluate
 
@@ -156,18 +154,11 @@ def test_semopys_criteria_are_explained(field):
     assert "parameterisation" in [cause.code for cause in report.causes]
 
 
-@settings(max_examples=3)
-@given(problems("cfa", awkward=["missing", "ties"]))
-def test_incomplete_rounded_problems_never_differ(problem):
-    report = check("cfa", problem.data, **problem.options)
-    assert report.verdict in ("agree", "inconclusive"), report
+def test_incomplete_rounded_problems_never_differ(never_differs):
+    never_differs("cfa", ["missing", "ties"], 3)
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("kind", AWKWARD)
-@settings(max_examples=3)
-@given(data=st.data())
-def test_awkward_problems_never_differ(kind, data):
-    problem = data.draw(problems("cfa", awkward=[kind]))
-    report = check("cfa", problem.data, **problem.options)
-    assert report.verdict in ("agree", "inconclusive"), report
+def test_awkward_problems_never_differ(never_differs, kind):
+    never_differs("cfa", [kind], 3)
