@@ -10,6 +10,7 @@ from keyword import iskeyword
 
 import pandas as pd
 
+from ..methods.core.contrasts import contrasts_of
 from ..methods.core.formula import formula_columns, model_frame
 from ..methods.core.formula.syntax import Node, parse
 from ..methods.core.formula.terms import expand, split_parts
@@ -82,7 +83,7 @@ class Formula:
     def right(self, part: int = 0) -> str:
         """Write a right-hand side, without offsets or special terms."""
         terms = self.parts[part]
-        written = [":".join(self.term(terms.variables[i]) for i in term) for term in terms.terms]
+        written = [":".join(self._coded(terms.variables[i]) for i in term) for term in terms.terms]
         return " + ".join(written if terms.intercept else ["0", *written]) or "1"
 
     def whole(self, response: str | None = None) -> str:
@@ -136,6 +137,23 @@ class Formula:
         """Return the names of the columns inside the calls of a function such as ``strata``."""
         calls = [node for node in self.parts[0].specials if node.value == function]
         return [self.name(each) for node in calls for each in node.children]
+
+    def _coded(self, node: Node) -> str:
+        """Write a variable with the contrasts that are stored on it, unless they have lapsed."""
+        name = (node.children[0] if node.calls("as.factor", "I") else node).value
+        stored = contrasts_of(self.script.data, name) if name in self._names else None
+        values = self.frame.variables.get(node.value if node.kind == "name" else node.label)
+        if stored is None or values is None or values.nunique() < len(stored["levels"]):
+            return self.term(node)
+        if self.script.library == "lifelines" or node.kind != "name":
+            self.script.refuse(f"the contrasts stored on {node.label}", _ADVICE)
+        rows = literal(zip(*stored["columns"], strict=True))
+        suffixes = literal([f"[{each}]" for each in stored["names"]])
+        variable = f"contrasts_{self._names[name]}_"
+        line = f"{variable} = patsy.ContrastMatrix({rows}, {suffixes})"
+        if line not in self.script.lines:
+            self.script.add("import patsy", line)
+        return f"C({self.term(node)}, {variable})"
 
     def _code(self, node: Node, *, in_formula: bool) -> str:
         inner = [self._code(child, in_formula=in_formula) for child in node.children]

@@ -75,8 +75,12 @@ def read_candidates(model: Glm) -> list[Candidate]:
                 f"{label} is not a single variable, so it cannot be compared between the classes. "
                 "List the candidates one by one; step takes interactions and polynomials."
             )
+        # Stored contrasts can code many levels in one column.
+        is_factor = isinstance(variable, pd.Series) and variable.dtype == "category"
+        if variable is not None and is_factor and columns.shape[1] < variable.nunique() - 1:
+            columns = variable.cat.codes.to_numpy()[:, None]
         distinct, codes = np.unique(columns, axis=0, return_inverse=True)
-        categorical = columns.shape[1] > 1 or len(distinct) == 2
+        categorical = is_factor or columns.shape[1] > 1 or len(distinct) == 2
         values = codes.ravel().astype(float) if categorical else columns[:, 0]
         candidates.append(Candidate(values, categorical))
     return candidates

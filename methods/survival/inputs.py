@@ -68,7 +68,12 @@ def survival_data(
         column(data, cluster)
         formula = f"{formula} + cluster({quote_name(cluster)})"
     frame = model_frame(
-        formula, data, weights=weights, specials=("strata", "cluster"), force_intercept=True
+        formula,
+        data,
+        weights=weights,
+        specials=("strata", "cluster"),
+        force_intercept=True,
+        keep_contrasts=True,
     )
     response, clusters = frame.response, frame.specials["cluster"]
     if not isinstance(response, pd.DataFrame) or "status" not in response.columns[-1:]:

@@ -86,11 +86,13 @@ def model_frame(
     parts: int = 1,
     specials: Sequence[str] = (),
     force_intercept: bool = False,
+    keep_contrasts: bool = False,
 ) -> ModelFrame:
     """Evaluate a formula on the data, drop incomplete rows, and build a design for each part.
 
     ``specials`` names functions whose terms stay out of the design. ``force_intercept`` ignores
-    ``- 1``, as a Cox model does.
+    ``- 1``, and ``keep_contrasts`` keeps the unused levels of a factor with stored contrasts, both
+    as a Cox model does.
     """
     if not isinstance(formula, str):
         raise InputError(f'a formula is text, such as "y ~ x", not {type(formula).__name__}.')
@@ -108,9 +110,11 @@ def model_frame(
     dropped = len(data) - len(rows)
     for node in nodes:
         value = values[node.label].take(rows) if dropped else values[node.label]
-        values[node.label] = value.without_unused() if isinstance(value, Factor) else value
-        if isinstance(value, Factor) and value.contrasts and not value.counts().all():
-            notes += (f"{node.label} has an unused level, so its stored contrasts do not apply.",)
+        if isinstance(value, Factor) and not (keep_contrasts and value.contrasts):
+            if value.contrasts and not value.counts().all():
+                notes += (f"{node.label} has an unused level: its stored contrasts do not apply.",)
+            value = value.without_unused()
+        values[node.label] = value
         if node.label in used:
             refuse_infinite(node, value, rows)
     if weight is not None:

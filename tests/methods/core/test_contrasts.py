@@ -48,8 +48,9 @@ def test_coefficients_are_those_of_the_saved_factor(folder, term):
     assert fit.coef.to_dict() == in_r(folder / "d.rds", f"breaks ~ {term}")
 
 
-def test_r_is_given_them_too(folder):
-    report = check("poisson", folder / "d.rds", formula="breaks ~ named")
+@pytest.mark.parametrize("python", ["native", "statsmodels"])
+def test_both_sides_are_given_them(folder, python):
+    report = check("poisson", folder / "d.rds", formula="breaks ~ named", python=python)
     assert report.verdict == "agree"
     assert report.quantities["coef"].r.to_dict() == in_r(folder / "d.rds", "breaks ~ named")
 
@@ -58,6 +59,13 @@ def test_they_lapse_with_an_unused_level(folder):
     fit = poisson("breaks ~ sum", load_data(folder / "d.rds").head(18))
     assert fit.coef.to_dict() == in_r(folder / "d.rds", "breaks ~ sum", 18)
     assert "stored contrasts do not apply" in fit.notes[0]
+
+
+def test_a_cox_model_keeps_them_with_an_unused_level(folder):
+    data = load_data(folder / "d.rds").head(18).assign(event=1)
+    report = check("coxph", data, formula="Surv(breaks, event) ~ sum")
+    assert report.verdict != "differ", report
+    assert list(report.quantities["coef"].python.index) == ["sum1", "sum2"]
 
 
 def test_an_unknown_function_is_refused_until_the_type_is_set(folder):
