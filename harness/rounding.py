@@ -59,12 +59,17 @@ def measure_zeros(r: RSide, comparison: Comparison) -> Zeros:
     if not (suspects or (recording and any(((x > 0) & (x < 1e-8)).any() for x in sizes))):
         return Zeros()
     evidence: list[Answer] = []
+    unsettled = {name: np.ones(limits[name].shape, dtype=bool) for name in suspects}
     for columns in _column_choices(numbers):
         answers = _rescaled_answers(r, numbers[columns])
         evidence += answers
         for name in suspects if answers else ():
-            limits[name] = np.fmax(limits[name], np.fmin(_limit(judged[name], answers), ceiling))
-        if not any(_is_open(judged[name], ceiling, limits[name]).any() for name in suspects):
+            limit, moved = _limit(judged[name], answers)
+            limits[name] = np.fmax(limits[name], np.fmin(limit, ceiling))
+            # A cell that follows these columns smoothly is a true value.
+            unsettled[name] = unsettled[name] & ~(moved & (limit == 0))
+        left = (unsettled[x] & _is_open(judged[x], ceiling, limits[x]) for x in suspects)
+        if not any(each.any() for each in left):
             break
     notes = []
     if r.recorder.mode == "replay" and not evidence:
@@ -115,17 +120,18 @@ def _rescaled_answers(r: RSide, numbers: pd.DataFrame) -> list[Answer]:
     return answers
 
 
-def _limit(judged: QuantityReport, answers: list[Answer]) -> Floats:
+def _limit(judged: QuantityReport, answers: list[Answer]) -> tuple[Floats, Flags]:
+    """Return the size up to which each cell is rounding error, and whether it moved at all."""
     theirs = cells(judged.r)[0]
     values = [answer.values.get(judged.name) for answer in answers]
     if any(value is None or np.shape(value) != theirs.shape for value in values):
-        return np.zeros(theirs.shape)
+        return np.zeros(theirs.shape), np.zeros(theirs.shape, dtype=bool)
     # Sizes, since an eigenvector may flip; second differences, since the change is a trend.
     with np.errstate(invalid="ignore", over="ignore"):
         sizes = np.abs([cells(value)[0] for value in values])
         noise = np.abs(np.diff(sizes, n=2, axis=0)).max(axis=0)
         is_zero = np.isfinite(noise) & (np.abs(theirs) <= _R_NOISES * noise)
-        return np.where(is_zero, _PYTHON_NOISES * noise, 0.0)
+        return np.where(is_zero, _PYTHON_NOISES * noise, 0.0), np.ptp(sizes, axis=0) > 0
 
 
 def _unmeasured_limit(judged: QuantityReport) -> Floats:

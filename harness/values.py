@@ -53,7 +53,9 @@ def with_nan_as_missing(value: Value) -> Value:
     if isinstance(value, pd.Series):
         return pd.Series(with_na(value), value.index) if value.dtype == np.float64 else value
     value = value.copy()
-    for position in np.flatnonzero(value.isna().any()):
+    for position in np.flatnonzero(
+        value.isna().any().to_numpy() & (value.dtypes == np.float64).to_numpy()
+    ):
         value.isetitem(position, with_nan_as_missing(value.iloc[:, position]).array)
     return value
 

@@ -29,6 +29,7 @@ def small_cell(value: Any, r: Values) -> float:
     sizes = np.abs(_finite(value))
     if not (sizes := sizes[sizes > 0]).size:
         return 0.0
+    sizes = sizes[:: len(sizes) // 10_000 + 1]
     # What rounding leaves of a zero is no size.
     sizes = sizes[sizes > 1e-14 * np.quantile(sizes, 0.9, method="higher")]
     return float(np.quantile(sizes, 0.1, method="lower"))

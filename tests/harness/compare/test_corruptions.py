@@ -27,14 +27,14 @@ ERRORS = {
 }
 STANDARDISED = re.compile(
     r"loadings|communality|uniquenesses|phi|structure|weights?|std_all|fit|mi|scores?|fitted|"
-    r"residuals|predictions|intercepts|statistic|z|tests|zph|wald|lr|groups|hosmer_lemeshow|delta|"
-    r"\w+_counts|apparent|optimism|corrected|cross_validated|checked_importance|congruence|"
+    r"residuals|predictions|intercepts|statistic|z|tests|zph|lr|groups|hosmer_lemeshow|delta|"
+    r"\w+_counts|apparent|corrected|cross_validated|checked_importance|congruence|"
     r"ss_loadings|se_std_all|cfa_loadings|threshold"
 )
 
 
 def smallest_fault(name, label, value, values):
-    """For other code, twice what the docs promise to find. ``label`` is the cell's row and column."""
+    """Twice what the docs promise to find in other code. ``label`` is a row and a column."""
     size, row = abs(value), label[0]
 
     def beside(other):
@@ -55,6 +55,10 @@ def smallest_fault(name, label, value, values):
     elif "_ratio" in name or name == "baseline_hazard":
         se = beside("se") if "_ratio" in name else 0
         size *= 1 + abs(np.log(size or 1)) + 5 * se
+    elif name == "optimism":
+        size = max(size, abs(beside("apparent")), 1)
+    elif name == "wald":
+        size = max(size, values[name].loc[row, "df"])
     elif name == "epc":
         size = max(size, size / np.sqrt(max(beside("mi"), 1e-300)))
     elif name == "scores" and "std_all" in values:
@@ -179,7 +183,8 @@ OWN_R = """function(data) {
   tails <- exp(-rank(data$dose[1:6])^3)
   list(table = cbind(data[1:8, ], p = c(0.0499999999, 0.050000001, tails)),
        mixed = c(total = sum(data$price), dose = mean(data$dose), p = 1e-80), p = c(0.4, tails),
-       running = cumsum(data$dose), first = data$dose[1], zero = mean(data$price - mean(data$price)))
+       running = cumsum(data$dose), first = data$dose[1],
+       zero = mean(data$price - mean(data$price)))
 }"""
 
 
