@@ -188,9 +188,8 @@ two_part_answer <- function(problem, data, start) {
   # At an ordinary maximum, pscl itself gives the likelihood and the fitted values there.
   coef <- replace(result$values$coef, is.na(result$values$coef), 0)
   owner <- pmin(rep(1:2, lengths(problem$aliased)), length(fits))
-  result$model <- pscl_at(problem$call, data, lapply(seq_along(fits), function(k) {
-    c(coef[owner == k], fits[[k]]$extra)
-  }))
+  optimum <- lapply(seq_along(fits), function(k) c(coef[owner == k], fits[[k]]$extra))
+  result$model <- pscl_at(problem$call, data, optimum)
   kept <- which(!unlist(problem$aliased))
   result$model$vcov[] <- NA
   result$model$vcov[kept, kept] <- block_diagonal(lapply(fits, function(each) {
@@ -199,7 +198,22 @@ two_part_answer <- function(problem, data, start) {
   }))
   result$values$loglik <- as.numeric(result$model$loglik)
   result$values$fitted <- as.vector(result$model$fitted.values)
-  if (!is.null(default)) result$findings <- hessian_finding(result$values, default)
+  if (is.null(default)) return(result)
+  # An error that pscl misses by over 1% must be borne out by the curvature of pscl's own likelihood.
+  error <- replace(abs(default$se / result$values$se - 1), is.nan(default$se), Inf)[kept]
+  if (isTRUE(max(error) > 0.01)) {
+    worst <- kept[which.max(error)]
+    k <- owner[worst]
+    own <- kept[owner[kept] == k]
+    moved <- c(match(own, which(owner == k)), sum(owner == k) + seq_along(fits[[k]]$extra))
+    move <- 0.003 * fits[[k]]$covariance[, match(worst, own)] / result$values$se[[worst]]
+    fall <- sum(vapply(c(-1, 1), function(side) {
+      optimum[[k]][moved] <- optimum[[k]][moved] + side * move
+      result$values$loglik - as.numeric(pscl_at(problem$call, data, optimum)$loglik)
+    }, 0))
+    if (!isTRUE(abs(fall / 0.003^2 - 1) < 0.01)) return(replace(result, "approximations", list(list())))
+  }
+  result$findings <- hessian_finding(result$values, default)
   result
 }
 

@@ -36,6 +36,9 @@ run_negbin <- function(data, formula, weights = NULL, start = NULL, information 
     c(WALD_QUANTITIES, "se_theta"), within = 0.01
   ))
   if (length(result$undetermined)) return(result)
+  # The likelihood here is this script's, so it proves nothing unless MASS's is the same.
+  own <- -MASS::negative.binomial(theta)$aic(problem$y, 1, result$values$fitted, problem$weights) / 2
+  if (theta < 1e6 && !isTRUE(abs(own - result$values$loglik) < 1e-4)) result$objectives <- rep(NA_real_, 2)
   again <- problem$call
   again$start <- replace(result$values$coef, is.na(result$values$coef), 0)
   again$init.theta <- theta

@@ -89,7 +89,10 @@ def test_a_heywood_case_is_diagnosed_and_follows_psych(fm):
     data = triad(0.8, 0.7, 0.45)
     with pytest.warns(StatisticalWarning, match="Heywood case: the factors leave 'x0'"):
         assert efa(data, fm=fm).heywood == ("x0",)
-    check("efa", data, fm=fm).assert_ok()
+    report = check("efa", data, fm=fm)
+    # At a bound psych's minres stops where its own criterion is better than at ours.
+    assert report.verdict == ("inconclusive" if fm == "minres" else "agree")
+    assert report.quantities["loadings"].digits > 6
 
 
 def test_principal_axes_that_run_away_give_no_numbers():
