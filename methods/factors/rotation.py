@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,13 @@ OBLIQUE = ("promax", "oblimin")
 
 _Criterion = Callable[[Floats], tuple[float, Floats]]
 """From loadings: a measure of their complexity, and its gradient."""
+
+# A step is taken if the criterion falls by this share of what its slope promised.
+_ENOUGH = 0.1
+_LONGER, _SHORTER = 1.7, 0.3
+_MOST_TRIALS = 20_000
+# Relative to the summed squared loadings: a gradient that counts as zero, and a fall that is lost.
+_LEVEL, _ROUNDING = 1e-14, 1e-11
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,43 +105,54 @@ def _quartimin(loadings: Floats) -> tuple[float, Floats]:
     return np.vdot(squares, elsewhere) / 4, loadings * elsewhere
 
 
+class _Position(NamedTuple):
+    """Factor axes on the set of rotations, and the criterion's gradient along that set."""
+
+    axes: Floats
+    transform: Floats
+    value: float
+    gradient: Floats
+
+
+def _orthogonal_position(loadings: Floats, criterion: _Criterion, near: Floats) -> _Position:
+    """Project onto the orthogonal matrices (Jennrich 2001)."""
+    left, _, right = np.linalg.svd(near)
+    axes = left @ right
+    value, slope = criterion(rotated := loadings @ axes)
+    turn = rotated.T @ slope
+    return _Position(axes, axes, value, axes @ (turn - turn.T) / 2)
+
+
+def _oblique_position(loadings: Floats, criterion: _Criterion, near: Floats) -> _Position:
+    """Project onto the matrices with columns of unit length (Jennrich 2002)."""
+    axes = near / np.sqrt((near * near).sum(axis=0))
+    transform = np.linalg.inv(axes).T
+    value, slope = criterion(rotated := loadings @ transform)
+    gradient = -transform @ (slope.T @ rotated)
+    return _Position(axes, transform, value, gradient - axes * (axes * gradient).sum(axis=0))
+
+
 def _project(loadings: Floats, criterion: _Criterion, oblique: bool) -> tuple[Floats, bool]:
-    """Minimise by Jennrich's gradient projection, from the identity.
+    """Minimise by gradient projection from the identity (Bernaards and Jennrich 2005).
 
-    Barzilai-Borwein steps, which need only beat the last ten values, take the same path as
-    GPArotation's default, and so end in the same local minimum.
+    Each step goes down the projected gradient and back onto the rotations. It is shortened until
+    the criterion falls enough, and the next one starts longer.
     """
-
-    def evaluate(axes: Floats) -> tuple[Floats, Floats, float, Floats]:
-        if oblique:
-            axes = axes / np.sqrt((axes * axes).sum(axis=0))
-            transform = np.linalg.inv(axes).T
-            value, slope = criterion(rotated := loadings @ transform)
-            gradient = -transform @ (slope.T @ rotated)
-            return axes, transform, value, gradient - axes * (axes * gradient).sum(axis=0)
-        left, _, right = np.linalg.svd(axes)
-        axes = left @ right
-        value, slope = criterion(loadings @ axes)
-        turn = (loadings @ axes).T @ slope
-        return axes, axes, value, axes @ (turn - turn.T) / 2
-
-    axes, transform, value, gradient = evaluate(np.eye(loadings.shape[1]))
-    history, step = [value], 2.0
-    tolerance = 1e-14 * np.vdot(loadings, loadings)
-    for _ in range(5000):
-        steepness = np.vdot(gradient, gradient)
-        if steepness < tolerance**2:
+    position = partial(_oblique_position if oblique else _orthogonal_position, loadings, criterion)
+    here = position(np.eye(loadings.shape[1]))
+    size = float(np.vdot(loadings, loadings))
+    step = 1 / size
+    for _ in range(_MOST_TRIALS):
+        steepness = np.vdot(here.gradient, here.gradient)
+        if steepness < (_LEVEL * size) ** 2:
             break
-        # Near the minimum a true gain is below the rounding error of the value.
-        ceiling = max(history[-10:]) + tolerance
-        for _ in range(11):
-            trial, transform, value, trial_gradient = evaluate(axes - step * gradient)
-            if ceiling - value > step * steepness / 2:
-                break
-            step /= 2
-        moved = trial - axes
-        bend = abs(np.vdot(moved, trial_gradient - gradient))
-        step = min(max(float(np.vdot(moved, moved) / bend), 1e-10), 20.0) if bend else step
-        axes, gradient = trial, trial_gradient
-        history.append(value)
-    return transform, bool(np.abs(gradient).max() < 1e-9)
+        trial = position(here.axes - step * here.gradient)
+        fall = here.value - trial.value
+        if abs(fall) < _ROUNDING * size:
+            # The mean of the slopes at both ends still has the digits that the values have lost.
+            fall = step * (steepness + np.vdot(here.gradient, trial.gradient)) / 2
+        if fall > _ENOUGH * step * steepness:
+            here, step = trial, step * _LONGER
+        else:
+            step *= _SHORTER
+    return here.transform, bool(np.abs(here.gradient).max() < 1e-9)
