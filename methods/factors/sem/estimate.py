@@ -20,6 +20,7 @@ from .structure import COVARIANCE, LOADING, Group, Implied
 # An eigenvalue of the information, scaled to unit diagonal, below which a direction is flat.
 _FLAT = 1e-10
 _SCATTERED_STARTS, _MOST_TURNED = 3, 8
+_NEGATIVE_STARTS, _MOST_NEGATIVE = 6, 24  # For each factor, and in all.
 # Rival starts times parameters cubed: a few seconds. Every model is allowed one start.
 _RIVAL_WORK = 2e9
 # A loading that ends at this multiple of its start is taken to be running away.
@@ -193,6 +194,14 @@ def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
     rng = np.random.default_rng(0)
     for _ in range(_SCATTERED_STARTS):
         yield starting_values(groups, rng)
+    # A weak factor's maximum can have a negative variance, where no proper start leads.
+    allowed = max(int(_RIVAL_WORK / len(runaway) ** 3), 1)
+    factors = list(groups[0].variables.indicators) * _NEGATIVE_STARTS
+    for factor in factors[: min(allowed, _MOST_NEGATIVE)]:
+        start = starting_values(freed or groups, rng, negative=factor)
+        top = _approach(freed or groups, start, iterations=40)[1]
+        if top.converged:
+            yield with_markers(groups, freed, top.estimate) if freed else top.estimate
 
 
 def _beyond_infinity(groups: Sequence[Group], runaway: Floats) -> Floats:

@@ -15,14 +15,19 @@ _STRONG = 0.15
 
 
 def starting_values(
-    groups: Sequence[Group], rng: np.random.Generator | None = None, turned: Collection[str] = ()
+    groups: Sequence[Group],
+    rng: np.random.Generator | None = None,
+    turned: Collection[str] = (),
+    negative: str | None = None,
 ) -> Floats:
     """Return estimates at which every group's covariance is positive definite.
 
     For a fresh attempt, ``rng`` scatters the loadings, and the ``turned`` factors take the second
-    axis of their indicators.
+    axis of their indicators. The factor named ``negative`` starts with a negative variance.
     """
     guess = _guesses(groups, rng, turned)[0]
+    if negative is not None:
+        _negate(guess, negative, groups[0].variables.indicators[negative])
     size = 1 + max(group.free.max(initial=-1) for group in groups)
     total, count, is_variance = np.zeros(size), np.zeros(size), np.zeros(size, dtype=bool)
     for group in groups:
@@ -44,6 +49,16 @@ def starting_values(
         "model: with its fixed and starting values, the covariance matrix that it implies is not "
         "positive definite. Check the variances fixed at zero and the fixed covariances."
     )
+
+
+def _negate(guess: dict[Key, float], factor: str, indicators: Sequence[str]) -> None:
+    """Give a factor a small negative variance, and its indicators what it explained."""
+    variance = guess[factor, "~~", factor]
+    for name in indicators:
+        guess[name, "~~", name] += variance * guess[factor, "=~", name] ** 2
+    for key in guess:
+        if key[1] == "~~" and factor in key:
+            guess[key] *= -0.5 / len(indicators) if key[0] == key[2] else 0.5
 
 
 def divided_factors(groups: Sequence[Group]) -> list[str]:

@@ -162,3 +162,15 @@ def test_incomplete_rounded_problems_never_differ(never_differs):
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_problems_never_differ(never_differs, kind):
     never_differs("cfa", [kind], 3)
+
+
+def test_a_weak_factor_whose_maximum_has_a_negative_variance_is_fitted():
+    rng = np.random.default_rng(16)
+    n = int(rng.choice([50, 80, 150]))
+    factors = rng.multivariate_normal([0, 0], [[1, 0.3], [0.3, 1]], n)[:, [0, 0, 0, 1, 1, 1]]
+    loadings = rng.uniform(0.3, 0.8, 6)
+    items = 3 + factors * loadings + rng.normal(size=(n, 6)) * np.sqrt(1 - loadings**2)
+    data = pd.DataFrame(items.round().clip(1, 5)).add_prefix("x")
+    report = check("cfa", data, model="f =~ x0 + x1 + x2\ng =~ x3 + x4 + x5")
+    assert report.verdict == "agree"
+    assert report.result.coef["f~~f"] < 0
