@@ -72,6 +72,7 @@ def coxph(
         _estimate=estimate,
         _predictor=predictor,
         _strata=given.strata,
+        _stratum=given.follow_up.stratum,
         _cluster=given.cluster,
         _transform=transform,
         _centered=basehaz_centered,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.na import NA
@@ -53,6 +54,19 @@ class Estimate:
     limits: dict[int, float]
     """The columns whose coefficients are infinite, or NA because nothing then determines them."""
     converged: bool
+
+    def hazard_shares(self, stratum: Ints) -> Floats | float:
+        """Return the multiple of each event's hazard that remains, given the original strata.
+
+        In a limit, exact ties can join events of several levels. The highest takes all the hazard.
+        """
+        if not self.limits or self.problem.ties != "exact":
+            return 1.0
+        follow_up, events = self.problem.sets.follow_up, self.problem.sets.events
+        level = pd.Series(follow_up.stratum[events])
+        together = [stratum[events], follow_up.stop[events]]
+        highest = level == level.groupby(together).transform("max")
+        return np.asarray(highest / highest.groupby(together).transform("mean"))
 
 
 def estimate_coefficients(problem: Problem) -> Estimate:

@@ -67,9 +67,9 @@ class Hazards:
         loglik = self.loglik if np.isfinite(self.loglik) else -np.inf
         return loglik, self.gradient(), self.information()
 
-    def martingale_residuals(self) -> Floats:
-        """Return each row's events, less those expected."""
-        return self.sets.follow_up.event - self.risk * self.accumulated(self.hazard)
+    def martingale_residuals(self, by_event: Floats | float = 1.0) -> Floats:
+        """Return each row's events, less those expected, with each hazard times ``by_event``."""
+        return self.sets.follow_up.event - self.risk * self.accumulated(by_event * self.hazard)
 
     def score_residuals(self) -> Floats:
         """Return each row's weighted part of the gradient, as in Lin and Wei (1989)."""

@@ -55,6 +55,7 @@ class CoxFit(RegressionFit):
     _estimate: Estimate
     _predictor: Predictor
     _strata: list[str] | None
+    _stratum: Ints
     _cluster: Ints | None
     _transform: Transform
     _centered: bool
@@ -83,8 +84,10 @@ class CoxFit(RegressionFit):
     @cached_property
     def residuals(self) -> pd.Series:
         """The martingale residuals."""
-        residuals = self._hazards.martingale_residuals() if self._estimate.converged else NA
-        return pd.Series(residuals, self.fitted.index)
+        if not self._estimate.converged:
+            return pd.Series(NA, self.fitted.index)
+        shares = self._estimate.hazard_shares(self._stratum)
+        return pd.Series(self._hazards.martingale_residuals(shares), self.fitted.index)
 
     @cached_property
     def zph(self) -> pd.DataFrame | None:

@@ -24,8 +24,9 @@ class FollowUp:
     weights: Floats
 
     def split(self, level: Ints) -> "FollowUp":
-        """Return the same follow-up, with each stratum divided by ``level``."""
-        return replace(self, stratum=pd.factorize(self.stratum * (level.max() + 1) + level)[0])
+        """Return the same follow-up, with each stratum divided by ``level``, in rising order."""
+        divided = self.stratum * (level.max() + 1) + level
+        return replace(self, stratum=pd.factorize(divided, sort=True)[0])
 
 
 def distinct_times(values: Floats) -> tuple[Floats, Ints]:

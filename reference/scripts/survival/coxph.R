@@ -31,17 +31,22 @@ run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NU
       if (extras && finite) coxph_extras(fit, transform, basehaz_centered, approximate_zph,
                                          baseline_ties))
   }
+  first$x <- top$fit$x <- coxph_rowwise_matrix(first, data)
   default <- if (extras) read(first, !length(top$open))
+  if (!is.null(default$tests)) default$tests["wald", ] <- coxph_test_row(first$wald.test, top$aliased)
   notes <- character()
-  if (!is.null(first$rscore) && !is.null(first$offset)) {
+  uneven <- coxph_is_uneven(first, top$aliased)
+  if (!is.null(first$rscore) && (uneven || !is.null(first$offset))) {
     top$fit$rscore <- coxph_robust_score(refit(iter.max = 0), top$aliased)
+  }
+  if (!is.null(first$rscore) && !is.null(first$offset)) {
     notes <- paste0("coxph leaves the offset out of its robust score test, and gives ",
                     format(c(first$rscore)), ". The test shown has the offset.")
     default$tests <- NULL
   }
   if (!length(top$open) && length(tied <- coxph_concordance_with_ties(top$fit))) {
     top$fit$concordance <- tied
-    notes <- c(notes, paste0("Rounding in coxph's matrix product breaks ties between rows with equal ",
+    notes <- c(notes, paste0("Rounding in coxph's arithmetic breaks ties between rows with equal ",
                              "covariates. The concordance shown keeps them; coxph's own is ",
                              format(first$concordance[["concordance"]]), "."))
   }
@@ -51,6 +56,10 @@ run_coxph <- function(data, formula, ties = "efron", robust = NULL, weights = NU
   values <- read(top$fit, !length(top$open))
   answer(values, text, default, setdiff(seq_len(nrow(data)), first$na.action),
          coxph_undetermined(top, values, extras), notes = notes, model = top$fit,
+         approximations = list(if (uneven) approximation(paste(
+           "coxph's Wald and robust score tests drop columns whose units are far from the others'.",
+           "The tests shown, and cox.zph's, were made in even units."
+         ), "tests")),
          objective = objective(values$loglik, top$converged, top$at_start))
 }
 
@@ -59,6 +68,26 @@ coxph_classed <- function(fit) {
   if (inherits(fit, "coxph")) return(fit)
   fit$method <- "exact"
   structure(fit, class = "coxph")
+}
+
+# poly() gives equal values columns that differ by rounding. Its rule for new data does not.
+coxph_rowwise_matrix <- function(fit, data) {
+  if (!any(grepl("poly(", colnames(fit$x), fixed = TRUE))) return(fit$x)
+  used <- setdiff(seq_len(nrow(data)), fit$na.action)
+  fit$x[] <- stats::model.matrix(fit, data = data[used, , drop = FALSE])
+  fit$x
+}
+
+# Whether the variances are so far apart that survival may take a column for a redundant one.
+coxph_is_uneven <- function(fit, aliased) {
+  any(!aliased) && isTRUE(diff(range(log10(diag(fit$var)[!aliased]))) > 6)
+}
+
+# b' V^-1 b, in units of each standard error.
+coxph_wald <- function(variance, coef) {
+  se <- sqrt(diag(variance))
+  se[se == 0] <- 1
+  unname(survival::coxph.wtest(variance / tcrossprod(se), coef / se, 1e-15)$test)
 }
 
 # The linear predictor summed row by row, if that has ties which the fit's own has lost.
@@ -82,7 +111,7 @@ coxph_concordance_with_ties <- function(fit) {
 # The score test from a robust fit that was held at zero.
 coxph_robust_score <- function(null, aliased) {
   step <- colSums(as.matrix(stats::residuals(null, "dfbeta", weighted = TRUE)))[!aliased]
-  survival::coxph.wtest(null$var[!aliased, !aliased, drop = FALSE], step, 1e-15)$test
+  coxph_wald(null$var[!aliased, !aliased, drop = FALSE], step)
 }
 
 # coxph's own Newton steps go on from its fit, or from Python's `start`. A coefficient is `open` if
@@ -113,7 +142,9 @@ coxph_converge <- function(first, refit, start) {
   naive <- if (is.null(fit$naive.var)) fit$var else fit$naive.var
   # A coefficient whose information has all gone has no reason to move.
   vague <- sqrt(diag(naive) * mean(c(fit$weights, if (is.null(fit$weights)) 1))) * spread > 1e4
-  still <- is.na(moved) | moved >= 1e-3
+  # Far enough out the gradient underflows, and the steps stop.
+  stranded <- (vague | diag(naive) == 0) & abs(stats::coef(fit) - init) * spread > 1
+  still <- is.na(moved) | moved >= 1e-3 | stranded %in% TRUE
   open <- !aliased & (still | (any(still & !aliased) & vague))
   # Everything that coxph computes at its starting values belongs at zero.
   fit[c("score", "rscore")] <- first[c("score", "rscore")]
@@ -144,10 +175,15 @@ coxph_quantities <- function(fit, aliased) {
 coxph_tests <- function(fit, kept) {
   # The fit's own Wald test is of its starting values.
   coef <- replace(stats::coef(fit), is.na(stats::coef(fit)), 0)
-  wald <- survival::coxph.wtest(fit$var[kept, kept, drop = FALSE], coef[kept], 1e-15)$test
-  chisq <- c("likelihood ratio" = 2 * diff(fit$loglik), wald = unname(wald),
+  chisq <- c("likelihood ratio" = 2 * diff(fit$loglik),
+             wald = coxph_wald(fit$var[kept, kept, drop = FALSE], coef[kept]),
              score = unname(fit$score), "robust score" = unname(c(fit$rscore)))
-  cbind(chisq = chisq, df = sum(kept), p = stats::pchisq(chisq, sum(kept), lower.tail = FALSE))
+  coxph_test_row(chisq, !kept)
+}
+
+coxph_test_row <- function(chisq, aliased) {
+  df <- sum(!aliased)
+  cbind(chisq = chisq, df = df, p = stats::pchisq(chisq, df, lower.tail = FALSE))
 }
 
 coxph_extras <- function(fit, transform, centered, approximate, baseline_ties = fit$method) {
@@ -159,7 +195,7 @@ coxph_extras <- function(fit, transform, centered, approximate, baseline_ties = 
   time <- if (approximate == "lifelines") coxph_lifelines_time(fit, zph, transform) else zph$x
   if (baseline_ties == "breslow") fit$method <- baseline_ties
   baseline <- if (!coxph_crosses_strata(fit)) {
-    `rownames<-`(suppressWarnings(survival::basehaz(fit, centered = centered)), NULL)
+    `rownames<-`(suppressWarnings(survival::basehaz(coxph_additive(fit), centered = centered)), NULL)
   }
   list(zph = if (isFALSE(approximate)) zph$table else coxph_approximate_zph(fit, time),
        baseline_hazard = baseline)
@@ -168,12 +204,32 @@ coxph_extras <- function(fit, transform, centered, approximate, baseline_ties = 
 # cox.zph fails on a lone term that has an aliased column. That term's test is the global one.
 coxph_zph <- function(fit, transform, terms) {
   lone <- terms && length(fit$assign) == 1 && anyNA(stats::coef(fit))
+  # The test does not depend on units, but cox.zph takes large ones for a singular matrix.
+  unit <- apply(fit$x, 2, function(x) if (diff(range(x)) > 0) 2^round(log2(stats::sd(x))) else 1)
+  fit$x[] <- t(t(fit$x) / unit)
+  fit$coefficients <- fit$coefficients * unit
+  fit$var <- fit$var * tcrossprod(unit)
+  if (transform == "identity") transform <- function(time) time / 2^round(log2(max(abs(time))))
   zph <- survival::cox.zph(fit, transform, terms = terms && !lone)
   if (lone) {
     zph$table <- zph$table[c("GLOBAL", "GLOBAL"), ]
     rownames(zph$table)[1] <- names(fit$assign)
   }
   zph
+}
+
+# basehaz refuses an interaction without its main effects, but takes the same columns as one term.
+coxph_additive <- function(fit) {
+  if (all(attr(fit$terms, "order") < 2)) return(fit)
+  scope <- list2env(list(y = fit$y, x = fit$x, stratum = fit$strata, w = fit$weights,
+                         shift = stats::model.offset(stats::model.frame(fit)), strata = survival::strata))
+  formula <- stats::reformulate(c("x", if (!is.null(scope$stratum)) "strata(stratum)",
+                                  if (!is.null(scope$shift)) "offset(shift)"), "y", env = scope)
+  coef <- replace(stats::coef(fit), is.na(stats::coef(fit)), 0)
+  again <- bquote(survival::coxph(.(formula), weights = w, init = .(coef), iter.max = 0, robust = FALSE,
+                                  ties = .(if (fit$method == "efron") "efron" else "breslow"),
+                                  timefix = FALSE, x = TRUE))
+  eval(again, scope)
 }
 
 # basehaz refuses such a model.

@@ -27,6 +27,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarn
         ("Surv(time, status) ~ age * strata(sex)", {}),
         ("Surv(time, status) ~ strata(sex) / factor(copies)", {}),
         ("Surv(time, status) ~ factor(copies):strata(sex)", {}),
+        ("Surv(time, status) ~ ph.ecog + wt.loss + strata(sex) + poly(age, 3)", {}),
+        ("Surv(time, status) ~ age:sex + strata(copies) + offset(known)", {"weights": "w"}),
+        ("Surv(time, status) ~ sex + I(meal.cal^3) + cluster(inst)", {}),
+        ("Surv(time * 86400000, status) ~ age + sex", {"transform": "identity"}),
     ],
 )
 def test_lung_cancer_models_agree(lung, formula, options):
@@ -37,6 +41,14 @@ def test_lung_cancer_models_agree(lung, formula, options):
 def test_covariates_that_change_over_time_agree(options):
     formula = "Surv(start, stop, event) ~ age + transplant"
     check("coxph", load_data("r:survival::heart"), formula=formula, **options).assert_ok()
+
+
+def test_in_a_limit_the_highest_of_exactly_tied_events_takes_their_hazard():
+    data = pd.DataFrame({"t": [1, 1, 2, 2, 3], "s": [1, 0, 1, 1, 0], "x": [1, 1, 1, 0, 0]})
+    report = check("coxph", data, formula="Surv(t, s) ~ x", ties="exact")
+    residuals = report.quantities["residuals"]
+    assert residuals.python.tolist() == pytest.approx([2 / 3, -1 / 3, -4 / 3, 1, 0])
+    assert (report.verdict, residuals.verdict) == ("inconclusive", "agree")
 
 
 def test_a_monotone_likelihood_is_inconclusive_but_still_checked(lung):
