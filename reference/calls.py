@@ -34,6 +34,8 @@ class RCall:
     """Keep the code's packages loaded, and the code compiled, for later calls."""
     keep_types: bool = False
     """Give a data frame's integers, logicals and factors as such, not as floats and labels."""
+    watch_files: bool = False
+    """Find out which files the code reads."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,8 @@ class RReply:
     r_version: str
     packages: dict[str, str]
     """The versions of the packages that the code names."""
+    files: tuple[Path, ...] = ()
+    """With ``watch_files``, the paths that the code opened, but not R's own or those it wrote."""
 
 
 def run(call: RCall) -> RReply:
@@ -66,6 +70,7 @@ def run(call: RCall) -> RReply:
         "seed": call.seed,
         "directory": call.directory and Path(call.directory).absolute(),
         "packages": named,
+        "watch_files": call.watch_files,
         "options": call.options,
     }
     request = encode(settings, call.data)
@@ -103,4 +108,5 @@ def _checked(reply: dict[str, Any], output: str, r: Runtime) -> RReply:
         seconds=reply["seconds"],
         r_version=reply["r_version"],
         packages=dict(reply["packages"]),
+        files=tuple(map(Path, reply["files"])),
     )

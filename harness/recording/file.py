@@ -62,6 +62,8 @@ class Entry:
     reply: RReply
     start: Any = None
     """For a restart, the values that R started from."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The digest of each file that the user's R code read."""
 
 
 @dataclass
@@ -106,6 +108,7 @@ def _stored(entry: Entry) -> dict[str, Any]:
         "r": reply.r_version,
         "packages": dict(reply.packages),
         "key": vars(entry.key),
+        "files": dict(entry.files),
         "start": entry.start,
         "warnings": list(reply.warnings),
         "answer": encode(reply.value),
@@ -121,4 +124,4 @@ def _restored(stored: Mapping[str, Any]) -> Entry:
         r_version=stored["r"],
         packages=stored["packages"],
     )
-    return Entry(Key(**stored["key"]), reply, stored["start"])
+    return Entry(Key(**stored["key"]), reply, stored["start"], dict(stored.get("files", {})))

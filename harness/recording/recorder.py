@@ -17,6 +17,7 @@ from ..sides.failure import SideFailure
 from .codec import encode
 from .file import Entry, Key, Recording, code_digest
 from .outdated import method_inputs, question, same_start
+from .sourced import changed_file, file_digests
 
 REFRESH = (
     "To refresh it, run the same check where R is installed, with `rparity check --mode record` or "
@@ -47,10 +48,12 @@ class Recorder:
         if self.mode == "replay":
             return self._replayed(call, start)
         sent = call if start is None else replace(call, options={**call.options, "start": start})
-        reply = reference.run(sent)
+        watching = self.mode == "record" and call.directory is not None
+        reply = reference.run(replace(sent, watch_files=watching))
         if self.mode == "record":
             key = Key.of(call, restart=start is not None)
-            self.taken.entries.append(Entry(key, reply, encode(start)))
+            files = file_digests(reply.files, call.directory)
+            self.taken.entries.append(Entry(key, reply, encode(start), files))
         return reply
 
     def dataset(self, name: str) -> pd.DataFrame:
@@ -110,6 +113,7 @@ class Recorder:
         key, reason = self._comparable(Key.of(call, restart=start is not None)), None
         for entry in self._stored.entries:
             change = self._comparable(entry.key).change_to(key)
+            change = change or changed_file(entry.files, call.directory)
             if change is None:
                 scored = start is None or same_start(entry.start, start)
                 return entry.reply if scored else _without_start(entry.reply)

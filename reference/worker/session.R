@@ -22,6 +22,30 @@ assign("requireNamespace", envir = baseenv(), function(package, ...) {
 })
 lockBinding("requireNamespace", baseenv())
 
+# The files that a user's code reads are part of the question, so the host is told of them. R's own
+# readers all open one of these connections, and those of packages resolve the path first.
+files_read <- files_written <- character()
+watch_files <- function() {
+  not_the_users <- paste0(c(R.home(), .libPaths(), tempdir(), "/etc", "/proc", "/sys"), "/")
+  note <- function(paths, mode) {
+    if (!is.character(paths)) return()
+    paths <- path.expand(sub("^file://", "", paths[!is.na(paths)]))
+    paths <- ifelse(startsWith(paths, "/"), paths, file.path(getwd(), paths))
+    if (any(grepl("^[wa]", mode))) return(files_written <<- c(files_written, paths))
+    for (path in setdiff(paths, c(files_read, files_written))) {
+      if (!any(startsWith(path, not_the_users))) files_read <<- c(files_read, path)
+    }
+  }
+  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz", "normalizePath")) {
+    watched <- baseenv()[[name]]
+    arguments <- names(formals(watched))
+    noting <- as.call(list(note, as.name(arguments[1]), if ("open" %in% arguments) quote(open) else ""))
+    body(watched) <- call("{", noting, body(watched))
+    unlockBinding(name, baseenv())
+    assign(name, watched, envir = baseenv())
+  }
+}
+
 read_code <- function() {
   lines <- readLines(file.path(folder, "code"), encoding = "UTF-8", warn = FALSE)
   as.call(c(as.name("{"), as.list(parse(text = lines, keep.source = FALSE, encoding = "UTF-8"))))
@@ -76,6 +100,7 @@ refuse_bare_code <- function() {
 
 call_function <- function(request, data, key) {
   setwd(if (is.null(request$directory)) file.path(folder, "work") else request$directory)
+  if (request$watch_files) watch_files()
   set.seed(request$seed, "Mersenne-Twister", "Inversion", "Rejection")
   jit(3)
   on.exit(jit(0))
@@ -143,6 +168,7 @@ answer <- function(key) {
   })
   reply$warnings <- as.list(warnings)
   reply$optional <- as.list(optional)
+  reply$files <- as.list(files_read[!startsWith(files_read, paste0(folder, "/"))])
   connection <- file(file.path(folder, "reply"), "wb", raw = TRUE)
   # Version 2 writes every vector out in full, where version 3 has compact forms.
   serialize(reply, connection, xdr = FALSE, version = 2)

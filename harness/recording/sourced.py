@@ -1,0 +1,34 @@
+"""Notice a change in the files that a user's R code read."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+
+def file_digests(paths: Iterable[Path], folder: Path | None) -> dict[str, str]:
+    """Return each file's digest, by its path from R's folder, so that a project can move."""
+    return {
+        _relative(path, folder or Path()): digest for path in paths if (digest := _digest(path))
+    }
+
+
+def changed_file(digests: Mapping[str, str], folder: Path | None) -> str | None:
+    """Say which file has changed, or return None if none has."""
+    for name, recorded in digests.items():
+        if (digest := _digest(Path(folder or "", name))) != recorded:
+            return f"{name}, which the R code reads, {'has changed' if digest else 'is missing'}"
+    return None
+
+
+def _relative(path: Path, folder: Path) -> str:
+    # relpath would cancel a ".." against a link.
+    inside = path.is_relative_to(folder)
+    return Path(path.relative_to(folder) if inside else os.path.relpath(path, folder)).as_posix()
+
+
+def _digest(path: Path) -> str | None:
+    if not (os.access(path, os.R_OK) and path.is_file()):
+        return None
+    # Git may change a file's line endings when it checks it out.
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
