@@ -12,8 +12,8 @@ import pandas as pd
 
 from ..methods.core.columns import as_factor
 from ..methods.core.errors import InputError
-from ..methods.core.square_matrix import refuse_square_matrix
 from ..methods.core.stray_text import DATE_CAUSE, StrayText, disguised_number, is_number
+from ..methods.core.summaries import refuse_summary
 from ..methods.core.vectors import Factor
 from .captured import captured_warnings
 from .case import Case, Mode
@@ -33,7 +33,7 @@ def refuse_summaries(case: Case, method: Method | None, data: DataSummary) -> No
     """Raise ``InputError`` if a method's R script would take a matrix or counts for raw rows."""
     if method is None or case.r is not None or case.python_is("native"):
         return
-    refuse_square_matrix(data.frame, case.options.get("columns"))
+    refuse_summary(data.frame, case.options)
     if method.refuse:
         method.refuse(data.frame, case.options)
 

@@ -2,12 +2,10 @@
 
 import copy
 import inspect
-import sys
 import traceback
-import warnings
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,10 +16,12 @@ from ...adapters import Reading, Unsupported, adapter_for, all_adapters
 from ...adapters.native import read_native
 from ...methods.core.errors import InputError, suggestion
 from ...methods.core.result import Result
+from ..captured import captured_warnings
 from ..case import Case
 from ..catalogue.declaration import Method
 from .answer import read_values
 from .failure import SideFailure
+from .imports import import_file, own_imports
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,7 @@ class PythonRun:
 
 def run_python(case: Case, method: Method | None, data: pd.DataFrame) -> PythonRun:
     """Run the side. Input that rparity's own method refuses raises ``InputError``."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with _imports(case.python, case.folder), captured_warnings() as caught:
         produce = _producer(case, method, data)
         try:
             produced = produce()
@@ -48,9 +47,9 @@ def run_python(case: Case, method: Method | None, data: pd.DataFrame) -> PythonR
             if isinstance(error, (SideFailure, refused)):
                 raise
             raise SideFailure(_describe(error)) from error
-    values = read_values(reading.values, "Python")
+    values = read_values(reading.values, "Python", nan_is_missing=method is None)
     reading = replace(reading, values=values, call=reading.call or _call_text(case))
-    texts = (str(each.message) for each in caught if each.category is not ResourceWarning)
+    texts = (str(each) for each in caught if not isinstance(each, ResourceWarning))
     result = produced if isinstance(produced, Result) else None
     return PythonRun(reading, result, tuple(dict.fromkeys(texts)))
 
@@ -64,7 +63,8 @@ def side_name(python: object) -> str:
 
 def accepted_options(python: Any, method: Method) -> Collection[str] | None:
     """Return the options that a Python side takes, or None if it takes any."""
-    function = _function(python, method, Path())
+    with _imports(python, Path()):
+        function = _function(python, method, Path())
     if function is None:
         raise InputError("python must be code that can run on other data, not a fitted result.")
     parameters = inspect.signature(function).parameters
@@ -122,7 +122,7 @@ def _load_function(spec: str, folder: Path) -> Callable[..., Any]:
     if where.endswith(".py") and not path.is_file():
         raise InputError(f"python = {spec!r}, but there is no file {folder / where}.")
     try:
-        module = _import_file(path) if where.endswith(".py") else resolve_name(where)
+        module = import_file(path) if where.endswith(".py") else resolve_name(where)
     except (Exception, SystemExit) as error:
         raise SideFailure(_describe(error)) from error
     function: Callable[..., Any] | None = getattr(module, name, None)
@@ -132,23 +132,12 @@ def _load_function(spec: str, folder: Path) -> Callable[..., Any]:
     return function
 
 
-def _import_file(path: Path) -> Any:
-    """Run a file afresh, as a module that can import those beside it."""
-    spec = spec_from_file_location(f"_rparity_case_{path.stem}", path)
-    assert spec is not None
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    before = set(sys.modules)
-    sys.path.insert(0, str(path.parent))
-    try:
-        # Cached bytecode can miss an edit made within the same second.
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    finally:
-        sys.path.remove(str(path.parent))
-        # Another case's folder may hold a different module of the same name.
-        for name in set(sys.modules) - before:
-            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == path.parent:
-                del sys.modules[name]
-    return module
+def _imports(python: Any, folder: Path) -> AbstractContextManager[None]:
+    """A function may import its helpers only when it is called, so this must span the call."""
+    where = python.rpartition(":")[0] if isinstance(python, str) else ""
+    path = folder / where
+    is_file = where.endswith(".py") and path.is_file()
+    return own_imports(path.resolve().parent) if is_file else nullcontext()
 
 
 def _read(produced: Any, case: Case, method: Method | None, data: pd.DataFrame) -> Reading:
