@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..methods.core.errors import InputError
+from ..methods.core.errors import InputError, described
 from ..methods.core.result import Result
 from .case import Case, Expectation, Mode
 from .compare.tolerance import parse_overrides
@@ -61,7 +61,7 @@ def check(
     for key, table in {**tables, "options": options}.items():
         if not isinstance(table, Mapping | None):
             raise InputError(
-                f"{key} is {table!r}, but must be a mapping, such as {_EXAMPLES[key]}."
+                f"{key} is {described(table)}, but must be a mapping, such as {_EXAMPLES[key]}."
             )
     chosen = {**(options or {}), **method_options}
     if isinstance(python, Result) and python.call and python.call.method == method:

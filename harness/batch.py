@@ -1,13 +1,21 @@
 """Run many cases, on one worker or several."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+from .. import reference
 from ..methods.core.errors import InputError
 from .case import Case, Mode
+from .data import load_source
 from .report.model import Report
 from .run import run_case
 from .sides.python import side_name
+
+_DIED = (
+    "the process that ran this case died: it crashed or was killed, as when memory runs out. "
+    "Try the case alone, or fewer --jobs."
+)
 
 
 @dataclass(frozen=True)
@@ -25,16 +33,26 @@ def run_cases(
 
     With ``jobs`` other than 1 they run in worker processes, or on the open Dask client's cluster.
     """
-    if jobs == 1 or len(cases) == 1:
+    if jobs == 1:
         return (_run(case, mode) for case in cases)
-    from ..methods.core.parallel import map_tasks
+    from ..methods.core.parallel import map_in_processes
 
-    return map_tasks(_run, [(case, mode) for case in cases], jobs=jobs, processes=True)
+    runs = map_in_processes(_run, [(case, mode) for case in cases], jobs=jobs)
+    return (run or CaseRun(_failed(case, _DIED)) for run, case in zip(runs, cases, strict=True))
 
 
 def _run(case: Case, mode: Mode) -> CaseRun:
     try:
         return CaseRun(run_case(case, mode))
     except InputError as error:
-        text = f"{case.origin or case.name}: {error}"
-        return CaseRun(Report(case, "error", error=text, python_name=side_name(case.python)), True)
+        report = _failed(case, f"{case.origin or case.name}: {error}")
+    # Without the data, a shared report could not tell what to withhold from the message.
+    if not str(case.data).startswith("r:"):
+        with suppress(InputError):
+            data = load_source(case.data, case.folder, case.read, reference.load_dataset)
+            report = replace(report, data=data)
+    return CaseRun(report, True)
+
+
+def _failed(case: Case, error: str) -> Report:
+    return Report(case, "error", error=error, python_name=side_name(case.python))

@@ -69,6 +69,7 @@ def check(
     from ..batch import run_cases
     from ..casefile import find_cases
     from ..report.formats import write_report
+    from ..report.names import distinct_names
     from ..report.terminal import printable, render_case, render_summary
 
     left_out: list[str] = []
@@ -77,13 +78,14 @@ def check(
     with ExitStack() as stack:
         if scheduler:
             _connect(stack, scheduler)
-        for outcome in run_cases(cases, mode, jobs or (None if scheduler else 1)):
+        runs = run_cases(cases, mode, jobs or (None if scheduler else 1))
+        for outcome, name in zip(runs, distinct_names(cases), strict=True):
             outcomes.append(outcome)
             if outcome.bad_input:
                 click.echo(f"Error: {printable(outcome.report.error)}", err=True)
             else:
                 full = verbose or len(cases) == 1
-                click.echo(render_case(outcome.report, full=full, paint=_paint))
+                click.echo(render_case(outcome.report, full=full, paint=_paint, name=name))
     reports = [outcome.report for outcome in outcomes]
     if len(reports) > 1:
         click.echo(f"\n{render_summary(reports)}")

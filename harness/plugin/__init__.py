@@ -65,7 +65,9 @@ def pytest_runtest_makereport(
     if checked := item.stash.get(CHECKED, None):
         whole = bool(item.config.getoption("parity_report"))
         # Plain data on the test's report is how a pytest-xdist worker reaches the controller.
-        vars(outcome)["parity"] = [pack(report, whole=whole) for report in checked]
+        vars(outcome)["parity"] = [
+            pack(report, Path(item.location[0]), whole=whole) for report in checked
+        ]
         checked.clear()
     return outcome
 

@@ -13,6 +13,7 @@ from ...methods.core.errors import InputError
 from ..api import check
 from ..casefile import RECORDINGS, load_case
 from ..report.model import Report
+from ..report.terminal import render_case
 from ..run import run_case
 from .summary import CHECKED
 
@@ -78,7 +79,9 @@ class CaseItem(pytest.Item):
 def _conclude(test: pytest.Item, report: Report) -> None:
     __tracebackhide__ = True
     test.stash.setdefault(CHECKED, []).append(report)
-    report.assert_ok()
+    if not report.ok:
+        # pytest copies the message into its own JUnit file, which gets shared.
+        raise AssertionError(render_case(report, rows=not test.config.getoption("xmlpath", None)))
 
 
 def _file_name(name: str) -> str:

@@ -7,6 +7,7 @@ import pickle
 import shlex
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -21,7 +22,7 @@ CHECKED = pytest.StashKey[list["Report"]]()
 """A test's reports that have not yet been passed on."""
 
 
-def pack(report: Report, *, whole: bool) -> dict[str, Any]:
+def pack(report: Report, test_file: Path, *, whole: bool) -> dict[str, Any]:
     """Return what the summary needs, and perhaps the whole report, as plain data."""
     from ..report.terminal import heading, printable
 
@@ -30,6 +31,7 @@ def pack(report: Report, *, whole: bool) -> dict[str, Any]:
         f"{each.code}: {each.text}" for each in report.causes if report.ok and not each.about_r
     ]
     packed = {
+        "name": report.name,
         "verdict": report.verdict,
         "ok": report.ok,
         "default_is_off": any(cause.about_r for cause in report.causes),
@@ -41,6 +43,8 @@ def pack(report: Report, *, whole: bool) -> dict[str, Any]:
 
         # A test's own functions and fitted objects need not survive pickling.
         case = replace(report.case, python=report.python_name, options=report.case.plain_options())
+        if not case.origin:  # Tests of one name in two files are told apart by the file.
+            case = replace(case, folder=test_file)
         packed["report"] = base64.b64encode(cloudpickle.dumps(replace(report, case=case))).decode()
     return packed
 
@@ -81,10 +85,12 @@ class Summary:
 
         terminalreporter.section("rparity")
         verbose = self.config.get_verbosity() > 0
-        for _, each in self.checks:
+        names = Counter(each["name"] for _, each in self.checks)
+        for (file, *_), each in self.checks:
+            heading = f"{file}::" * (names[each["name"]] > 1) + each["heading"]
             remarks = each["remarks"]
             if verbose or remarks or each["verdict"] != "agree" or not each["ok"]:
-                terminalreporter.line("\n  ".join([each["heading"], *remarks]))
+                terminalreporter.line("\n  ".join([heading, *remarks]))
         if off := sum(each["default_is_off"] for _, each in self.checks):
             terminalreporter.line(
                 f"In {off}, R's default call gives other figures than converged R."

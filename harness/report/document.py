@@ -1,7 +1,6 @@
 """What the HTML and Markdown reports say, apart from how they look."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
@@ -14,7 +13,9 @@ from .blocks import Block, Code, Heading, Picture, Remark, Table
 from .formats import Presentation
 from .json import environment
 from .model import Report, Verdict
+from .names import distinct_names
 from .sentence import methods_sentence
+from .shareable import people_of, shareable, without_columns, without_named_rows
 from .terminal import render_summary
 
 _HEADLINES: dict[Verdict, str] = {
@@ -61,13 +62,11 @@ def document(reports: Sequence[Report], presentation: Presentation, *, pictures:
         headline += ", as expected"
     elif verdict == "agree" and not all(reports):
         headline += ", where a case expected otherwise"
-    names = Counter(report.name for report in reports)
     grouped = len({report.case.folder for report in reports}) > 1
+    names = distinct_names([report.case for report in reports], with_folder=grouped)
     sections = [
-        section(
-            report, presentation, pictures=pictures, qualified=grouped or names[report.name] > 1
-        )
-        for report in reports
+        section(report, presentation, pictures=pictures, name=name)
+        for report, name in zip(reports, names, strict=True)
     ]
     closing = list(_closing(sections, presentation))
     return Document(
@@ -76,19 +75,24 @@ def document(reports: Sequence[Report], presentation: Presentation, *, pictures:
 
 
 def section(
-    report: Report, presentation: Presentation, *, pictures: bool, qualified: bool = False
+    report: Report, presentation: Presentation, *, pictures: bool, name: str = ""
 ) -> Section:
     """Lay out one case."""
+    people = None if presentation.row_level else people_of(report)
+    report = shareable(report, people) if people else report
     case, judged = report.case, report.quantities.values()
     blocks: list[Block] = [*_findings(report, presentation), *_calls(report)]
     if report.published:
         blocks.append(tables.published_table(report))
     if report.quantities:
         blocks.append(tables.quantity_table(report))
-        blocks.append(tables.value_table(report, row_level=presentation.row_level))
-    blocks += _small_print(report)
-    results: list[Block] = [*tables.result_tables(report)]
-    if pictures and report.result:
+        values = tables.value_table(report, row_level=presentation.row_level)
+        blocks.append(without_named_rows(values, people) if people else values)
+    blocks += _small_print(report, presentation)
+    whole = list(tables.result_tables(report))
+    results: list[Block] = [without_named_rows(each, people) if people else each for each in whole]
+    # A picture would show what its table has left out.
+    if pictures and report.result and results == whole:
         try:
             results += [Picture(title, figure) for title, figure in report.result.figures().items()]
         except InputError as error:
@@ -103,10 +107,9 @@ def section(
     expected = " by ".join(filter(None, (case.expect.verdict, case.expect.cause)))
     qualifier = "as expected" if report.ok else f"expected {expected}"
     defaults = [each.default_digits for each in judged if each.default_digits is not None]
-    folder = case.folder.name
     return Section(
         report,
-        f"{folder}/{report.name}" if qualified and folder else report.name,
+        name or report.name,
         f"Python: {report.python_name}. R: {reference}{ran}.",
         qualifier if expected != "agree" else "",
         report.digits,
@@ -151,7 +154,7 @@ def _calls(report: Report) -> Iterator[Code]:
         yield Code("R", report.r.call)
 
 
-def _small_print(report: Report) -> Iterator[Block]:
+def _small_print(report: Report, presentation: Presentation) -> Iterator[Block]:
     if report.unchecked:
         yield Remark("Not checked", ", ".join(report.unchecked) + ".", "notice")
     yield from (Remark("Aligned", text) for text in report.alignments)
@@ -163,7 +166,7 @@ def _small_print(report: Report) -> Iterator[Block]:
         yield Remark("Data", " ".join([size, *data.notes]))
         if report.rows_dropped:
             yield Remark("Rows dropped", listed(report.rows_dropped, 100) + ".")
-        yield tables.column_table(report)
+        yield tables.column_table(report, row_level=presentation.row_level)
 
 
 def _closing(sections: Sequence[Section], presentation: Presentation) -> Iterator[Block]:
@@ -202,7 +205,8 @@ def _closing(sections: Sequence[Section], presentation: Presentation) -> Iterato
     yield Table(
         "Default tolerances", ["Kind", "Tolerance", "Reason"], rows, [False] * 3, footnote=footnote
     )
-    yield Code("To reproduce", presentation.command or "\n".join(map(_command, reports)))
+    commands = (_command(report, presentation) for report in reports)
+    yield Code("To reproduce", presentation.command or "\n".join(commands))
 
 
 def _seed(report: Report) -> str:
@@ -213,7 +217,7 @@ def _seed(report: Report) -> str:
     return "" if seed is None else str(seed)
 
 
-def _command(report: Report) -> str:
+def _command(report: Report, presentation: Presentation) -> str:
     case = report.case
     if case.origin:
         return shlex.join(["rparity", "check", case.origin])
@@ -230,4 +234,7 @@ def _command(report: Report) -> str:
     }
     given = {"r": case.r, "read": case.read, "tolerance": tolerance, "published": case.published}
     arguments += [f"{name}={value!r}" for name, value in given.items() if value]
-    return f"rparity.harness.check({', '.join([*arguments, *case.option_texts()])})"
+    code = f"rparity.harness.check({', '.join([*arguments, *case.option_texts()])})"
+    if presentation.row_level:
+        return code
+    return people_of(report).without_names(without_columns(code, report))

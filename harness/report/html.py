@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import io
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 import jinja2
 from markupsafe import Markup
 
+from ..captured import captured_warnings
 from .document import document, section
 from .formats import Presentation
 from .model import Report
@@ -57,7 +57,6 @@ def _templates() -> jinja2.Environment:
 def _image(figure: Figure) -> str:
     """Return a figure as pixels. Vector art would carry each point's exact value."""
     content = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with captured_warnings():  # Of glyphs that the font lacks.
         figure.savefig(content, format="png", dpi=150, metadata={"Software": None})
     return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"

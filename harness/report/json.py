@@ -13,6 +13,7 @@ from ..jsontext import json_number, json_text
 from ..values import Value, axes
 from .formats import Presentation
 from .model import QuantityReport, Report
+from .names import distinct_names
 
 FORMAT = 1
 MOST_CELLS = 10_000
@@ -21,7 +22,8 @@ _WORST_CELLS = 100
 
 def render_json(reports: Sequence[Report], presentation: Presentation) -> str:
     """Return the report on some cases. It is for programs, so it holds every quantity."""
-    cases = [case_entry(report) for report in reports]
+    names = distinct_names([report.case for report in reports])
+    cases = [case_entry(each) | {"id": name} for each, name in zip(reports, names, strict=True)]
     return json_text({"format": FORMAT, "environment": environment(reports), "cases": cases}) + "\n"
 
 
@@ -55,6 +57,7 @@ def case_entry(report: Report) -> dict[str, Any]:
     data = report.data
     return {
         "name": report.name,
+        "id": report.name,
         "method": report.method,
         "verdict": report.verdict,
         "expected": {

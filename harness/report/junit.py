@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from .formats import Presentation
 from .model import Report
+from .names import distinct_names
 from .terminal import printable, render_case
 
 
@@ -21,15 +22,16 @@ def render_junit(reports: Sequence[Report], presentation: Presentation) -> str:
     }
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", totals)
-    for report in reports:
+    names = distinct_names([report.case for report in reports])
+    for report, name in zip(reports, names, strict=True):
         test = ElementTree.SubElement(
             suite,
             "testcase",
-            name=printable(report.name),
+            name=printable(name),
             classname=f"rparity.{report.method or 'functions'}",
             time=f"{report.seconds:.3f}",
         )
-        text = render_case(report, rows=presentation.row_level)
+        text = render_case(report, rows=presentation.row_level, name=name)
         detail = ElementTree.SubElement(test, _outcome(report))
         detail.text = text
         if not report.ok:

@@ -10,6 +10,7 @@ from .blocks import Table
 from .frame import quantity_cells
 from .model import QuantityReport, Report
 from .numbers import show_digits, show_number
+from .people import shown_columns
 
 _MOST_CELLS, _WORST_CELLS = 60, 12
 _MOST_ROWS = 130
@@ -62,7 +63,7 @@ def value_table(report: Report, *, row_level: bool) -> Table:
             rows.append([each.name, str(cell["label"]), *values, mark])
             verdicts.append(cell["verdict"])
     notes = [f"Of {', '.join(cut)}, the {_WORST_CELLS} worst cells are shown."] if cut else []
-    if hidden := [name for name, each in report.quantities.items() if each not in shown]:
+    if hidden := [each.name for each in report.quantities.values() if each not in shown]:
         notes.append(f"Compared, but left out as row-level data: {', '.join(hidden)}.")
     return Table(
         "Values side by side",
@@ -92,7 +93,7 @@ def published_table(report: Report) -> Table:
     )
 
 
-def column_table(report: Report) -> Table:
+def column_table(report: Report, *, row_level: bool) -> Table:
     """Return how each column was read. Both sides get the same cells, so only a reader can tell."""
     assert report.data is not None
     rows = [
@@ -102,7 +103,7 @@ def column_table(report: Report) -> Table:
             ", ".join(column.level_names) or (f"{column.levels:,} levels" if column.levels else ""),
             f"{column.missing:,}",
         ]
-        for column in report.data.columns
+        for column in shown_columns(report.data, row_level=row_level)
     ]
     header = ["Column", "Read as", "Levels, in order", "Missing"]
     folded = report.data.table is None or len(rows) > 15

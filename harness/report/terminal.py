@@ -10,6 +10,8 @@ import numpy as np
 from ...methods.core.errors import listed
 from .model import QuantityReport, Report
 from .numbers import show_digits, show_number
+from .people import shown_columns
+from .shareable import people_of, shareable
 from .tally import tally
 
 Paint = Callable[[str, Report], str]
@@ -19,13 +21,19 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def render_case(
-    report: Report, *, full: bool = True, rows: bool = True, paint: Paint | None = None
+    report: Report,
+    *,
+    full: bool = True,
+    rows: bool = True,
+    paint: Paint | None = None,
+    name: str = "",
 ) -> str:
     """Show the values, the cause and the fix on one screen.
 
-    Unless ``full``, only what needs the reader's eye is shown. Unless ``rows``, no value is shown
-    for a single row of the data.
+    Unless ``full``, only what needs the reader's eye is shown. Unless ``rows``, no value or
+    identifier of a single person is. ``name`` replaces the case's own.
     """
+    report = report if rows else shareable(report, people_of(report))
     differing = any(each.verdict == "differ" for each in report.quantities.values())
     shown = [
         each
@@ -33,7 +41,7 @@ def render_case(
         if each.verdict != "agree" or (full and not differing)
     ]
     lines = [*_table(shown, rows), *_remarks(report, full, rows)]
-    return "\n".join([heading(report, paint), *(f"  {printable(line)}" for line in lines)])
+    return "\n".join([heading(report, paint, name), *(f"  {printable(line)}" for line in lines)])
 
 
 def render_summary(reports: Sequence[Report]) -> str:
@@ -41,10 +49,10 @@ def render_summary(reports: Sequence[Report]) -> str:
     return tally(Counter(each.verdict for each in reports), sum(not each.ok for each in reports))
 
 
-def heading(report: Report, paint: Paint | None = None) -> str:
+def heading(report: Report, paint: Paint | None = None, name: str = "") -> str:
     """Return the line that names a case and its verdict."""
     verdict = paint(report.verdict.upper(), report) if paint else report.verdict.upper()
-    names = dict.fromkeys(filter(None, (report.name, report.method, report.python_name)))
+    names = dict.fromkeys(filter(None, (name or report.name, report.method, report.python_name)))
     return f"{printable('  '.join(names))}  {verdict}{_qualifier(report)}"
 
 
@@ -141,7 +149,7 @@ def _topics(report: Report, full: bool, rows: bool) -> Iterator[tuple[str, str]]
     if report.data and report.data.table:
         yield from (("data", text) for text in report.data.notes)
         if full:
-            yield "columns", "; ".join(map(str, report.data.columns))
+            yield "columns", "; ".join(map(str, shown_columns(report.data, row_level=rows)))
     if report.rows_dropped:
         yield "rows dropped", listed(report.rows_dropped, 12) + "."
     yield from (("note", text) for text in report.notes)

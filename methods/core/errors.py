@@ -1,7 +1,10 @@
 """The error for bad input, the warning for a diagnosis, and the lists in their messages."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from numbers import Number
+
+_PLAIN = (str, Number)
 
 
 class InputError(ValueError):
@@ -20,6 +23,24 @@ def suggestion(given: object, known: Iterable[object]) -> str:
     if nearest:
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     return f"Choose from {quoted(names, 12)}." if names else "There are none."
+
+
+def described(value: object) -> str:
+    """Spell a wrong argument for a message. One that may be the data is only described."""
+    if not isinstance(value, Collection) or isinstance(value, str) or not getattr(value, "ndim", 1):
+        return (
+            repr(value)
+            if value is None or isinstance(value, _PLAIN)
+            else f"a {type(value).__name__}"
+        )
+    items = list(value.values()) if isinstance(value, dict) else value
+    if (
+        isinstance(items, list | tuple)
+        and len(items) <= 6
+        and all(isinstance(x, _PLAIN) for x in items)
+    ):
+        return repr(value)
+    return f"a {type(value).__name__} of length {len(value):,}"
 
 
 def listed(items: Iterable[object], most: int = 6) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 import pandas as pd
 
-from .errors import InputError, suggestion
+from .errors import InputError, described, suggestion
 
 RUN_OPTIONS = ("jobs", "progress")
 """They say how a method runs, and change nothing in its answer."""
@@ -51,7 +51,8 @@ def check_options(function: Callable[..., Any], options: Mapping[str, Any]) -> N
             raise InputError(f"unknown option {name!r} for {method}. {suggestion(name, types)}")
         if not _fits(value, types[name]):
             raise InputError(
-                f"option {name!r} of {method} is {value!r}, but must be {_wanted(types[name])}."
+                f"option {name!r} of {method} is {described(value)}, "
+                f"but must be {_wanted(types[name])}."
             )
     for name in types:
         if name not in options and name not in option_defaults(function):
