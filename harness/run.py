@@ -1,13 +1,13 @@
 """Take one case from its data to its report."""
 
 import time
-import warnings
 from dataclasses import replace
 
 import numpy as np
 
 from .. import reference
 from ..methods.core.errors import InputError, suggestion
+from .captured import captured_warnings
 from .case import Case, Mode
 from .catalogue import find_method
 from .catalogue.declaration import Method
@@ -175,8 +175,7 @@ def _refuse_bad_input(case: Case, method: Method, data: DataSummary) -> None:
     """When other code or R fails, let rparity's own method say whether the input is at fault."""
     if case.python_is("native") or case.r is not None:
         return
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with captured_warnings():
         try:
             method.native_function()(data=data.frame, **case.options)
         except InputError as error:

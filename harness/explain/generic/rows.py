@@ -1,6 +1,5 @@
 """Other ways to choose the rows of the analysis."""
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from ....methods.core.errors import InputError, listed
 from ....methods.core.na import is_na
+from ...captured import captured_warnings
 from ...catalogue.declaration import Context, Convention, Kind, Method
 from ...compare.sides import Comparison
 from ...values import cells
@@ -137,8 +137,7 @@ def one_lost_row(method: Method, context: Context, most_reruns: int) -> Iterator
 def _distance(method: Method, context: Context, names: list[str], row: int) -> float:
     """Return the median relative gap between Python's cells and the fit without a row."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with captured_warnings():
             fit = method.native_function()(data=context.data.drop(index=row), **context.options)
             ours, theirs = (
                 np.concatenate([np.abs(np.asarray(each, dtype=float)).ravel() for each in side])
