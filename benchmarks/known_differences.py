@@ -17,12 +17,14 @@ _LIBRARIES = ("statsmodels", "pandas", "scikit-learn", "scipy", "semopy", "lifel
 _HEAD = """# Known differences
 
 Each entry is a case in which a Python library, called as its manual does, does not give R's answer.
-Neither side need be wrong: most are defaults. Causes and fixes are as the check printed them.
+Neither side need be wrong: most are defaults. A test follows each fix, and the case then agrees.
 
 Run them all with `rparity check builtin:known-differences`, or one by the name under its heading. A
 case whose library is not installed is listed as not run. The data are R's own, or a simulated
 trial. `python -m benchmarks.known_differences` writes this page, and a test fails if it is stale.
 """
+_LEAD = re.compile(r"^.*?(R gives Python's values|Python matches R)")
+"""How a cause opens depends on whether the library also stopped early."""
 _MACHINE_DEPENDENT = ("python-stopped-early",)
 """Whether a library's own stopping rule reaches four digits varies, and so does its score."""
 
@@ -60,7 +62,7 @@ def _entry(case: Case) -> str:
     for cause in report.causes:
         if not (cause.about_r or cause.code in _MACHINE_DEPENDENT):
             fix = f" Fix: {cause.fix}" if cause.fix else ""
-            text = re.sub(r"[*_<\[]", r"\\\g<0>", cause.text + fix)
+            text = re.sub(r"[*_<\[]", r"\\\g<0>", _LEAD.sub("R matches Python", cause.text) + fix)
             item = f"- **{cause.code}.** {text}"
             lines.append(textwrap.fill(item, 100, subsequent_indent="  ", break_on_hyphens=False))
     return "\n".join([f"### {case.title}\n", *lines, ""])

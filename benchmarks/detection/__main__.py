@@ -12,6 +12,7 @@ from rparity.harness import check
 from . import inference_faults, multivariate_faults, regression_faults  # noqa: F401
 from .correct import NATIVE, OTHER_LIBRARIES, Correct
 from .fault import FAULTS
+from .unknown_faults import plant
 
 _RIGHT_CAUSES = 0.8
 
@@ -20,20 +21,24 @@ _RIGHT_CAUSES = 0.8
 @click.argument("names", nargs=-1)
 @click.option("--faults/--no-faults", default=True, help="Run the planted faults.")
 @click.option("--share", type=click.FloatRange(0), default=1.0, help="Of the correct comparisons.")
+@click.option("--unknown", type=click.IntRange(0), default=0, help="Mistakes that have no cause.")
 @click.option("--seed", type=click.IntRange(0), default=1, help="Of the simulated data.")
 @click.option("--verbose", is_flag=True, help="Show the report on each fault without its cause.")
-def main(names: tuple[str, ...], faults: bool, share: float, seed: int, verbose: bool) -> None:
+def main(
+    names: tuple[str, ...], faults: bool, share: float, unknown: int, seed: int, verbose: bool
+) -> None:
     """Run everything, or only the faults and methods that are named.
 
-    The status is 1 if a fault is missed or gets a wrong cause, if under 80% get the right one, or
-    if correct code gets any verdict but agree.
+    The status is 1 if a fault is missed or gets a wrong cause, if under 80% get the right one,
+    if correct code gets any verdict but agree, or an unknown mistake any cause.
     """
     known = {x for each in FAULTS for x in (each.method, each.function.__name__)}
-    if unknown := set(names) - known - {each.method for each in NATIVE}:
-        raise click.BadParameter(f"no fault or method is called {', '.join(sorted(unknown))}.")
+    if strange := set(names) - known - {each.method for each in NATIVE}:
+        raise click.BadParameter(f"no fault or method is called {', '.join(sorted(strange))}.")
     passed = _run_faults(names, seed, verbose) if faults else True
     for title, kinds in (("rparity's methods", NATIVE), ("other libraries", OTHER_LIBRARIES)):
         passed &= _run_correct(title, kinds, names, share, seed) if share else True
+    passed &= _run_unknown(unknown, seed, verbose) if unknown else True
     sys.exit(0 if passed else 1)
 
 
@@ -57,6 +62,22 @@ def _run_faults(names: tuple[str, ...], seed: int, verbose: bool) -> bool:
         f"{outcomes['no cause']} unexplained, {outcomes['wrong cause']} with a wrong cause."
     )
     return not (outcomes["missed"] or outcomes["wrong cause"]) and right >= _RIGHT_CAUSES * total
+
+
+def _run_unknown(times: int, seed: int, verbose: bool) -> bool:
+    caught = blamed = 0
+    # A mistake can leave a rank or a correlation exactly as it was, and is then not counted.
+    for own_seed in range(seed * 10_000, seed * 10_000 + 2 * times + 10):
+        report = plant(own_seed)
+        named = {x.code for x in report.causes if not x.about_r} - {"unexplained", "boundary"}
+        caught += report.verdict == "differ"
+        blamed += bool(named)
+        if named or verbose:
+            click.echo(report)
+        if caught == times:
+            break
+    click.echo(f"{caught} unknown mistakes caught: {blamed} with a false cause.")
+    return caught == times and not blamed
 
 
 def _run_correct(

@@ -20,8 +20,8 @@ class Fault:
     function: Callable[..., Any]
     method: str
     simulate: Callable[[int], pd.DataFrame]
-    cause: str | None
-    """The code that describes the mistake; None where no code does."""
+    cause: str
+    """The code that describes the mistake."""
     options: dict[str, Any]
     also: tuple[str, ...]
     """Other causes that are true of the function, as when its library also stops early."""
@@ -46,7 +46,7 @@ FAULTS: list[Fault] = []
 
 
 def fault(
-    cause: str | None,
+    cause: str,
     method: str,
     simulate: Callable[[int], pd.DataFrame],
     /,

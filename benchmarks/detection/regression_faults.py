@@ -82,7 +82,7 @@ def factor_entered_as_its_codes(data, formula):
     return table(glm(formula, data.assign(g=data.g.astype("category").cat.codes)))
 
 
-@fault("default-option", "poisson", cohort, formula="count ~ x + z")
+@fault("specification", "poisson", cohort, formula="count ~ x + z")
 def constant_not_added(data, formula):
     return table(sm.GLM(data["count"], data[["x", "z"]], family=POISSON).fit())
 
@@ -153,7 +153,7 @@ def hurdle_models_the_zeros(data, formula):
     return {"coef": coef * np.where(coef.index.str.startswith("zero"), -1, 1)}
 
 
-@fault("default-option", "hurdle", cohort, formula="spread ~ x", dist="negbin")
+@fault("specification", "hurdle", cohort, formula="spread ~ x", dist="negbin")
 def distribution_not_passed_on(data, formula, dist):
     return quantities(methods.hurdle(formula, data), "coef", "se", "loglik")
 
@@ -191,7 +191,7 @@ def names_attached_in_the_wrong_order(data, formula):
     return {"coef": pd.Series(fit.params.to_numpy(), ["Intercept", "x", "z"])}
 
 
-@fault("default-option", "logistic", cohort, formula=ILL)
+@fault("specification", "logistic", cohort, formula=ILL)
 def probit_for_logit(data, formula):
     return {"coef": smf.probit(formula, data).fit(disp=0).params}
 
@@ -213,7 +213,7 @@ def variances_for_standard_errors(data, formula):
     return {"coef": fit.params, "se": np.diag(fit.cov_params())}
 
 
-@fault(None, "logistic", cohort, formula=ILL)
+@fault("specification", "logistic", cohort, formula=ILL)
 def a_term_left_out(data, formula):
     return table(smf.logit("ill ~ x", data).fit(disp=0))
 

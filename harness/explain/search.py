@@ -16,6 +16,7 @@ from ..sides.failure import SideFailure
 from ..sides.r import RSide
 from .closing import Closure, closure, is_slight, moved, progress
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
+from .generic.arithmetic import LOST_TAILS
 
 ESTIMATES = ("coef", "theta", "theta_zero", "discrimination", "thresholds", "uniquenesses")
 """The parameters that an objective takes."""
@@ -146,7 +147,9 @@ class Search:
 
     def _closure(self, trial: Trial, step: Trial) -> Closure:
         added = step.conventions[len(trial.conventions) :]
-        many = len(added) > 1 or any(x not in self._own or x.last_resort for x in added)
+        # A subtraction from 1 leaves a mark of its own, so it is no blind try.
+        known = [LOST_TAILS, *(each for each in self._own if not each.last_resort)]
+        many = len(added) > 1 or added[0] not in known
         other_data = any(each.data for each in added)
         return closure(trial.comparison, step.comparison, one_of_many=many, other_data=other_data)
 

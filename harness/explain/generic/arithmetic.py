@@ -118,16 +118,19 @@ def other_counts(context: Context) -> Iterator[Convention]:
         )
 
 
+LOST_TAILS = Convention(
+    "parameterisation",
+    "with p computed as 1 - cdf, which has no digits below 1e-16",
+    "use the survival function, as in 2 * norm.sf(abs(z)).",
+    transform=lambda now: {"p": _subtracted(now.r["p"], now.python["p"])},
+    last_resort=True,
+)
+
+
 def lost_tails(comparison: Comparison) -> Iterator[Convention]:
     """p-values that were subtracted from 1, which leaves nothing of the smallest."""
     if "p" in comparison.differing and not comparison.quantities["p"].problem:
-        yield Convention(
-            "parameterisation",
-            "with p computed as 1 - cdf, which has no digits below 1e-16",
-            "use the survival function, as in 2 * norm.sf(abs(z)).",
-            transform=lambda now: {"p": _subtracted(now.r["p"], now.python["p"])},
-            last_resort=True,
-        )
+        yield LOST_TAILS
 
 
 def _subtracted(exact: Any, given: Any) -> Any:

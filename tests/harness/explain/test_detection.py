@@ -11,8 +11,13 @@ QUICK = ["poisson", "ttest", "wilcox", "shapiro", "chisq", "mcnemar", "kmeans", 
 @pytest.mark.parametrize(
     "arguments",
     [
-        pytest.param(["--share", "0.01", *QUICK], id="the quick methods"),
+        pytest.param(["--share", "0.01", "--unknown", "4", *QUICK], id="the quick methods"),
         pytest.param([], id="everything", marks=pytest.mark.sweep),
+        pytest.param(
+            ["--no-faults", "--share", "0", "--unknown", "500"],
+            id="unknown mistakes",
+            marks=pytest.mark.sweep,
+        ),
     ],
 )
 def test_faults_are_caught_and_explained_and_correct_code_agrees(request, arguments):
