@@ -17,6 +17,7 @@ from .engine import CountData
 from .inputs import checked_counts
 from .search import strategies, summaries
 from .search.candidates import Candidates, find_candidates
+from .search.challengers import challengers
 from .search.enumeration import Outcome
 from .search.progress import counting_fits
 from .search.ranking import Ranked, contenders, rank, refit_contenders
@@ -94,7 +95,12 @@ def count_search(
         rugged = []
         for group in groups:
             screened = contenders(group, shortlists)
-            rugged += [group] * refit_contenders(screen, group, screened)
+            several_peaks = refit_contenders(screen, group, screened)
+            first = group.spaces[0]
+            lifted = challengers(screen, group, shortlists[first], outcomes[first])
+            several_peaks |= refit_contenders(screen, group, lifted)
+            screened |= lifted
+            rugged += [group] * several_peaks
             for criterion, penalty in penalties.items():
                 ranked += rank(screen, group, list(screened), criterion, penalty, top)
 

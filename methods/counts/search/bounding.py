@@ -170,8 +170,7 @@ def bound_space(tree: Tree, plan: Plan, all_seconds: float) -> Walk[Outcome]:
     elif not should_enumerate():
         yield from tree.descend(trust_all=plan.guarantee != "exact")
     if should_enumerate():
-        yield from enumerate_space(tree.shortlist)
-        return Outcome(space.size)
+        return (yield from enumerate_space(tree.shortlist))
     guarantee = (
         "doubtful bounds" if tree.contested and plan.guarantee == "exact" else plan.guarantee
     )

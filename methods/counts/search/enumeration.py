@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from .screening import Walk
 from .shortlist import Shortlist
 
@@ -25,6 +25,8 @@ class Outcome:
     """For each criterion, the logarithm of the sum of exp(-value / 2) over the whole space."""
     importance: Floats | None = None
     """For each criterion and each term's bit, the share of that sum in models with the term."""
+    scores: tuple[Ints, Floats] | None = None
+    """Every mask and its log-likelihood, if they are few and a full fit may find higher ones."""
 
 
 def enumerate_space(shortlist: Shortlist) -> Walk[Outcome]:
@@ -32,6 +34,7 @@ def enumerate_space(shortlist: Shortlist) -> Walk[Outcome]:
     space = shortlist.space
     terms, criteria = len(space.candidates.order), len(shortlist.penalties)
     log_weight, importance = np.full(criteria, -np.inf), np.zeros((criteria, terms))
+    kept: list[tuple[Ints, Floats]] = []
     for start in range(0, 1 << space.bits, _ROUND):
         masks = np.arange(start, min(start + _ROUND, 1 << space.bits))
         masks = masks[space.allowed(masks)]
@@ -39,6 +42,8 @@ def enumerate_space(shortlist: Shortlist) -> Walk[Outcome]:
             continue
         loglik, _ = yield masks
         shortlist.offer(masks, loglik)
+        if space.may_have_peaks and space.size <= _ROUND:
+            kept.append((masks, loglik))
 
         logs = -shortlist.values(loglik, space.df(masks)) / 2
         highest = logs.max(axis=1)
@@ -49,4 +54,5 @@ def enumerate_space(shortlist: Shortlist) -> Walk[Outcome]:
         for bit in range(terms):
             importance[:, bit] += weights @ (either >> bit & 1) * np.exp(highest - total)
         log_weight = total
-    return Outcome(space.size, "exact", log_weight, importance)
+    scores = (np.hstack([m for m, _ in kept]), np.hstack([v for _, v in kept])) if kept else None
+    return Outcome(space.size, "exact", log_weight, importance, scores)

@@ -13,12 +13,12 @@ from ...core.arrays import Flags, Floats, Ints
 from ...core.likelihood.newton import EXACT, ROUGH
 from ...core.likelihood.problem import COUNT, INFLATED, NEGBIN, Rows, make_rows, standardise
 from ...core.parallel import map_tasks
-from ..engine import CountData
+from ..engine import CountData, fit_counts
 from .candidates import Candidates
 from .kernel import MINOR_BITS, fit_subsets
 from .progress import unseen
 from .refitting import Refit, refit
-from .space import Component, Space, Spec
+from .space import TYPES, Component, Space, Spec
 
 T = TypeVar("T")
 Scores = tuple[Floats, Flags]
@@ -109,6 +109,11 @@ class Screen:
         tasks = ((spec.type, self._data_for(spec)) for spec in new)
         for spec, fit in zip(new, map_tasks(refit, tasks, jobs=jobs), strict=True):
             self.refits[spec] = fit
+
+    def full_loglik(self, spec: Spec) -> float:
+        """Return the log-likelihood of a model's full fit, without keeping the fit."""
+        known = self.refits.get(spec)
+        return (known or fit_counts(TYPES[spec.type], self._data_for(spec))).loglik
 
     def refit_from_screening(self, component: Component, spec: Spec) -> None:
         """Refit a zero-inflated model whose screening found a peak that its refit did not."""

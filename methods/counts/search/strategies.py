@@ -65,7 +65,7 @@ def bound_all(
         return sum(screen.seconds(component, apart=apart) for component in space.components)
 
     trees = {
-        space: Tree(shortlist, _uninflated(screen, space))
+        space: Tree(shortlist, uninflated(screen, space))
         for space, shortlist in shortlists.items()
         if space.components[0] not in screen.in_full
     }
@@ -90,7 +90,8 @@ def bound_all(
     return screen.run(walks)
 
 
-def _uninflated(screen: Screen, space: Space) -> float:
+def uninflated(screen: Screen, space: Space) -> float:
+    """Return the largest model's log-likelihood without a zero part that has terms."""
     if not space.may_have_peaks:
         return -np.inf
     plain = Space(space.candidates, (Component(COUNT, space.components[0].dist),))

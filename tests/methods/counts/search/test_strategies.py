@@ -38,6 +38,34 @@ def test_a_lone_hyperplane_that_no_bound_foresees_is_found(varied):
     assert best["value"][0] < 313  # The best ordinary peak has an AIC of 327.
 
 
+def weakly_inflated(seed):
+    rng = np.random.default_rng(seed)
+    rows, terms = rng.choice([80, 120, 200]), rng.choice([10, 11, 12])
+    data = pd.DataFrame({f"x{j}": rng.normal(size=rows).round(2) for j in range(terms)})
+    inflation, mean = rng.choice([0.1, 0.25, 0.35]), np.exp(1 + 0.4 * data.x1 + 0.4 * data.x0)
+    return data.assign(y=rng.poisson(mean) * (rng.random(rows) > inflation))
+
+
+@pytest.mark.parametrize(
+    ("seed", "type"),
+    [
+        (52, "zip"),
+        *(
+            pytest.param(seed, type, marks=pytest.mark.sweep)
+            for seed in (38, 43, 107, 119, 137, 188)
+            for type in ("zip", "zinb")
+        ),
+    ],
+)
+def test_no_single_fit_beats_the_winner(seed, type):
+    data, dist = weakly_inflated(seed), "negbin" if type == "zinb" else "poisson"
+    best = count_search("y ~ .", data, types=type, zero_part="same", top=1).best
+    others = subsets(data.columns.drop(["y", "x0", "x1"]))
+    fits = [zeroinfl(f"y ~ x0 + x1 + {terms}", data, dist=dist) for terms in others]
+    assert best["value"][0] < min(fit.aic for fit in fits) + 1e-4
+    assert best["value"][1] < min(fit.bic for fit in fits) + 1e-4
+
+
 def test_the_summary_says_which_rankings_are_not_proved(children):
     options = {"formula": first_terms(children, 8), "types": ["zip", "hurdle_poisson"], "top": 1}
     search = count_search(data=children, **options)
