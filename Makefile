@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV := .venv
+OLDER_PROCESSORS := ,avx2,baseline
 
 .PHONY: demo test browser sweep benchmarks
 
@@ -9,8 +10,12 @@ demo: $(VENV)/rparity-installed
 test: $(VENV)/bin/tox
 	$(VENV)/bin/tox
 
-browser sweep benchmarks: $(VENV)/bin/tox
+browser benchmarks: $(VENV)/bin/tox
 	$(VENV)/bin/tox -e $@
+
+# Only x86-64 has these older instruction sets.
+sweep: $(VENV)/bin/tox
+	$(VENV)/bin/tox -e sweep$(if $(filter x86_64,$(shell uname -m)),$(OLDER_PROCESSORS))
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)
