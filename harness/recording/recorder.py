@@ -42,12 +42,18 @@ class Recorder:
         if self.mode != "live" and self.path is None:
             raise InputError(f"mode={self.mode!r} needs recording=, the path of a JSON file.")
 
-    def reply(self, call: RCall, start: Values | None = None) -> RReply:
-        """Return R's reply to a call. With ``start``, a method's script climbs from there."""
+    def reply(
+        self, call: RCall, start: Values | None = None, hints: Values | None = None
+    ) -> RReply:
+        """Return R's reply to a call. With ``start``, a method's script climbs from there.
+
+        ``hints`` are further arguments that help R to answer, and are no part of the question.
+        """
         self.first_call = self.first_call or call
         if self.mode == "replay":
             return self._replayed(call, start)
-        sent = call if start is None else replace(call, options={**call.options, "start": start})
+        extra = {**(hints or {}), **({} if start is None else {"start": start})}
+        sent = replace(call, options={**call.options, **extra})
         watching = self.mode == "record" and call.directory is not None
         reply = reference.run(replace(sent, watch_files=watching))
         if self.mode == "record":
