@@ -58,7 +58,7 @@ def smallest_fault(name, label, value, values):
     elif name == "optimism":
         size = max(size, abs(beside("apparent")), 1)
     elif name == "wald":
-        size = max(size, values[name].loc[row, "df"])
+        size = 4 * max(size, 1)
     elif name == "epc":
         size = max(size, size / np.sqrt(max(beside("mi"), 1e-300)))
     elif name == "scores" and "std_all" in values:
