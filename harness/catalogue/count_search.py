@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
+from ...methods.core.errors import InputError
 from ..properties.kinds import rescaling, row_order
 from .declaration import Kind, Method, Quantity, Rule, Values
 from .scales import CLOSED_FORM, EXACT, LIKELIHOOD, N, one
@@ -10,10 +13,27 @@ from .scales import CLOSED_FORM, EXACT, LIKELIHOOD, N, one
 
 def _models_to_refit(python: Values) -> Mapping[str, Any]:
     """Name Python's best models and its sample, since R cannot afford all of a large search."""
-    best = python["best"]
-    labels = [f"{type}: {text}" for type, text in zip(best["type"], best["formula"], strict=True)]
     sampled = python["models"].index if "models" in python else ()
-    return {"refit": list(dict.fromkeys([*labels, *sampled]))}
+    return {"refit": list(dict.fromkeys([*_labels(python["best"]), *sampled]))}
+
+
+def _proposed_rivals(data: pd.DataFrame, options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Name the best models of our own search, which other code's winners must beat in R's fits."""
+    from ...methods.counts.count_search import count_search
+    from ...methods.counts.search.result import SMALL
+
+    try:
+        # The undecorated search keeps its warnings out of a report on other code.
+        search = count_search.__wrapped__(data=data, **{**options, "progress": False})  # type: ignore[attr-defined]
+    except InputError:
+        # R's note then shows that it had no such rivals.
+        return {}
+    return {"proposed": _labels(search.best)} if search.models_considered > SMALL else {}
+
+
+def _labels(best: pd.DataFrame) -> list[str]:
+    pairs = zip(best["type"], best["formula"], strict=True)
+    return list(dict.fromkeys(f"{type}: {text}" for type, text in pairs))
 
 
 METHODS = (
@@ -42,6 +62,7 @@ METHODS = (
         reruns=12,
         properties=(row_order(), rescaling("best", "inclusion", "models", "checked_importance")),
         r_inputs=_models_to_refit,
+        r_rivals=_proposed_rivals,
         strategy="rparity.harness.strategies.count_search:count_search",
     ),
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,14 @@ class RSide:
     inputs: Mapping[str, Any] = field(default_factory=dict)
     """What the method's ``r_inputs`` took from Python's values."""
 
+    @cached_property
+    def rivals(self) -> Mapping[str, Any]:
+        """What the method's ``r_rivals`` proposes, where live R judges other code's choice."""
+        case, propose = self.case, self.method.r_rivals if self.method else None
+        if propose is None or case.is_native or case.r or self.recorder.mode == "replay":
+            return {}
+        return propose(self.data, case.plain_options())
+
     def answer(
         self,
         *,
@@ -45,7 +54,7 @@ class RSide:
         chosen = {**self.case.plain_options(), **self.inputs, **(options or {})}
         chosen = {name: value for name, value in chosen.items() if value is not None}
         try:
-            reply = self.recorder.reply(self._call(with_factors(frame), chosen), start)
+            reply = self.recorder.reply(self._call(with_factors(frame), chosen), start, self.rivals)
         except reference.TransferError as error:
             raise InputError(str(error)) from None
         except reference.RFailure as error:

@@ -1,8 +1,9 @@
 # The best count models, by a loop over glm, MASS::glm.nb, pscl::zeroinfl and pscl::hurdle.
 #
 # R lists a small search's models itself, fits them all and ranks them. For a large one it fits
-# those in `refit` (Python's best and a random sample) and every model one term away from a winner,
-# and ranks those. With `start`, each zero-inflated likelihood is also climbed from Python's peak.
+# those in `refit` (Python's best and a random sample), those `proposed` by rparity's search as
+# rivals to other code's, and every model one term away from a winner, and ranks those. With `start`,
+# each zero-inflated likelihood is also climbed from Python's peak.
 
 include("counts/models")
 
@@ -16,7 +17,8 @@ search_types <- list(
 run_count_search <- function(data, formula, types = names(search_types),
                              zero_part = c("same", "intercept"), criteria = c("aic", "bic"),
                              top = 10, keep = character(), strategy = "bound", weights = NULL,
-                             seed = 1, max_hours = 1, refit = character(), start = NULL) {
+                             seed = 1, max_hours = 1, refit = character(),
+                             proposed = character(), start = NULL) {
   space <- search_space(data, formula, unlist(keep), weights)
   penalties <- c(aic = 2, bic = log(space$n))[unique(criteria)]
   groups <- do.call(c, lapply(unique(types), function(type) {
@@ -28,10 +30,11 @@ run_count_search <- function(data, formula, types = names(search_types),
   converged <- remembering(space, function(model) search_fit(space, model, start[["peaks"]]))
   plain <- remembering(space, function(model) search_default(space, model))
   named <- lapply(refit, named_model, space)
+  offered <- lapply(proposed, named_model, space)
 
   pools <- lapply(groups, function(group) {
     if (small) return(every_model(space, group))
-    pool <- Filter(function(model) in_group(space, model, group), named)
+    pool <- Filter(function(model) in_group(space, model, group), c(named, offered))
     c(pool, rivals(space, group, pool, penalties, top, converged, plain))
   })
   ranked <- unlist(Map(function(group, pool) {
@@ -69,11 +72,15 @@ run_count_search <- function(data, formula, types = names(search_types),
   note <- if (small) {
     sprintf("R fitted all %d models, and ranked them itself.", considered)
   } else {
+    refitted <- c(field_of(compared, "label"), vapply(offered, subset_label, "", space = space))
+    also <- if (length(offered)) {
+      sprintf("refitted the %d best of rparity's own search, ", length(offered))
+    }
     sprintf(paste(
       "R did not fit all %s models. It refitted %d (Python's best and a seeded sample of the rest),",
-      "tried the %d others that are one term away from a winner, and ranked those itself."
-    ), format(considered, big.mark = ",", scientific = FALSE), length(compared),
-    length(setdiff(names(environment(plain)$known), field_of(compared, "label"))))
+      "%stried the %d others that are one term away from a winner, and ranked those itself."
+    ), format(considered, big.mark = ",", scientific = FALSE), length(compared), toString(also),
+    length(setdiff(names(environment(plain)$known), refitted)))
   }
   answer(values, call_text(search_problem(space, ranked[[1]])$call), rows = space$rows,
          undetermined = list(open), findings = search_findings(compared), notes = note,

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from rparity.cases import simulate
@@ -27,6 +28,7 @@ def test_a_small_search_is_compared_model_by_model(children):
     assert len(report.quantities["models"].r) == 14
     assert report.quantities["checked_importance"].digits > 8
     assert "R fitted all 15 models" in str(report)
+    assert "only part" not in report.methods_sentence
 
 
 def test_r_breaks_ties_in_the_same_way(children):
@@ -40,6 +42,7 @@ def test_the_report_of_a_large_search_says_what_was_checked(children):
     report = check("count_search", children, **LARGE)
     report.assert_ok()
     assert "R did not fit all 262,144 models" in str(report)
+    assert "R checked only part of the model search" in report.methods_sentence
 
 
 def test_a_large_search_that_misses_its_winner_differs(children):
@@ -52,6 +55,33 @@ def test_a_large_search_that_misses_its_winner_differs(children):
 
     assert unexplained(children, honest).verdict == "agree"
     assert unexplained(children, runners_up).verdict == "differ"
+
+
+@pytest.fixture
+def paired():
+    """Simulated counts that depend on the small difference of two terms."""
+    rng = np.random.default_rng(3)
+    data = pd.DataFrame(rng.normal(size=(300, 9)), columns=[*"abcdefgh", "before"])
+    data["after"] = data.before + rng.normal(0, 0.05, 300)
+    return data.assign(dmft=rng.poisson(np.exp(0.3 * data.a + 8 * (data.after - data.before))))
+
+
+def misses_the_pair(data, **options):
+    return {"best": count_search(data=data.drop(columns=["before", "after"]), **options).best}
+
+
+def test_a_search_that_misses_two_terms_which_matter_only_together_differs(paired):
+    report = unexplained(paired, misses_the_pair)
+    assert report.verdict == "differ"
+    assert "before + after" in report.quantities["best"].r["formula"].iloc[0]
+
+
+def test_a_replay_needs_no_search_for_rivals(paired, tmp_path, monkeypatch):
+    path = tmp_path / "search.json"
+    case = Case("search", "count_search", paired, LARGE, python=misses_the_pair, recording=path)
+    run_case(case, "record", find_causes=False)
+    monkeypatch.delattr(count_search, "__wrapped__")
+    assert run_case(case, "replay", find_causes=False).verdict == "differ"
 
 
 def test_a_wrong_likelihood_in_the_sample_differs(children):
