@@ -121,7 +121,7 @@ def _shift_scale(value: Any, r: Values) -> float:
 
 def _shapiro_p_scale(value: Any, r: Values) -> Any:
     """With three values, p is a difference of angles, so rounding can leave 1e-15 of a zero."""
-    return np.maximum(p_value(value, r), 1e-5 * (r.get("n") == 3))
+    return np.fmax(p_value(value, r), 1e-5 * (r.get("n") == 3))
 
 
 _NO_CORRECTION = Convention(

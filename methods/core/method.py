@@ -14,7 +14,7 @@ from .errors import InputError, StatisticalWarning, suggestion
 from .frame import as_frame
 from .options import check_options
 from .result import Call, Result
-from .square_matrix import refuse_square_matrix
+from .summaries import refuse_summary
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -45,7 +45,7 @@ def method(function: Callable[P, R]) -> Callable[P, R]:
         if data is None and parameters["data"].default is not None:
             raise InputError(f"{function.__name__} needs data.")
         if data is not None and not _inside_method.get():
-            refuse_square_matrix(data, options.get("columns"))
+            refuse_summary(data, options)
         nested, token = _inside_method.get(), _inside_method.set(True)
         try:
             result = untyped(data=data, **options)

@@ -46,13 +46,14 @@ def chisq(
     """Test two columns for independence, or one against ``p``, as ``chisq.test`` does."""
     if y is not None and p is not None:
         raise InputError("option 'p' is for a test of one column. Leave out either p or y.")
-    refuse_counts(data, {"x": x, "y": y, "p": p, "weights": weights})
     observed, notes = count_table(data, [x] if y is None else [x, y], weights)
+    shares = _probabilities(p, observed.index)
+    refuse_counts(data, {"x": x, "y": y, "p": p, "weights": weights})
     diagnoses: list[str] = []
     if y is None:
         observed, title = observed[0].rename("count"), f"Chi-square test of the shares of {x}"
         _refuse_single(observed.index)
-        test = _goodness_of_fit(observed.to_numpy(), _probabilities(p, observed.index))
+        test = _goodness_of_fit(observed.to_numpy(), shares)
         expected = pd.Series(test.expected, observed.index, name="count")
     else:
         observed, diagnoses = _without_empty(observed)

@@ -1,6 +1,5 @@
 """Refuse counts that were already tabulated, where each row would be taken for one subject."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, quoted
+from ..core.summaries import lists_cells, uncounted_table
 
 _COUNT_NAME = re.compile(r"n|freq|frequency|counts?", re.IGNORECASE)
 _FEWEST_EXPECTED = 5
@@ -30,10 +30,7 @@ def _refuse_tables(data: pd.DataFrame, options: Mapping[str, Any], *, is_square:
     if options.get("weights") is not None or not names or not all(name in data for name in names):
         return
     if counts := _count_column(data, names):
-        raise InputError(
-            f"the data are a table, with a row for each cell and its count in {counts!r}. Set "
-            f"weights to {counts!r}. If each row is one subject, leave that column out."
-        )
+        raise uncounted_table(counts)
     if not all(_is_amount(data[name]) for name in names) or _lists_categories(data, options):
         return
     if is_square:
@@ -61,18 +58,9 @@ def _count_column(data: pd.DataFrame, names: Sequence[str]) -> str | None:
         if is_row_number or not _is_amount(counts) or (counts % 1).any() or counts.max() <= 1:
             continue
         for keys in (data.drop(columns=numeric), data.drop(columns=name))[: 1 + bool(named)]:
-            if _lists_cells(keys):
+            if lists_cells(keys):
                 return str(name)
     return None
-
-
-def _lists_cells(keys: pd.DataFrame) -> bool:
-    """A table may leave out its empty cells. Subjects with identifiers fill half at most."""
-    try:
-        cells = math.prod(int(column.nunique(dropna=False)) for _, column in keys.items())
-    except TypeError:
-        return False
-    return len(keys) <= cells < 2 * len(keys) and not keys.duplicated().any()
 
 
 def _is_amount(column: pd.Series) -> bool:
@@ -84,9 +72,9 @@ def _is_sparse(column: pd.Series) -> bool:
 
 
 def _are_codes(column: pd.Series) -> bool:
-    """Whole numbers from 0 or 1 up, with hardly a gap."""
+    """Whole numbers from 0 or 1 up, with hardly a gap, of which some repeat."""
     codes = column.dropna().unique()
-    return bool(not np.any(codes % 1) and max(codes) <= len(codes) + 1)
+    return bool(not np.any(codes % 1) and max(codes) - 1 <= len(codes) < column.count())
 
 
 def _lists_categories(data: pd.DataFrame, options: Mapping[str, Any]) -> bool:

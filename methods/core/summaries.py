@@ -1,10 +1,12 @@
-"""Refuse a matrix of correlations, covariances or distances given in place of observations.
+"""Refuse a matrix of correlations, covariances or distances, or a table, given as observations.
 
-R's functions take such a matrix in other ways, so as rows it would give both sides the same
+R's functions take these in other ways, so as rows they would give both sides the same
 meaningless answer.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,8 +20,44 @@ _BEYOND_CHANCE = 10
 """With this many pairs of cells, even columns of 0 and 1 are hardly ever symmetric."""
 
 
-def refuse_square_matrix(data: pd.DataFrame, columns: Sequence[str] | None = None) -> None:
-    """Raise ``InputError`` if the data, or these columns, are a symmetric matrix or half of one."""
+def refuse_summary(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+    """Raise ``InputError`` if a method with these options would take a summary for raw rows."""
+    _refuse_square_matrix(data, options.get("columns"))
+    formula = options.get("formula")
+    if "Freq" in data and formula and "Freq" not in str(formula) and not options.get("weights"):
+        _refuse_table(data)
+
+
+def _refuse_table(data: pd.DataFrame) -> None:
+    """R's ``as.data.frame`` of a table has a factor for each margin, and then ``Freq``."""
+    margins = data.drop(columns="Freq")
+    kinds = {pd.api.types.infer_dtype(column) for _, column in margins.items()}
+    if kinds <= {"categorical", "string"} and lists_cells(margins):
+        raise uncounted_table("Freq")
+
+
+def lists_cells(keys: pd.DataFrame) -> bool:
+    """Tell whether the rows are a table's cells, each listed once.
+
+    A table may leave out its empty cells. Subjects with identifiers fill half of them at most.
+    """
+    try:
+        cells = math.prod(int(column.nunique(dropna=False)) for _, column in keys.items())
+    except TypeError:
+        return False
+    return len(keys) <= cells < 2 * len(keys) and not keys.duplicated().any()
+
+
+def uncounted_table(counts: str) -> InputError:
+    """Return the error for a table in long form whose counts would be ignored."""
+    return InputError(
+        f"the data are a table, with a row for each cell and its count in {counts!r}. Set "
+        f"weights to {counts!r}, or repeat each row that often. If each row is one subject, "
+        "leave that column out."
+    )
+
+
+def _refuse_square_matrix(data: pd.DataFrame, columns: Sequence[str] | None) -> None:
     if not 3 <= len(data) <= data.shape[1] + _MOST_MARGINS:
         return
     numeric = data.select_dtypes("number", exclude="timedelta")
