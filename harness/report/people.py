@@ -113,14 +113,13 @@ class People:
     def _columns(self) -> dict[str, pd.Series]:
         """The distinct values of each column that has many or is named as an identifier."""
         found = {}
-        for name, column in [
-            ("", self.frame.index.to_flat_index().to_series()),
-            *self.frame.items(),
-        ]:
+        index = self.frame.index
+        labels = index.to_frame().items() if index.nlevels > 1 else [("", index.to_series())]
+        for name, column in [*labels, *self.frame.items()]:
             plain = column.dropna() if column.dtype != object else column.dropna().map(label_text)
             distinct = plain.drop_duplicates()
-            is_position = not name and column.dtype.kind == "i" and column.max() < len(column)
-            if not is_position and (len(distinct) > FEW or not name or is_id_column(str(name))):
+            is_position = name == "" and column.dtype.kind == "i" and column.max() < len(column)
+            if not is_position and (len(distinct) > FEW or name == "" or is_id_column(str(name))):
                 found[str(name)] = distinct
         return found
 

@@ -33,7 +33,10 @@ def render_case(
     Unless ``full``, only what needs the reader's eye is shown. Unless ``rows``, no value or
     identifier of a single person is. ``name`` replaces the case's own.
     """
-    report = report if rows else shareable(report, people_of(report))
+    first = heading(report, paint, name)
+    if not rows:
+        people = people_of(report)
+        report, first = shareable(report, people), people.without_names(first)
     differing = any(each.verdict == "differ" for each in report.quantities.values())
     shown = [
         each
@@ -41,7 +44,7 @@ def render_case(
         if each.verdict != "agree" or (full and not differing)
     ]
     lines = [*_table(shown, rows), *_remarks(report, full, rows)]
-    return "\n".join([heading(report, paint, name), *(f"  {printable(line)}" for line in lines)])
+    return "\n".join([first, *(f"  {printable(line)}" for line in lines)])
 
 
 def render_summary(reports: Sequence[Report]) -> str:

@@ -7,6 +7,7 @@ import pytest
 
 from rparity import methods
 from rparity.harness import check, write_report
+from rparity.harness.report.people import People
 from rparity.methods.core.errors import InputError
 
 BY_PATIENT = "function(data) list(cd4 = tapply(data$cd4, data$who, mean))"
@@ -99,6 +100,12 @@ def test_a_few_patients_are_known_by_their_columns_name(visits, shared):
         "r": BY_PATIENT.replace("who", "patient_id"),
     }
     assert leaks(shared(check(data=few, **sides)), visits) == set()
+
+
+@pytest.mark.parametrize("index", ["who", ["who", "arm"]])
+def test_labels_of_the_index_are_identifiers(index, visits):
+    people = People(visits.set_index(index))
+    assert people.without_names("no fit for Pat 03") == "no fit for [withheld]"
 
 
 def test_the_means_of_groups_are_still_shown(visits, shared):
