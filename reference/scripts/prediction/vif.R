@@ -11,6 +11,10 @@ run_vif <- function(data, formula, family = "gaussian", link = NULL, weights = N
     c(list(n = stats::nobs(model), df = df), read(result$vif)),
     paste0("car::vif(", call_text(call), ")"),
     if (is.numeric(plain)) read(plain),
+    approximations = list(approximation(
+      "car::vif loses as many digits as its largest factor has.", c("vif", "adjusted"),
+      within = 1e-13 * max(1, result$vif, na.rm = TRUE)
+    )),
     undetermined = list(if (!is.null(result$reason)) {
       undetermined(result$reason, vif = result$open, adjusted = result$open)
     })
