@@ -51,7 +51,7 @@ class Expectation:
                 raise InputError(
                     f"the expected {key} cannot be {value!r}. {suggestion(value, choices[key])}"
                 )
-        return cls(**single, **{key: tuple(value) for key, value in lists.items()})
+        return cls(**(single | {key: tuple(value) for key, value in lists.items()}))
 
     def surprises(self, report: "Report") -> list[str]:
         """Name what is wrong in a report beyond the difference that is expected."""

@@ -85,6 +85,7 @@ def measure_zeros(r: RSide, comparison: Comparison) -> Zeros:
 
 def _is_open(judged: QuantityReport, ceiling: float, limit: Floats | float) -> Flags:
     """Mark the failing cells that could be zeros, and are not yet shown to be."""
+    assert judged.failing is not None
     ours, theirs = cells(judged.python)[0], cells(judged.r)[0]
     small = np.maximum(np.abs(ours), np.abs(theirs)) <= ceiling
     with np.errstate(invalid="ignore", over="ignore"):
