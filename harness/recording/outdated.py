@@ -13,7 +13,7 @@ import pandas as pd
 from ...methods.core.options import option_defaults, option_types
 from ..catalogue import find_method
 from ..catalogue.declaration import Values
-from ..values import axes, cells
+from ..values import cells
 from .codec import decode, encode
 
 _LAST_BITS = 1e-9
@@ -62,8 +62,8 @@ def same_start(stored: Any, start: Values) -> bool:
 def _same(old: Any, new: Any) -> bool:
     if type(old) is not type(new) or not isinstance(old, float | pd.Series | pd.DataFrame):
         return bool(encode(old) == encode(new))
-    if axes(old):
+    if not isinstance(old, float):
         old, new = old.align(new, join="inner")
     (was, old_texts), (now, new_texts) = cells(old), cells(new)
     close = np.allclose(was, now, rtol=_LAST_BITS, atol=0, equal_nan=True)
-    return close and np.array_equal(old_texts, new_texts)
+    return close and bool(np.all(old_texts == new_texts))
