@@ -118,7 +118,7 @@ def _is_same(one: Value, other: Value) -> bool:
     (ours, our_texts), (theirs, their_texts) = cells(one), cells(other)
     return (
         _has_same_labels(one, other)
-        and np.array_equal(our_texts, their_texts)
+        and np.array_equal(np.asarray(our_texts), np.asarray(their_texts))
         and ours.shape == theirs.shape
         and np.allclose(ours, theirs, rtol=1e-10, atol=0, equal_nan=True)
     )

@@ -29,9 +29,11 @@ def python_failure(comparison: Comparison) -> Cause | None:
         text = f"Python gives NaN or infinity for {listed(failed, 4)}, where R has finite values."
         return Cause("python-failed", text, _FIX)
     ours, theirs = comparison.python.get("loglik"), comparison.answer.values.get("loglik")
-    astray = any(each.verdict == "differ" for each in estimates)
-    comparable = astray and isinstance(ours, float) and isinstance(theirs, float)
-    if comparable and -ours > _DIVERGED * max(abs(theirs), 1):
+    if not (isinstance(ours, float) and isinstance(theirs, float)):
+        return None
+    if any(each.verdict == "differ" for each in estimates) and -ours > _DIVERGED * max(
+        abs(theirs), 1
+    ):
         text = f"Python's fit diverged: its log-likelihood is {ours:.4g}, and R's {theirs:.4g}."
         return Cause("python-failed", text, _FIX)
     return None

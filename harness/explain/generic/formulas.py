@@ -55,14 +55,14 @@ def read_as_python(context: Context) -> Iterator[Convention]:
 
 def missing_terms(context: Context) -> Iterator[Convention]:
     """R's formula without the terms for which Python has no coefficient."""
-    formula, ours = context.options.get("formula"), context.python.get("coef")
+    formula, ours = context.options.get("formula"), context.python.get("coef", 0.0)
     if not (isinstance(formula, str) and np.ndim(ours)):
         return
     try:
         design = model_frame(formula, context.data, specials=("strata", "cluster")).design
     except InputError:
         return
-    kept = design.assign[np.isin(design.names, context.python["coef"].axes[-1])]
+    kept = design.assign[np.isin(design.names, ours.axes[-1])]
     absent = [term for at, term in enumerate(design.terms, 1) if at not in kept]
     if absent and len(kept):
         yield Convention(
