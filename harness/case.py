@@ -51,7 +51,8 @@ class Expectation:
                 raise InputError(
                     f"the expected {key} cannot be {value!r}. {suggestion(value, choices[key])}"
                 )
-        return cls(**(single | {key: tuple(value) for key, value in lists.items()}))
+        single.update({key: tuple(value) for key, value in lists.items()})
+        return cls(**single)
 
     def surprises(self, report: "Report") -> list[str]:
         """Name what is wrong in a report beyond the difference that is expected."""
