@@ -154,8 +154,8 @@ def _variables(folder: Path) -> dict[str, str]:
         **dict.fromkeys(("R_LIBS_USER", "R_LIBS_SITE"), "NULL"),
         # A pool of threads does not survive a fork, and its size changes the last bits of a sum.
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-        # This only picks among the kernels that other processors would pick anyway.
-        **{name: os.environ[name] for name in ("OPENBLAS_CORETYPE",) if name in os.environ},
+        # These pick another processor's kernels, which crash without that processor's cache size.
+        **{x: os.environ[x] for x in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if x in os.environ},
         # Collecting garbage in a fork copies the whole heap, so leave small calls room to avoid it.
         "R_NSIZE": "3000000",
         "R_VSIZE": "128M",
