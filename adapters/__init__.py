@@ -1,6 +1,6 @@
 """Turn a Python result into named quantities.
 
-Each module of ``libraries`` holds one ``ADAPTER``. Other packages add theirs through the entry
+Each library's folder holds one ``ADAPTER``. Other packages add theirs through the entry
 point group ``rparity.adapters``.
 """
 
@@ -9,7 +9,6 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from pkgutil import iter_modules
 
-from . import libraries
 from .adapter import Adapter, Reading, Unsupported
 
 __all__ = ["Adapter", "Reading", "Unsupported", "adapter_for", "all_adapters"]
@@ -17,8 +16,9 @@ __all__ = ["Adapter", "Reading", "Unsupported", "adapter_for", "all_adapters"]
 
 def all_adapters() -> Iterator[Adapter]:
     """Yield every adapter. None imports its library until it runs."""
-    for module in iter_modules(libraries.__path__):
-        yield import_module(f"{libraries.__name__}.{module.name}").ADAPTER
+    for module in iter_modules(__path__):
+        if module.ispkg:
+            yield import_module(f"{__name__}.{module.name}").ADAPTER
     for entry in entry_points(group="rparity.adapters"):
         yield entry.load()
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 import numpy as np
 
 from ..methods.core.arrays import Floats
-from ..methods.core.columns import quote_name
 from ..methods.core.errors import InputError
 from ..methods.core.formula import Design, model_frame
+from ..methods.core.rtypes.columns import quote_name
 from .library import Given
 
 INTERCEPT = "(Intercept)"

@@ -2,16 +2,18 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any, NoReturn
 
 import pandas as pd
 
-from .. import methods
-from ..methods.core.columns import quote_name
 from ..methods.core.errors import InputError
-from ..methods.core.options import RUN_OPTIONS, option_defaults
+from ..methods.core.options import RUN_OPTIONS
+from ..methods.core.rtypes.columns import quote_name
 from .adapter import Adapter, Reading
 from .script import Script
 
@@ -48,14 +50,23 @@ def is_a(fitted: object, *classes: str) -> bool:
     return any(kind.__name__ in classes for kind in type(fitted).__mro__)
 
 
-def library(
-    name: str,
-    package: str,
-    writers: Mapping[str, Writer],
-    readers: Mapping[str, Reader],
-    arrays: Collection[str] = (),
-) -> Adapter:
-    """Return the adapter for the library that pip installs as ``name``."""
+@dataclass(frozen=True)
+class Entry:
+    """How one library meets one method. A family's module lists them as ``ENTRIES``."""
+
+    method: str
+    write: Writer | None = None
+    read: Reader | None = None
+
+
+def library(name: str, package: str, module: str, arrays: Collection[str] = ()) -> Adapter:
+    """Return the adapter for the library that pip installs as ``name``, from ``module``'s files."""
+    entries: list[Entry] = [
+        entry
+        for family in iter_modules(sys.modules[module].__path__)
+        for entry in getattr(import_module(f"{module}.{family.name}"), "ENTRIES", ())
+    ]
+    readers = {entry.method: entry.read for entry in entries if entry.read}
 
     def read(fitted: Any, method: str, data: pd.DataFrame, options: Mapping[str, Any]) -> Reading:
         given = Given(method, data, options)
@@ -63,10 +74,7 @@ def library(
             given.refuse(f"a {type(fitted).__name__} from {name}", "a mapping of its quantities")
         return replace(readers[method](fitted, given), library=name)
 
-    runners = {
-        method: _runner(name, method, writer, readers.get(method))
-        for method, writer in writers.items()
-    }
+    runners = {x.method: _runner(name, x.method, x.write, x.read) for x in entries if x.write}
     return Adapter(name, package, runners, read, arrays)
 
 
@@ -96,11 +104,9 @@ def _runner(name: str, method: str, write: Writer, read: Reader | None) -> Calla
 
 
 def _honoured(script: Script, options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
-    """An option at R's default asks for nothing that leaving it out would not."""
     given = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() - {*known, *RUN_OPTIONS}:
-        if repr(option_defaults(getattr(methods, script.method)).get(name)) != repr(given[name]):
-            script.refuse(f"{name} = {given[name]!r}")
+        script.refuse(f"{name} = {given[name]!r}")
     return {name: value for name, value in given.items() if name in known}
 
 

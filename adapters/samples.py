@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..methods.core.columns import as_factor
-from ..methods.core.columns import column as data_column
-from ..methods.prediction.samples import read_samples
+from ..methods.core.rtypes.columns import as_factor
+from ..methods.core.rtypes.columns import column as data_column
+from ..methods.htests.samples import read_samples
 from .formulas import Formula
 from .script import Script, call, column, keyword, literal
 

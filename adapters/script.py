@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from ..methods.core.columns import numeric_columns
+from ..methods.core.rtypes.columns import numeric_columns
 from .adapter import Unsupported
 
 

@@ -1,27 +1,58 @@
-"""The count models, on the eight risk factors of the caries paper's best model."""
+"""Benchmarks of count models."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rparity.cases import simulate
 
 from .benchmark import Benchmark, Workload
 
+# The whole loop takes most of a day, so R fits all ten kinds of model to a few random subsets.
+_R_LOOP = """
+function(data, formula, strategy) {
+  terms <- setdiff(names(data), "dmft")
+  subsets <- if (nrow(data) > 5000) 1 else 25
+  set.seed(1)
+  for (subset in seq_len(subsets)) {
+    model <- paste("dmft ~", paste(c("1", terms[runif(length(terms)) < 0.5]), collapse = " + "))
+    score <- function(fit) try(suppressWarnings(c(AIC(fit), BIC(fit))), silent = TRUE)
+    score(glm(as.formula(model), poisson, data))
+    score(MASS::glm.nb(as.formula(model), data))
+    for (fitter in c(pscl::zeroinfl, pscl::hurdle)) for (dist in c("poisson", "negbin")) {
+      for (zero in c("", "| 1")) score(fitter(as.formula(paste(model, zero)), data, dist = dist))
+    }
+  }
+  list(share = subsets / 2^length(terms))
+}
+"""
+
+
+def _searched(
+    seed: int, multiple: int, *, strategy: str = "bound", factors: int = 18, signal: bool = True
+) -> Workload:
+    """Simulate the paper's sample. Further factors are shuffled copies of its own."""
+    data, rng = simulate("caries", n=459 * multiple, seed=seed), np.random.default_rng(seed)
+    for name in data.columns.drop("dmft")[: factors - 18]:
+        data[f"shuffled_{name}"] = rng.permutation(data[name].to_numpy())
+    if not signal:
+        data["dmft"] = rng.permutation(data["dmft"].to_numpy())
+    return data, {"formula": "dmft ~ .", "strategy": strategy}
+
+
 FORMULA = (
     "dmft ~ age + motivation + snacks + oral_breathing + salivary_glands + saliva_consistency"
     " + buffering_capacity + premature_delivery"
 )
+
 BEST = {"method": "hurdle", "formula": FORMULA, "dist": "negbin"}
 
 
 def _children(**options: Any) -> Callable[[int, int], Workload]:
     return lambda seed, multiple: (simulate("caries", n=459 * multiple, seed=seed), options)
-
-
-def _recruited(seed: int, multiple: int) -> Workload:
-    return simulate("caries-recruited", n=558 * multiple, seed=seed), {}
 
 
 def _glm(data: pd.DataFrame, formula: str) -> Any:
@@ -60,6 +91,7 @@ _FIT = """
     fit <- function(model, data) {
       getExportedValue("pscl", model$method)(as.formula(model$formula), data, dist = model$dist)
     }"""
+
 # The probabilities stop at 40, which flatters R: that tail is not always negligible.
 _SCORE = """
     score <- function(fitted, data) {
@@ -74,6 +106,7 @@ _SCORE = """
                        rowSums((below - outer(y, 0:40, "<="))^2),
                        (y - mean)^2 / variance + log(variance), (y - mean)^2)), colSums(p))
     }"""
+
 _VALIDATE = f"""function(data, model, bootstraps = 500, repeats = 100) {{ {_FIT} {_SCORE}
     loadNamespace("pscl")
     n <- nrow(data)
@@ -91,6 +124,17 @@ _VALIDATE = f"""function(data, model, bootstraps = 500, repeats = 100) {{ {_FIT}
 }}"""
 
 BENCHMARKS = [
+    Benchmark("count_search", _searched, _R_LOOP, target=10_000, variant="bound"),
+    # At 100 times the rows, each of these takes up to hours.
+    *(
+        Benchmark("count_search", workload, _R_LOOP, target=target, multiples=(1,), variant=variant)
+        for variant, workload, target in (
+            ("enumerate", partial(_searched, strategy="enumerate"), 500),
+            ("bound, 25 factors", partial(_searched, factors=25), 10_000),
+            ("bound, 30 factors", partial(_searched, factors=30), 10_000),
+            ("bound, no signal", partial(_searched, signal=False), 500),
+        )
+    ),
     Benchmark(
         "poisson",
         _children(formula=FORMULA),
@@ -143,13 +187,5 @@ BENCHMARKS = [
         target=30,
         multiples=(1,),
         variant="zero-inflated",
-    ),
-    Benchmark(
-        "missingness",
-        _recruited,
-        """function(data) {
-            complete <- complete.cases(data)
-            suppressWarnings(lapply(data, function(x) chisq.test(table(x, complete))))
-        }""",
     ),
 ]

@@ -15,7 +15,7 @@ import pandas as pd
 from rparity import reference
 from rparity.harness import check
 from rparity.harness.catalogue import find_method
-from rparity.harness.data import with_factors
+from rparity.harness.reading.data import with_factors
 from rparity.methods.core.options import RUN_OPTIONS
 
 from .benchmark import Benchmark

@@ -1,6 +1,7 @@
-"""Cox regression on the dietary cohort."""
+"""Benchmarks of survival models."""
 
-from rparity.cases.datasets.diet import CONFOUNDERS, FOODS, simulate
+from rparity.cases.datasets.diet import CONFOUNDERS, FOODS
+from rparity.cases.datasets.diet import simulate as simulate_diet
 
 from .benchmark import Benchmark, Workload
 
@@ -9,11 +10,10 @@ _TERMS = [*FOODS[:9], *CONFOUNDERS]
 
 
 def _cohort(seed: int, multiple: int) -> Workload:
-    data = simulate(39_678 * multiple, seed)[["time", "chd", *_TERMS]]
+    data = simulate_diet(39_678 * multiple, seed)[["time", "chd", *_TERMS]]
     return data, {"formula": f"Surv(time, chd) ~ {' + '.join(_TERMS)}"}
 
 
-# statsmodels' PHReg loops over the event times in Python, and is far slower than R.
 BENCHMARKS = [
     Benchmark(
         "coxph",
@@ -23,5 +23,5 @@ BENCHMARKS = [
           survival::coxph(as.formula(formula), data)
           NULL
         }""",
-    )
+    ),
 ]

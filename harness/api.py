@@ -6,9 +6,9 @@ from typing import Any
 
 from ..methods.core.errors import InputError, described
 from ..methods.core.result import Result
-from .case import Case, Expectation, Mode
-from .compare.tolerance import parse_overrides
-from .report.model import Report
+from .model.case import Case, Expectation, Mode
+from .model.tolerance import parse_overrides
+from .report.report import Report
 from .run import run_case
 
 _EXAMPLES = {
@@ -24,7 +24,7 @@ def check(
     method: str | None = None,
     data: Any = None,
     *,
-    python: Any = "native",
+    python: Any = "default",
     r: str | None = None,
     name: str | None = None,
     tolerance: Mapping[str, Any] | None = None,
@@ -42,7 +42,8 @@ def check(
     Args:
         method: A method's name. Leave it out when ``python`` and ``r`` are both your own.
         data: A data frame, a file, ``"builtin:NAME"`` or ``"r:package::name"``.
-        python: ``"native"``, a library's name, a fitted object, or ``f(data, **options)``.
+        python: ``"native"``, a library's name, a fitted object, or ``f(data, **options)``. By
+            default rparity's own implementation or, where there is none, the method's library.
         r: R code for ``function(data, <options>)``, or ``"file.R:function"``. By default, the
             method's own script.
         name: What reports call the case.

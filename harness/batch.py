@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from .. import reference
 from ..methods.core.errors import InputError
-from .case import Case, Mode
-from .data import load_source
-from .report.model import Report
+from .model.case import Case, Mode
+from .reading.data import load_source
+from .report.report import Report
 from .run import run_case
 from .sides.python import side_name
 

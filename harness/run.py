@@ -7,26 +7,27 @@ import numpy as np
 
 from .. import reference
 from ..methods.core.errors import InputError, suggestion
-from .captured import captured_warnings
-from .case import Case, Mode
+from .base.captured import captured_warnings
+from .base.failure import SideFailure
+from .base.labels import with_text_labels
+from .base.values import axes
 from .catalogue import find_method
 from .catalogue.declaration import Method
-from .compare.labels import with_text_labels
+from .compare.drift import drift
+from .compare.published import check_published
 from .compare.quantity import Standard
+from .compare.rounding import measure_zeros
 from .compare.sides import Comparison, Judge
-from .data import DataSummary, load_source
 from .explain.causes import explain
-from .published import check_published
-from .recording.drift import drift
+from .model.case import Case, Mode
+from .model.findings import QuantityReport, RProvenance, RSource
+from .reading.data import DataSummary, load_source
 from .recording.recorder import Recorder
-from .report.model import QuantityReport, Report, RProvenance
-from .rounding import measure_zeros
+from .report.report import Report
 from .sides.answer import Answer
-from .sides.failure import SideFailure
 from .sides.python import PythonRun, run_python, side_name
 from .sides.r import RSide, method_source
-from .stray_columns import refuse_stray_columns, refuse_summaries
-from .values import axes
+from .sides.stray_columns import refuse_stray_columns, refuse_summaries
 
 
 def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
@@ -93,15 +94,20 @@ def _compare(
     comparison, reply = explanation.comparison, first.reply
     assert reply is not None
     published = check_published(case.published, comparison)
+    notes = (
+        *(python.result.notes if python.result else ()),
+        *comparison.answer.notes,
+        *zeros.notes,
+    )
     misprinted = any(figure.status == "differs" for figure in published)
     return replace(
         report,
         verdict="differ" if misprinted else comparison.verdict,
-        quantities=comparison.quantities,
+        quantities=_with_sources(case, method, comparison),
         causes=tuple(replace(each, text=data.locate(each.text)) for each in explanation.causes),
         alignments=(*python.reading.conversions, *comparison.alignments),
         unchecked=comparison.unchecked,
-        notes=tuple(map(data.locate, (*_notes(case, method, comparison, python), *zeros.notes))),
+        notes=tuple(map(data.locate, dict.fromkeys(notes))),
         rows_dropped=_rows_dropped(data, comparison),
         warnings=(
             *(f"Python: {text}" for text in python.warnings),
@@ -111,9 +117,24 @@ def _compare(
         published=published,
         library=python.reading.library,
         python_call=python.reading.call,
-        r=RProvenance(first.call, reply.r_version, reply.packages, recorder.mode != "replay"),
+        r=RProvenance(
+            first.call, reply.r_version, reply.packages, recorder.mode != "replay", first.printing
+        ),
         result=python.result,
     )
+
+
+def _with_sources(
+    case: Case, method: Method | None, comparison: Comparison
+) -> dict[str, QuantityReport]:
+    """A recording from before scripts named their sources credits no package."""
+    answer = comparison.answer
+    by_package = case.r is not None or (method and method.r_is_package and not answer.outdated)
+    unstated: RSource = "package" if by_package else "formula"
+    return {
+        name: replace(each, r_source=answer.sources.get(name, unstated))
+        for name, each in comparison.quantities.items()
+    }
 
 
 def _required_of_r(python: PythonRun, answer: Answer) -> set[str]:
@@ -150,18 +171,6 @@ def _is_telling(judged: QuantityReport) -> bool:
     return not all(map(quantity.is_bookkeeping, given.index[given]))
 
 
-def _notes(
-    case: Case, method: Method | None, comparison: Comparison, python: PythonRun
-) -> tuple[str, ...]:
-    notes = [*(python.result.notes if python.result else ()), *comparison.answer.notes]
-    if method and case.r is None and not method.r_is_package:
-        notes.append(
-            f"No R package here computes {method.name}. R's side is the published formula, "
-            "written in R independently of the Python code."
-        )
-    return tuple(dict.fromkeys(notes))
-
-
 def _rows_dropped(data: DataSummary, comparison: Comparison) -> tuple[int, ...]:
     used = comparison.answer.rows
     if used is None or len(used) == len(data.frame):
@@ -177,7 +186,7 @@ def _refuse_bad_input(case: Case, method: Method, data: DataSummary) -> None:
         return
     with captured_warnings():
         try:
-            method.native_function()(data=data.frame, **case.options)
+            method.check_input(data.frame, case.options)
         except InputError as error:
             raise _in_source(error, data) from None
 

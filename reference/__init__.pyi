@@ -10,6 +10,7 @@ from .environment.manage import status as status
 from .errors import DatasetError as DatasetError
 from .errors import RFailure as RFailure
 from .errors import TransferError as TransferError
+from .source import has_script as has_script
 from .source import packages_named as packages_named
 from .source import script_source as script_source
 from .worker.pool import prewarm as prewarm

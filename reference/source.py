@@ -33,6 +33,11 @@ def script_source(*scripts: str | Path) -> str:
     return (_own_scripts_joined if own else _joined)(*scripts)
 
 
+def has_script(name: str) -> bool:
+    """Say whether there is a script of this name."""
+    return (SCRIPTS / f"{name}.R").exists()
+
+
 def _joined(*scripts: str | Path) -> str:
     seen: set[Path] = set()
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rparity.harness import check
 from rparity.harness.catalogue import find_method
-from rparity.harness.report.model import Report
+from rparity.harness.report.report import Report
 
 Outcome = Literal["right cause", "no cause", "wrong cause", "missed"]
 

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rparity.harness import check
 from rparity.harness.catalogue import find_method
-from rparity.harness.report.model import Report
+from rparity.harness.report.report import Report
 
 from .data import MODEL, cohort, measures
 

@@ -1,7 +1,7 @@
 """The methods that the harness knows.
 
-Each family's module holds ``METHODS``. Other packages add theirs through the entry point group
-``rparity.methods``, where each entry is a ``Method``.
+Each is the ``METHOD`` of ``<family>/<name>.py``. Other packages add theirs through the entry point
+group ``rparity.methods``, where each entry is a ``Method``.
 """
 
 from collections.abc import Iterator
@@ -13,13 +13,46 @@ from pkgutil import iter_modules
 from ...methods.core.errors import InputError, suggestion
 from .declaration import Convention, Kind, Method, Quantity, Rule
 
-__all__ = ["Convention", "Kind", "Method", "Quantity", "Rule", "all_methods", "find_method"]
+__all__ = [
+    "FAMILIES",
+    "Convention",
+    "Kind",
+    "Method",
+    "Quantity",
+    "Rule",
+    "all_methods",
+    "find_method",
+]
+
+
+FAMILIES = {
+    "descriptive": "Describing the data",
+    "htests": "Hypothesis tests",
+    "regression": "Regression",
+    "counts": "Count models",
+    "mixed": "Clustered and repeated measurements",
+    "survival": "Survival",
+    "roc": "ROC analysis",
+    "multivariate": "Components, factors and clusters",
+    "sem": "Structural equation models",
+    "irt": "Item response",
+    "workflows": "The papers' workflows",
+}
+"""Each family's title. Every tree of the project files its methods under these names."""
 
 
 def all_methods() -> Iterator[Method]:
-    """Yield every method, importing each family only when it is reached."""
-    for module in iter_modules(__path__):
-        yield from getattr(import_module(f"{__name__}.{module.name}"), "METHODS", ())
+    """Yield every method."""
+    return _declared("")
+
+
+def _declared(name: str) -> Iterator[Method]:
+    """Import the declaration of that name, or else each in turn. Then other packages' follow."""
+    for family in FAMILIES:
+        for module in iter_modules([f"{__path__[0]}/{family}"]):
+            if name in ("", module.name):
+                declaration = import_module(f"{__name__}.{family}.{module.name}")
+                yield from [declaration.METHOD] if hasattr(declaration, "METHOD") else ()
     for entry in entry_points(group="rparity.methods"):
         yield entry.load()
 
@@ -27,7 +60,7 @@ def all_methods() -> Iterator[Method]:
 @cache
 def find_method(name: str) -> Method:
     """Return the method of that name."""
-    for method in all_methods():
+    for method in _declared(name):
         if method.name == name:
             return method
     known = [method.name for method in all_methods()]

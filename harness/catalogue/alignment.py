@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Floats, Ints
-from ...methods.core.matching import best_pairing
-from ..values import label_text
+from ...methods.core.numerics.matching import best_pairing
+from ..base.values import label_text
 from .declaration import Alignment, Values
 
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_type_hints
 
 import pandas as pd
+
+from ...methods.core.errors import InputError
+from ...methods.core.options import check_options, option_defaults, option_types
+from .problem import Awkward, Draw, Problem
 
 Values = Mapping[str, Any]
 """One side's quantities by name. Each is a float, a text, a Series or a DataFrame.
@@ -172,7 +176,7 @@ class Variation:
 
 @dataclass(frozen=True)
 class Property:
-    """Something that holds of every right implementation. See ``harness/properties/kinds.py``."""
+    """Something that holds of every right implementation. See ``properties.py``."""
 
     name: str
     vary: Callable[[Context], Variation | None]
@@ -195,7 +199,7 @@ class Method:
     """The R function that is called, such as ``pscl::hurdle``."""
     quantities: tuple[Quantity, ...]
     r_is_package: bool = True
-    """False where no R package serves, and the script writes out the published formula."""
+    """False where a script that gives its call as text writes out the published formula."""
     align: Alignment | None = None
     conventions: tuple[Convention, ...] = ()
     properties: tuple[Property, ...] = ()
@@ -209,20 +213,62 @@ class Method:
     """Given the data and options, raises ``InputError`` where both sides would misread them."""
     r_rivals: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] | None = None
     """From the data and options, candidates that R tries against the choice of other code."""
+    options: type | None = None
+    """A dataclass of the options, with their types and R's defaults, for a method that has no
+    native implementation. Where there is one, its signature states them."""
+    library: str | None = None
+    """The library that runs when ``python`` is left out and there is no native implementation."""
     native: str | None = None
     """``module:function``; by default ``rparity.methods:<name>``."""
     script: str | Path | None = None
     """A file that defines ``run_<name>``; by default ``reference/scripts/<family>/<name>.R``."""
-    strategy: str | None = None
-    """``module:function``; by default ``rparity.harness.strategies.<family>:<name>``."""
+    strategy: Callable[[Draw, Collection[Awkward]], Problem] | str | None = None
+    """Draws a problem; or ``module:function``, which returns a hypothesis strategy of them."""
+
+    @property
+    def has_native(self) -> bool:
+        """rparity has its own Python implementation."""
+        return self.options is None
 
     def native_function(self) -> Callable[..., Any]:
         """Import the method's own Python implementation."""
+        if not self.has_native:
+            raise InputError(
+                f"rparity has no implementation of {self.name}. Leave python out to run "
+                f"{self.library}, or give a fitted object or your own function."
+            )
         function: Callable[..., Any] = resolve_name(self.native or f"rparity.methods:{self.name}")
         return function
 
-    def strategy_function(self) -> Callable[..., Any]:
-        """Import the hypothesis strategy for the method's data and options."""
-        default = f"rparity.harness.strategies.{self.family}:{self.name}"
-        function: Callable[..., Any] = resolve_name(self.strategy or default)
-        return function
+    @property
+    def option_types(self) -> dict[str, Any]:
+        """The type of each option."""
+        return option_types(self.options or self.native_function())
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """R's default for each option that has one."""
+        return option_defaults(self.options or self.native_function())
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        """Refuse an unknown option, a value of the wrong type, and a missing option."""
+        check_options(self.options or self.native_function(), options, self.name)
+
+    def check_input(self, data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+        """Raise ``InputError`` if the options do not suit the data. A native method is run."""
+        if self.options is None:
+            self.native_function()(data=data, **options)
+            return
+        for name, hint in get_type_hints(self.options, include_extras=True).items():
+            for each in (hint, *get_args(hint)) if options.get(name) is not None else ():
+                for check in getattr(each, "__metadata__", ()):
+                    check(data, options[name])
+
+    def draw_problem(self, draw: Draw, awkward: Collection[Awkward]) -> Problem:
+        """Draw data and options."""
+        if self.strategy is None:
+            raise InputError(f"{self.name} declares no strategy for generated data.")
+        if isinstance(self.strategy, str):
+            problem: Problem = draw(resolve_name(self.strategy)(awkward=awkward))
+            return problem
+        return self.strategy(draw, awkward)

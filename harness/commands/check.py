@@ -14,8 +14,8 @@ from ...methods.core.errors import InputError
 from .status import Status
 
 if TYPE_CHECKING:
-    from ..case import Mode
-    from ..report.model import Report
+    from ..model.case import Mode
+    from ..model.findings import Findings
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -35,6 +35,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--html", type=_FILE, help="Write a self-contained HTML report.")
 @click.option("--markdown", type=_FILE, help="Write a Markdown report.")
 @click.option("--junit", type=_FILE, help="Write a JUnit XML report.")
+@click.option("--r-script", type=_FILE, help="Write a plain R script, with its data beside it.")
 @click.option("--row-level", is_flag=True, help="Let reports show values of single rows.")
 def check(
     targets: tuple[str, ...],
@@ -67,7 +68,7 @@ def check(
         reference.prewarm()
 
     from ..batch import run_cases
-    from ..casefile import find_cases
+    from ..casefiles.load import find_cases
     from ..report.formats import write_report
     from ..report.names import distinct_names
     from ..report.terminal import printable, render_case, render_summary
@@ -114,6 +115,6 @@ def _connect(stack: ExitStack, address: str) -> None:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
 
 
-def _paint(text: str, report: Report) -> str:
+def _paint(text: str, report: Findings) -> str:
     colour = "green" if report.ok else "yellow" if report.verdict == "inconclusive" else "red"
     return click.style(text, fg=colour, bold=True)

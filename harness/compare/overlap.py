@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...methods.core.arrays import Flags
+from ..base.values import Value, axes
 from ..catalogue.declaration import Quantity
 from ..sides.answer import Answer
-from ..values import Value, axes
 
 
 class Overlap(NamedTuple):

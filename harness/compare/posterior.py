@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 
 from ...methods.core.arrays import Flags, Floats
 from ...methods.core.errors import listed
-from ..sides.failure import SideFailure
+from ..base.failure import SideFailure
 
 FALSE_ALARMS = 0.001
 """The chance that two right samplers differ anywhere in a case, or that a cell off by the whole

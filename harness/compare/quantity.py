@@ -13,11 +13,11 @@ import pandas as pd
 from ...methods.core.arrays import Flags, Floats
 from ...methods.core.errors import listed
 from ...methods.core.na import is_na
+from ..base.values import Value, axes, cells, label_text
 from ..catalogue.declaration import Kind, Quantity, Rule, Values
-from ..report.model import Cell, QuantityReport, Verdict
-from ..values import Value, axes, cells, label_text
+from ..model.findings import Cell, QuantityReport, Verdict
+from ..model.tolerance import Tolerance, default_tolerance
 from .divisor import common_ratio
-from .tolerance import Tolerance, default_tolerance
 
 _SMALLEST = 1e-300  # Below this, libraries differ only in when they underflow.
 _P_NAME = re.compile(r"(?i)(?<![a-z])(p|p.?val(ue)?s?|padj|pr\(.*)(?![a-z\d])")
@@ -265,12 +265,12 @@ def _with_worst_cell(
         return report
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         relative = np.where(error == 0, 0.0, error / size)
-        severity = np.where(ignored, -1.0, np.where(error == 0, 0.0, error / allowed))
-        at = int(np.argmax(severity))
+        excess = np.where(ignored, -1.0, np.where(error == 0, 0.0, error / allowed))
+        at = int(np.argmax(excess))
         needs = None if allowed.flat[at] <= _SMALLEST else _digits(allowed.flat[at] / size.flat[at])
     ours, theirs = (side.to_numpy().flat[at] if axes(side) else side for side in (python, r))
     worst = Cell(_cell_label(r, at), ours, theirs, _digits(relative.flat[at]), needs)
-    return replace(report, digits=_digits(relative[~ignored].max()), worst=worst, severity=severity)
+    return replace(report, digits=_digits(relative[~ignored].max()), worst=worst, excess=excess)
 
 
 def _digits(relative_error: float) -> float:

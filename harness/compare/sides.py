@@ -10,13 +10,19 @@ import pandas as pd
 
 from ...methods.core.arrays import Floats
 from ...methods.core.errors import listed, suggestion
+from ..base.failure import SideFailure
+from ..base.labels import (
+    by_row_number,
+    is_unlabelled,
+    match_labels,
+    names_same_rows,
+    with_text_labels,
+)
+from ..base.values import Value, axes
 from ..catalogue.declaration import CaseValues, Kind, Method, Quantity, Rule, Values
-from ..report.model import QuantityReport, Verdict
+from ..model.findings import QuantityReport, Verdict
 from ..sides.answer import Answer
-from ..sides.failure import SideFailure
-from ..values import Value, axes
 from .divisor import divisor_ratios
-from .labels import by_row_number, is_unlabelled, match_labels, names_same_rows, with_text_labels
 from .overlap import overlap
 from .quantity import Standard, compare_quantity
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ...adapters import Reading
 from ..compare.sides import Comparison, Judge
-from ..report.model import Cause
+from ..model.findings import Cause
 from ..sides.answer import Answer
 from ..sides.r import RSide
 from .default import with_r_default

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..base.values import Value, axes, cells
 from ..catalogue.declaration import Kind
 from ..compare.sides import Comparison
-from ..report.model import QuantityReport
-from ..values import Value, axes, cells
+from ..model.findings import QuantityReport
 
 # Evidence is in digits: a change that brings a number 100 times nearer has 2, since about one
 # arbitrary change in 100 would do as well. A vector's cells move together, so count as two numbers.
@@ -129,16 +129,16 @@ def _is_excused(before: Comparison, name: str, now: QuantityReport) -> bool:
     was = before.quantities[name]
     if was.problem or was.failing is None:
         return not (now.digits or before.answer.undetermined)
-    if now.severity is None:
+    if now.excess is None:
         return True
-    return now.severity.shape == was.failing.shape and bool((now.severity[was.failing] < 0).all())
+    return now.excess.shape == was.failing.shape and bool((now.excess[was.failing] < 0).all())
 
 
 def _gap(judged: QuantityReport) -> float:
     """The worst error, in powers of ten of its tolerance."""
-    if judged.severity is None or (judged.problem and judged.verdict == "differ"):
+    if judged.excess is None or (judged.problem and judged.verdict == "differ"):
         return _WIDEST if judged.verdict == "differ" else 0.0
-    return float(np.log10(np.clip(judged.severity.max(initial=0.0), 1e-6, 10**_WIDEST)))
+    return float(np.log10(np.clip(judged.excess.max(initial=0.0), 1e-6, 10**_WIDEST)))
 
 
 def _is_near(judged: QuantityReport) -> bool:

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compare.labels import match_labels
+from ..base.labels import match_labels
+from ..base.numbers import show_number
 from ..compare.quantity import compare_quantity
 from ..compare.sides import Comparison, Judge
-from ..report.model import Cause, QuantityReport
-from ..report.numbers import show_number
+from ..model.findings import Cause, QuantityReport
 from ..sides.answer import Answer
 
 # A log-likelihood that is g short of its maximum leaves no estimate more than sqrt(2 g) standard

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...methods.core.errors import listed
 from ...methods.core.na import is_na
+from ..base.values import cells
 from ..compare.sides import Comparison
-from ..report.model import Cause, QuantityReport
-from ..values import cells
+from ..model.findings import Cause, QuantityReport
 from .search import ESTIMATES
 
 _DIVERGED = 1e6

@@ -7,7 +7,7 @@ import numpy as np
 from ...adapters import Reading
 from ..catalogue.declaration import Kind
 from ..compare.sides import Comparison
-from ..report.model import Cause, QuantityReport
+from ..model.findings import Cause, QuantityReport
 from ..sides.answer import Answer
 from .closing import ITERATED
 from .optimum import noise, starting_values

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from ...adapters import Reading
+from ..base.failure import SideFailure
 from ..catalogue.declaration import Kind, Values
 from ..compare.sides import Comparison, Judge
-from ..compare.tolerance import DEFAULTS
-from ..report.model import Cause
+from ..model.findings import Cause
+from ..model.tolerance import DEFAULTS
 from ..sides.answer import Answer, Undetermined
-from ..sides.failure import SideFailure
 from ..sides.r import RSide
 
 

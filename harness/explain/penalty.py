@@ -16,7 +16,7 @@ from ...methods.core.arrays import Flags, Floats
 from ...methods.core.errors import InputError
 from ...methods.core.formula import model_frame
 from ..catalogue.declaration import Context, Values
-from ..report.model import Cause
+from ..model.findings import Cause
 from .search import Search, Trial
 
 _MOST_COEFFICIENTS = 30

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.errors import InputError
-from ...methods.core.options import option_defaults
+from ..base.failure import SideFailure
 from ..catalogue.declaration import Context, Convention, Values
 from ..compare.sides import Comparison, Judge
 from ..sides.answer import Answer
-from ..sides.failure import SideFailure
 from ..sides.r import RSide
 from .closing import Closure, closure, is_slight, moved, progress
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
@@ -90,7 +89,7 @@ class Search:
     def context(self, trial: Trial) -> Context:
         """Return what a convention may look at, after a trial's."""
         method, comparison = self.judge.method, trial.comparison
-        defaults = option_defaults(method.native_function()) if method else {}
+        defaults = method.defaults if method else {}
         options = {**defaults, **self.r.case.plain_options(), **trial.options}
         return Context(trial.data, options, comparison.python, comparison.answer.values)
 

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..outcome import Outcome
-from ..report.model import Report
+from ..base.outcome import Outcome
+from ..report.report import Report
 from ..report.terminal import printable
 
 

@@ -16,11 +16,11 @@ import tomli_w
 from pandas.api.types import infer_dtype
 
 from ... import reference
-from ..case import Case
+from ..base.files import write_atomically
 from ..catalogue import find_method
-from ..data import with_factors
-from ..files import write_atomically
-from ..report.model import Report
+from ..model.case import Case
+from ..reading.data import with_factors
+from ..report.report import Report
 from ..report.terminal import printable, render_case
 from ..sides.r import method_source
 

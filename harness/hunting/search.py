@@ -17,12 +17,11 @@ from hypothesis import strategies as st
 from ... import reference
 from ...adapters import all_adapters
 from ...methods.core.errors import InputError
-from ...methods.core.options import option_defaults
-from ..case import Case
+from ..base.failure import SideFailure
 from ..catalogue import find_method
-from ..report.model import Report
+from ..model.case import Case
+from ..report.report import Report
 from ..run import run_case
-from ..sides.failure import SideFailure
 from ..sides.python import accepted_options
 from ..strategies import AWKWARD, Awkward, Problem, problems
 from .outcome import Hunt
@@ -148,7 +147,7 @@ def _without_defaults(
     """R needs no telling of its defaults, and a library that is not told shows its own."""
     if not any(isinstance(python, str) and python == each.name for each in all_adapters()):
         return dict(options)
-    defaults = option_defaults(find_method(method).native_function())
+    defaults = find_method(method).defaults
     return {k: v for k, v in options.items() if k in fixed or repr(v) != repr(defaults.get(k))}
 
 

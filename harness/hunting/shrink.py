@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.errors import InputError
-from ..case import Case
+from ..base.failure import SideFailure
 from ..catalogue import find_method
-from ..report.model import Report
+from ..model.case import Case
+from ..report.report import Report
 from ..run import run_case
-from ..sides.failure import SideFailure
 from ..sides.python import run_python
 
 _SECONDS = 180
@@ -89,7 +89,7 @@ def _same_disagreement(found: Report, report: Report) -> bool:
     if report.verdict != "differ" or (_at_boundary(report) and not _at_boundary(found)):
         return False
     before, after = _severities(found), _severities(report)
-    plain = {name for name, severity in before.items() if severity >= _CLEAR} or before.keys()
+    plain = {name for name, excess in before.items() if excess >= _CLEAR} or before.keys()
     return all(after.get(name, 0) >= min(before[name] / 2, _CLEAR) for name in plain)
 
 
@@ -99,7 +99,7 @@ def _at_boundary(report: Report) -> bool:
 
 def _severities(report: Report) -> dict[str, float]:
     return {
-        name: np.inf if each.problem or each.severity is None else float(each.severity.max())
+        name: np.inf if each.problem or each.excess is None else float(each.excess.max())
         for name, each in report.quantities.items()
         if each.verdict == "differ"
     }

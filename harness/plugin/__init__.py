@@ -47,7 +47,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix != ".toml":
         return None
-    from ..sniff import is_surely_case, may_be_case
+    from ..casefiles.sniff import is_surely_case, may_be_case
 
     named = parent.session.isinitpath(file_path)
     if not (may_be_case if named else is_surely_case)(file_path):

@@ -11,8 +11,8 @@ import pytest
 
 from ...methods.core.errors import InputError
 from ..api import check
-from ..casefile import RECORDINGS, load_case
-from ..report.model import Report
+from ..casefiles.load import RECORDINGS, load_case
+from ..report.report import Report
 from ..report.terminal import render_case
 from ..run import run_case
 from .summary import CHECKED
@@ -49,7 +49,7 @@ class Parity:
     def properties(self, method: str, data: Any, **arguments: Any) -> None:
         """Fail the test unless the method's properties hold of the Python side."""
         __tracebackhide__ = True
-        from ..properties.checking import check_properties
+        from ..hunting.properties import check_properties
 
         check_properties(method, data, **arguments).assert_ok()
 

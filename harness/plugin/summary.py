@@ -16,7 +16,7 @@ from ...methods.core.errors import InputError
 from ..report.formats import write_report
 
 if TYPE_CHECKING:
-    from ..report.model import Report
+    from ..report.report import Report
 
 CHECKED = pytest.StashKey[list["Report"]]()
 """A test's reports that have not yet been passed on."""

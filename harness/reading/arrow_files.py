@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ...methods.core.frame import arrow_column
+from ...methods.core.rtypes.frame import arrow_column
 from .raw import RawTable
 from .settings import Format, Settings
 from .source import check_shape, check_unpacked, reading_as

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from ...methods.core.arrays import Floats
 from ...methods.core.contrasts import contrasts_of
 from ...methods.core.errors import InputError, listed, suggestion
-from ...methods.core.spelling import number_label
-from ...methods.core.stray_text import is_number
+from ...methods.core.rtypes.spelling import number_label
+from ...methods.core.rtypes.stray_text import is_number
 from . import numbers
 from .conversion import converted, logicals, with_labels
 from .doubts import refuse_totals, text_doubts

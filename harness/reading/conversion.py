@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Ints
-from ...methods.core.columns import as_factor
 from ...methods.core.errors import InputError, listed
-from ...methods.core.spelling import number_label
-from ...methods.core.vectors import to_factor, to_vector
+from ...methods.core.rtypes.columns import as_factor
+from ...methods.core.rtypes.spelling import number_label
+from ...methods.core.rtypes.vectors import to_factor, to_vector
 from .raw import cleaned
 from .settings import ColumnType, advice
 

@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from ...methods.core.arrays import Ints
 from ...methods.core.errors import InputError
-from ...methods.core.stray_text import is_number
+from ...methods.core.rtypes.stray_text import is_number
 from .header import HEAD_ROWS, find_header
 from .layout import grid_table
 from .raw import Cells, RawTable, cleaned

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ...methods.core.arrays import Ints
 from ...methods.core.errors import InputError, listed
-from ...methods.core.stray_text import DATE_CAUSE, disguised_number
-from ...methods.core.vectors import Factor
+from ...methods.core.rtypes.stray_text import DATE_CAUSE, disguised_number
+from ...methods.core.rtypes.vectors import Factor
 from .settings import advice
 
 _MOST_COMPARED = 2_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...methods.core.arrays import Ints
 from ...methods.core.errors import InputError, listed
-from ...methods.core.stray_text import is_number, means_missing
+from ...methods.core.rtypes.stray_text import is_number, means_missing
 from .raw import Cells
 from .settings import Settings, advice
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyreadstat
 
 from ...methods.core.errors import InputError, listed
-from ...methods.core.spelling import number_label
+from ...methods.core.rtypes.spelling import number_label
 from .raw import RawTable
 from .settings import Format, Settings
 from .source import check_shape, reading_as, wrong_encoding

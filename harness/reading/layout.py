@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ...methods.core.arrays import Flags, Ints
 from ...methods.core.errors import InputError
-from ...methods.core.stray_text import is_number, means_missing
+from ...methods.core.rtypes.stray_text import is_number, means_missing
 from .header import refuse_second_header
 from .raw import Cells, RawColumn, RawTable, cleaned, rows_text
 from .settings import Settings, advice

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...methods.core.contrasts import NAMED_CONTRASTS, StoredContrasts, stored_contrasts
 from ...methods.core.errors import InputError
-from ...methods.core.spelling import number_label
+from ...methods.core.rtypes.spelling import number_label
 from .labelled import without_declared
 from .r_serialisation import NA_INTEGER, RObject, Text, Type, pairs
 from .source import check_shape, wrong_encoding

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...methods.core.arrays import Ints
 from ...methods.core.errors import InputError
-from ...methods.core.vectors import Factor, to_vector
+from ...methods.core.rtypes.vectors import Factor, to_vector
 
 _LEVELS_SHOWN = 8
 _KINDS = {"double": "number", "integer": "whole number", "logical": "logical"}

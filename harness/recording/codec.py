@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.na import NA, is_na
-from ..compare.labels import is_unlabelled
-from ..jsontext import json_number
-from ..values import as_value
+from ..base.jsontext import json_number
+from ..base.labels import is_unlabelled
+from ..base.values import as_value
 
 _SPECIAL = {None: NA, "NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
 

@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 
 from ...reference import RCall, RReply
-from ..files import write_atomically
-from ..jsontext import json_text
-from ..sides.failure import SideFailure
+from ..base.failure import SideFailure
+from ..base.files import write_atomically
+from ..base.jsontext import json_text
 from .codec import decode, encode
 from .fingerprint import Fingerprint, difference, fingerprint
 

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...methods.core.options import option_defaults, option_types
+from ..base.values import cells
 from ..catalogue import find_method
 from ..catalogue.declaration import Values
-from ..values import cells
 from .codec import decode, encode
 
 _LAST_BITS = 1e-9
@@ -22,7 +21,7 @@ _LAST_BITS = 1e-9
 def method_inputs(stored: Any) -> set[str]:
     """Name what a case's own call passes beside its options, such as the models to refit."""
     call = decode(stored)
-    return call["options"].keys() - option_types(find_method(call["method"]).native_function())
+    return call["options"].keys() - find_method(call["method"]).option_types
 
 
 def question(stored: Any, inputs: Collection[str]) -> Any:
@@ -33,7 +32,7 @@ def question(stored: Any, inputs: Collection[str]) -> Any:
 
 
 def _without_defaults(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = option_defaults(find_method(method).native_function())
+    defaults = find_method(method).defaults
     return {
         name: _in_models(value)
         for name, value in options.items()

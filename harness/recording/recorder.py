@@ -11,9 +11,9 @@ import pandas as pd
 from ... import reference
 from ...methods.core.errors import InputError, suggestion
 from ...reference import RCall, RReply
-from ..case import Mode
+from ..base.failure import SideFailure
 from ..catalogue.declaration import Values
-from ..sides.failure import SideFailure
+from ..model.case import Mode
 from .codec import encode
 from .file import Entry, Key, Recording, code_digest
 from .outdated import method_inputs, question, same_start

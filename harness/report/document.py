@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from ...methods.core.errors import InputError, listed
-from ...methods.core.options import option_defaults
 from ..catalogue import find_method
 from ..catalogue.declaration import Kind
+from ..model.findings import Findings, Verdict
 from . import tables
 from .blocks import Block, Code, Heading, Picture, Remark, Table
-from .formats import Presentation
 from .json import environment
-from .model import Report, Verdict
 from .names import distinct_names
+from .presentation import Presentation
 from .sentence import methods_sentence
 from .shareable import people_of, shareable, without_columns, without_named_rows
 from .terminal import render_summary
@@ -30,7 +29,7 @@ _HEADLINES: dict[Verdict, str] = {
 class Section:
     """One case."""
 
-    report: Report
+    report: Findings
     name: str
     """The case's name, with its folder where another case has the same."""
     subtitle: str
@@ -53,7 +52,9 @@ class Document:
     closing: Sequence[Block]
 
 
-def document(reports: Sequence[Report], presentation: Presentation, *, pictures: bool) -> Document:
+def document(
+    reports: Sequence[Findings], presentation: Presentation, *, pictures: bool
+) -> Document:
     """Lay out the report on some cases."""
     verdicts = {report.verdict for report in reports}
     verdict: Verdict = next((each for each in _HEADLINES if each in verdicts), "error")
@@ -75,7 +76,7 @@ def document(reports: Sequence[Report], presentation: Presentation, *, pictures:
 
 
 def section(
-    report: Report, presentation: Presentation, *, pictures: bool, name: str = ""
+    report: Findings, presentation: Presentation, *, pictures: bool, name: str = ""
 ) -> Section:
     """Lay out one case."""
     people = None if presentation.row_level else people_of(report)
@@ -118,7 +119,7 @@ def section(
     )
 
 
-def _findings(report: Report, presentation: Presentation) -> Iterator[Remark]:
+def _findings(report: Findings, presentation: Presentation) -> Iterator[Remark]:
     if report.error:
         yield Remark("Error", report.error, "alarm")
     if report.conclusions:
@@ -147,14 +148,14 @@ def _findings(report: Report, presentation: Presentation) -> Iterator[Remark]:
     yield from (Remark("Drift", text, "notice") for text in report.drift)
 
 
-def _calls(report: Report) -> Iterator[Code]:
+def _calls(report: Findings) -> Iterator[Code]:
     if report.python_call:
         yield Code("Python", report.python_call)
     if report.r.call:
         yield Code("R", report.r.call)
 
 
-def _small_print(report: Report, presentation: Presentation) -> Iterator[Block]:
+def _small_print(report: Findings, presentation: Presentation) -> Iterator[Block]:
     if report.unchecked:
         yield Remark("Not checked", ", ".join(report.unchecked) + ".", "notice")
     yield from (Remark("Aligned", text) for text in report.alignments)
@@ -209,15 +210,13 @@ def _closing(sections: Sequence[Section], presentation: Presentation) -> Iterato
     yield Code("To reproduce", presentation.command or "\n".join(commands))
 
 
-def _seed(report: Report) -> str:
-    defaults = (
-        option_defaults(find_method(report.method).native_function()) if report.method else {}
-    )
+def _seed(report: Findings) -> str:
+    defaults = find_method(report.method).defaults if report.method else {}
     seed = {**defaults, **report.case.options}.get("seed")
     return "" if seed is None else str(seed)
 
 
-def _command(report: Report, presentation: Presentation) -> str:
+def _command(report: Findings, presentation: Presentation) -> str:
     case = report.case
     if case.origin:
         return shlex.join(["rparity", "check", case.origin])

@@ -5,26 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from .presentation import Presentation
 
 if TYPE_CHECKING:
-    from .model import Report
+    from ..model.findings import Findings
 
-SUFFIXES = {".json": "json", ".html": "html", ".htm": "html", ".md": "markdown", ".xml": "junit"}
-"""Each format is a module here, with a function ``render_<format>(reports, presentation)``."""
-
-
-class Presentation(NamedTuple):
-    """What a written report shows besides the verdicts."""
-
-    row_level: bool = False
-    """Show values that belong to single rows of the data."""
-    command: str = ""
-    """The command that runs the checks again."""
+SUFFIXES = {
+    ".json": "json",
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".r": "r_script",
+}
+"""A report of one file has a module here, with ``render_<format>(reports, presentation)``."""
 
 
 def write_report(
-    reports: Sequence[Report],
+    reports: Sequence[Findings],
     path: str | Path,
     format: str | None = None,
     *,
@@ -33,10 +33,13 @@ def write_report(
 ) -> None:
     """Write reports to a file, by default in the format that its suffix names."""
     from ...methods.core.errors import InputError
-    from ..files import write_atomically
+    from ..base.files import write_atomically
 
     format = format or SUFFIXES.get(Path(path).suffix.lower())
     if format not in SUFFIXES.values():
         raise InputError(f"{path}: a report's name must end in one of {', '.join(SUFFIXES)}.")
+    if format == "r_script":
+        import_module(".rscript", __package__).write_r_script(reports, Path(path))
+        return
     render = getattr(import_module(f".{format}", __package__), f"render_{format}")
     write_atomically(path, render(reports, Presentation(row_level, command)))

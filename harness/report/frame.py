@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from ..values import Value, axes
-from .model import QuantityReport, Report
+from ..base.values import Value, axes
+from ..model.findings import Findings, QuantityReport
 
 _COLUMNS = ["quantity", "label", "python", "r", "r_default", "verdict"]
 
 
-def cell_frame(report: Report) -> pd.DataFrame:
+def cell_frame(report: Findings) -> pd.DataFrame:
     """Return a row for each cell of each quantity."""
     frames = [
         quantity_cells(each).assign(quantity=name) for name, each in report.quantities.items()
@@ -23,30 +23,30 @@ def cell_frame(report: Report) -> pd.DataFrame:
 
 
 def quantity_cells(judged: QuantityReport) -> pd.DataFrame:
-    """Return a quantity's cells, each with its label, values, verdict and ``severity``.
+    """Return a quantity's cells, each with its label, values, verdict and ``excess``.
 
     Severity is the error over the tolerance. A cell that only one side has comes last.
     """
     python, r, default = (_flat(side) for side in (judged.python, judged.r, judged.r_default))
     shared = r.index[r.index.isin(python.index)] if not r.index.equals(python.index) else r.index
     labels = shared.append([side.index[~side.index.isin(shared)] for side in (r, python)])
-    severity = np.full(len(labels), np.inf)
+    excess = np.full(len(labels), np.inf)
     verdicts = np.full(len(labels), judged.verdict, object)
-    if judged.severity is not None and judged.failing is not None:
+    if judged.excess is not None and judged.failing is not None:
         # A table of draws is judged in R's layout, whichever columns Python has.
-        order = shared if judged.severity.size == len(shared) else r.index[: judged.severity.size]
+        order = shared if judged.excess.size == len(shared) else r.index[: judged.excess.size]
         at = labels.get_indexer(order)
-        severity[at] = judged.severity.ravel()
+        excess[at] = judged.excess.ravel()
         passed = (
             "inconclusive"
             if judged.tolerance.margin and judged.verdict == "inconclusive"
             else "agree"
         )
-        verdicts[at] = np.where(severity[at] < 0, "inconclusive", passed)
+        verdicts[at] = np.where(excess[at] < 0, "inconclusive", passed)
         verdicts[at[judged.failing.ravel()]] = "differ"
     sides = {"python": python, "r": r, "r_default": default}
     columns = {name: _under(labels, side) for name, side in sides.items()}
-    return pd.DataFrame({"label": labels, **columns, "verdict": verdicts, "severity": severity})
+    return pd.DataFrame({"label": labels, **columns, "verdict": verdicts, "excess": excess})
 
 
 def _flat(value: Value) -> pd.Series:

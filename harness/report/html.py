@@ -12,24 +12,24 @@ from typing import TYPE_CHECKING
 import jinja2
 from markupsafe import Markup
 
-from ..captured import captured_warnings
+from ..base.captured import captured_warnings
+from ..base.numbers import show_digits
+from ..model.findings import Findings
 from .document import document, section
-from .formats import Presentation
-from .model import Report
-from .numbers import show_digits
+from .presentation import Presentation
 from .terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def render_html(reports: Sequence[Report], presentation: Presentation) -> str:
+def render_html(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return the page."""
     whole = document(reports, presentation, pictures=True)
     return _templates().get_template("page.html.jinja").render(document=whole)
 
 
-def render_fragment(report: Report) -> str:
+def render_fragment(report: Findings) -> str:
     """Return one case, for a notebook. The notebook itself may be shared, so rows stay out."""
     case = section(report, Presentation(), pictures=False)
     return _templates().get_template("fragment.html.jinja").render(section=case)

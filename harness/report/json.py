@@ -9,25 +9,25 @@ from typing import Any
 
 import numpy as np
 
-from ..jsontext import json_number, json_text
-from ..values import Value, axes
-from .formats import Presentation
-from .model import QuantityReport, Report
+from ..base.jsontext import json_number, json_text
+from ..base.values import Value, axes
+from ..model.findings import Findings, QuantityReport
 from .names import distinct_names
+from .presentation import Presentation
 
 FORMAT = 1
 MOST_CELLS = 10_000
 _WORST_CELLS = 100
 
 
-def render_json(reports: Sequence[Report], presentation: Presentation) -> str:
+def render_json(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return the report on some cases. It is for programs, so it holds every quantity."""
     names = distinct_names([report.case for report in reports])
     cases = [case_entry(each) | {"id": name} for each, name in zip(reports, names, strict=True)]
     return json_text({"format": FORMAT, "environment": environment(reports), "cases": cases}) + "\n"
 
 
-def environment(reports: Sequence[Report]) -> dict[str, Any]:
+def environment(reports: Sequence[Findings]) -> dict[str, Any]:
     """Return the versions behind some reports. Where recordings differ, each version is listed."""
     packages: dict[str, set[str]] = {}
     for report in reports:
@@ -52,7 +52,7 @@ def _version(distribution: str) -> str:
         return ""
 
 
-def case_entry(report: Report) -> dict[str, Any]:
+def case_entry(report: Findings) -> dict[str, Any]:
     """Return one case's entry."""
     data = report.data
     return {
@@ -107,6 +107,7 @@ def _quantity(judged: QuantityReport) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "verdict": judged.verdict,
         "digits": judged.digits,
+        "r_source": judged.r_source,
         "tolerance": {**asdict(judged.tolerance), "overridden": judged.overridden},
         "cells": cells,
         "truncated": cells > MOST_CELLS,
@@ -136,9 +137,9 @@ def _value(value: Value) -> Any:
 def _worst_cells(value: Value, judged: QuantityReport) -> Any:
     if not axes(value):
         return _cell(value)
-    severity = judged.severity
-    comparable = severity is not None and severity.shape == np.shape(value) == np.shape(judged.r)
-    ranking = -severity.ravel() if severity is not None and comparable else np.zeros(np.size(value))
+    excess = judged.excess
+    comparable = excess is not None and excess.shape == np.shape(value) == np.shape(judged.r)
+    ranking = -excess.ravel() if excess is not None and comparable else np.zeros(np.size(value))
     worst = np.argsort(ranking, kind="stable")[:_WORST_CELLS]
     if value.ndim == 1:
         return _value(value.iloc[worst])

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from .formats import Presentation
-from .model import Report
+from ..model.findings import Findings
 from .names import distinct_names
+from .presentation import Presentation
 from .terminal import printable, render_case
 
 
-def render_junit(reports: Sequence[Report], presentation: Presentation) -> str:
+def render_junit(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return a test suite with a test for each case."""
     counts = Counter(map(_outcome, reports))
     totals = {
@@ -40,5 +40,5 @@ def render_junit(reports: Sequence[Report], presentation: Presentation) -> str:
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
 
 
-def _outcome(report: Report) -> str:
+def _outcome(report: Findings) -> str:
     return "system-out" if report.ok else "error" if report.verdict == "error" else "failure"

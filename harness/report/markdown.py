@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ..base.numbers import show_digits
+from ..model.findings import Findings
 from .blocks import Block, Code, Heading, Remark, Table
 from .document import document
-from .formats import Presentation
-from .model import Report
-from .numbers import show_digits
+from .presentation import Presentation
 from .terminal import printable
 
 # An underscore inside a word is no emphasis; "://", "www." and "@" would make links.
@@ -15,7 +15,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|#~$!{}^]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=w
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": " "})
 
 
-def render_markdown(reports: Sequence[Report], presentation: Presentation) -> str:
+def render_markdown(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return the report on some cases, without its pictures."""
     whole = document(reports, presentation, pictures=False)
     rows = [

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..case import Case
+from ..model.case import Case
 
 
 def distinct_names(cases: Sequence[Case], *, with_folder: bool = False) -> list[str]:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Floats
-from ..data import DataSummary
+from ..base.values import Value, axes, label_text
+from ..reading.data import DataSummary
 from ..reading.table import ColumnSummary
-from ..values import Value, axes, label_text
 
 WITHHELD = "[withheld]"
 FEW = 8

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..catalogue.declaration import Kind
+from ..model.findings import Findings
 from .json import environment
-from .model import Report
 
 # R's scripts say so only in their notes, which is all that a stored recording holds.
 _PARTIAL_SEARCH = re.compile(r"R (did not fit all|did not repeat the whole|validated \d+ of the) ")
 
 
-def methods_sentence(reports: Sequence[Report]) -> str:
+def methods_sentence(reports: Sequence[Findings]) -> str:
     """Say what was compared and how it came out, leaving out nothing that weakens it."""
     compared = [report for report in reports if report.quantities]
     if not compared:
@@ -28,7 +28,7 @@ def methods_sentence(reports: Sequence[Report]) -> str:
     return " ".join([opening, *_outcomes(reports), *_caveats(compared)])
 
 
-def _outcomes(reports: Sequence[Report]) -> Iterator[str]:
+def _outcomes(reports: Sequence[Findings]) -> Iterator[str]:
     judged = [each for report in reports for each in report.quantities.values()]
     agreeing = [each for each in judged if each.verdict == "agree"]
     exact = [each for each in agreeing if each.quantity.rule.kind is not Kind.MONTE_CARLO]
@@ -60,7 +60,7 @@ def _outcomes(reports: Sequence[Report]) -> Iterator[str]:
         yield f"{_count(wrong, 'printed figure', 'printed figures')} matched neither."
 
 
-def _caveats(reports: Sequence[Report]) -> Iterator[str]:
+def _caveats(reports: Sequence[Findings]) -> Iterator[str]:
     judged = [each for report in reports for each in report.quantities.values()]
     if not all(each.default_agrees for each in judged):
         yield "R's values were taken at convergence, since its default calls are less exact."

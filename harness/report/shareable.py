@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..model.findings import Findings, QuantityReport
 from .blocks import Table
-from .model import QuantityReport, Report
 from .people import FEW, WITHHELD, People
 
 _CELL_OF_A_ROW = re.compile(
@@ -16,12 +16,12 @@ _CELL_OF_A_ROW = re.compile(
 )
 
 
-def people_of(report: Report) -> People:
+def people_of(report: Findings) -> People:
     """Return the people in a report's data."""
     return People(report.data.frame if report.data else pd.DataFrame())
 
 
-def shareable(report: Report, people: People) -> Report:
+def shareable(report: Findings, people: People) -> Findings:
     """Mark the quantities that list people as row-level, and withhold them from the texts."""
 
     def named(text: str) -> str:
@@ -54,7 +54,7 @@ def shareable(report: Report, people: People) -> Report:
     )
 
 
-def without_columns(code: str, report: Report) -> str:
+def without_columns(code: str, report: Findings) -> str:
     """Withhold each option that has a value for every row, as Python or R spells it."""
     rows = len(report.data.frame) if report.data else 0
     for name, value in report.case.plain_options().items():

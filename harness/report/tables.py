@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ..values import label_text
+from ..base.numbers import show_digits, show_number
+from ..base.values import label_text
+from ..model.findings import Findings, QuantityReport
 from .blocks import Table
 from .frame import quantity_cells
-from .model import QuantityReport, Report
-from .numbers import show_digits, show_number
 from .people import shown_columns
 
 _MOST_CELLS, _WORST_CELLS = 60, 12
@@ -17,7 +17,7 @@ _MOST_ROWS = 130
 _SIDES = {"python": "Python", "r": "R", "r_default": "R default"}
 
 
-def quantity_table(report: Report) -> Table:
+def quantity_table(report: Findings) -> Table:
     """Return a row for each quantity, with its verdict and tolerance."""
     judged = list(report.quantities.values())
     with_default = any(each.r_default is not None for each in judged)
@@ -45,7 +45,7 @@ def quantity_table(report: Report) -> Table:
     )
 
 
-def value_table(report: Report, *, row_level: bool) -> Table:
+def value_table(report: Findings, *, row_level: bool) -> Table:
     """Return the two sides' values, cell by cell."""
     shown = [
         each for each in report.quantities.values() if row_level or not each.quantity.row_level
@@ -56,7 +56,7 @@ def value_table(report: Report, *, row_level: bool) -> Table:
         cells = quantity_cells(each)
         if len(cells) > _MOST_CELLS:
             cut.append(each.name)
-            cells = cells.nlargest(_WORST_CELLS, "severity").sort_index()
+            cells = cells.nlargest(_WORST_CELLS, "excess").sort_index()
         for cell in cells.to_dict("records"):
             values = [_cell_text(cell[side]) for side in sides]
             mark = "" if cell["verdict"] == "agree" else cell["verdict"]
@@ -76,7 +76,7 @@ def value_table(report: Report, *, row_level: bool) -> Table:
     )
 
 
-def published_table(report: Report) -> Table:
+def published_table(report: Findings) -> Table:
     """Return each printed figure beside what each side gives."""
     sides = [side for side in _SIDES if any(side in each.values for each in report.published)]
     verdicts = {"matches": "agree", "differs": "differ"}
@@ -93,7 +93,7 @@ def published_table(report: Report) -> Table:
     )
 
 
-def column_table(report: Report, *, row_level: bool) -> Table:
+def column_table(report: Findings, *, row_level: bool) -> Table:
     """Return how each column was read. Both sides get the same cells, so only a reader can tell."""
     assert report.data is not None
     rows = [
@@ -112,7 +112,7 @@ def column_table(report: Report, *, row_level: bool) -> Table:
     )
 
 
-def result_tables(report: Report) -> Iterator[Table]:
+def result_tables(report: Findings) -> Iterator[Table]:
     """Yield the tables of rparity's own result, as a paper would print them."""
     for title, frame in report.result.tables().items() if report.result else ():
         shown = frame.head(_MOST_ROWS)

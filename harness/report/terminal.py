@@ -8,20 +8,20 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ...methods.core.errors import listed
-from .model import QuantityReport, Report
-from .numbers import show_digits, show_number
+from ..base.numbers import show_digits, show_number
+from ..model.findings import Findings, QuantityReport
 from .people import shown_columns
 from .shareable import people_of, shareable
 from .tally import tally
 
-Paint = Callable[[str, Report], str]
+Paint = Callable[[str, Findings], str]
 
 _WIDTH = 100
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def render_case(
-    report: Report,
+    report: Findings,
     *,
     full: bool = True,
     rows: bool = True,
@@ -47,12 +47,12 @@ def render_case(
     return "\n".join([first, *(f"  {printable(line)}" for line in lines)])
 
 
-def render_summary(reports: Sequence[Report]) -> str:
+def render_summary(reports: Sequence[Findings]) -> str:
     """Count the verdicts in one line."""
     return tally(Counter(each.verdict for each in reports), sum(not each.ok for each in reports))
 
 
-def heading(report: Report, paint: Paint | None = None, name: str = "") -> str:
+def heading(report: Findings, paint: Paint | None = None, name: str = "") -> str:
     """Return the line that names a case and its verdict."""
     verdict = paint(report.verdict.upper(), report) if paint else report.verdict.upper()
     names = dict.fromkeys(filter(None, (name or report.name, report.method, report.python_name)))
@@ -64,14 +64,14 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _qualifier(report: Report) -> str:
+def _qualifier(report: Findings) -> str:
     expect, parts = report.case.expect, []
     if report.verdict == "agree" and report.digits is not None:
         parts.append(f"{show_digits(report.digits)} digits")
     if expect.verdict != "agree" or expect.cause:
         wanted = " by ".join(filter(None, (expect.verdict, expect.cause)))
         parts.append("as expected" if report.ok else f"but expected {wanted}")
-        parts += expect.surprises(report)
+        parts += report.surprises
     if not report.r.live:
         parts.append("replayed")
     return f"  ({', '.join(parts)})" if parts else ""
@@ -105,12 +105,12 @@ def _table(shown: list[QuantityReport], rows: bool) -> Iterator[str]:
 
 def _default_of_worst(judged: QuantityReport, precision: float | None) -> str:
     shape = np.shape(judged.r_default)
-    if judged.r_default is None or judged.severity is None or judged.severity.shape != shape:
+    if judged.r_default is None or judged.excess is None or judged.excess.shape != shape:
         return ""
-    return show_number(np.asarray(judged.r_default).flat[np.argmax(judged.severity)], precision)
+    return show_number(np.asarray(judged.r_default).flat[np.argmax(judged.excess)], precision)
 
 
-def _remarks(report: Report, full: bool, rows: bool) -> Iterator[str]:
+def _remarks(report: Findings, full: bool, rows: bool) -> Iterator[str]:
     for topic, text in _topics(report, full, rows):
         for line in f"{topic}: {text}".splitlines():
             yield from textwrap.wrap(
@@ -122,7 +122,7 @@ def _remarks(report: Report, full: bool, rows: bool) -> Iterator[str]:
             )
 
 
-def _topics(report: Report, full: bool, rows: bool) -> Iterator[tuple[str, str]]:
+def _topics(report: Findings, full: bool, rows: bool) -> Iterator[tuple[str, str]]:
     if report.error:
         yield "error", report.error
     for each in report.quantities.values():

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Flags
+from ..base.failure import SideFailure
+from ..base.labels import is_unlabelled, with_text_labels
+from ..base.values import UnreadableValue, as_value, axes, label_text, with_nan_as_missing
 from ..catalogue.declaration import Values
-from ..compare.labels import is_unlabelled, with_text_labels
-from ..report.model import Cause
-from ..values import UnreadableValue, as_value, axes, label_text, with_nan_as_missing
-from .failure import SideFailure
+from ..model.findings import Cause, RSource
 
 if TYPE_CHECKING:
     from ...reference import RReply
@@ -68,6 +68,10 @@ class Answer:
     """None in a recording made before scripts accounted for the gaps from their default."""
     objectives: tuple[float, ...] | None = None
     """The package's objective at ``default`` and at ``values``, where that is not ``loglik``."""
+    sources: Mapping[str, RSource] = field(default_factory=dict)
+    """Where each value came from, if the script says."""
+    printing: tuple[str, ...] = ()
+    """The statements that print the results of ``call``."""
     outdated: bool = False
     """Another version of the method's script gave it, so it may have other quantities or labels."""
 
@@ -103,6 +107,8 @@ class Answer:
             )
             if "approximations" in raw
             else None,
+            sources=raw.get("sources") or {},
+            printing=tuple(raw.get("printing", ())),
             objectives=None if objectives is None else tuple(map(float, objectives)),
         )
 

@@ -16,11 +16,11 @@ from ...adapters import Reading, Unsupported, adapter_for, all_adapters
 from ...adapters.native import read_native
 from ...methods.core.errors import InputError, suggestion
 from ...methods.core.result import Result
-from ..captured import captured_warnings
-from ..case import Case
+from ..base.captured import captured_warnings
+from ..base.failure import SideFailure
 from ..catalogue.declaration import Method
+from ..model.case import Case
 from .answer import read_values
-from .failure import SideFailure
 from .imports import import_file, own_imports
 
 
@@ -78,8 +78,13 @@ def _producer(case: Case, method: Method | None, data: pd.DataFrame) -> Callable
     if case.python_is("native"):
         return lambda: function(data=data, **case.options)
     _require_signature(function, case)
+    options = dict(case.options)
+    if method and isinstance(case.python, str) and ":" not in case.python:
+        # An option at R's default asks a library for nothing that leaving it out would not.
+        usual, takes = method.defaults, inspect.signature(function).parameters
+        options = {k: v for k, v in options.items() if k in takes or repr(v) != repr(usual.get(k))}
     # Copies, so that nothing the function does can change what R is given.
-    return lambda: function(data.copy(), **copy.deepcopy(dict(case.options)))
+    return lambda: function(data.copy(), **copy.deepcopy(options))
 
 
 def _require_signature(function: Callable[..., Any], case: Case) -> None:
@@ -110,7 +115,8 @@ def _library_function(name: str, method: Method | None) -> Callable[..., Any]:
         )
     if method.name not in adapters[name].run:
         others = [each for each in adapters if method.name in adapters[each].run]
-        raise InputError(f"{name} has no {method.name}. {suggestion('', ['native', *others])}")
+        known = suggestion("", ["native"] * method.has_native + others)
+        raise InputError(f"{name} has no {method.name}. {known}")
     if not adapters[name].installed:
         raise SideFailure(f"{name} is not installed. Install it with: pip install {name}")
     return adapters[name].run[method.name]

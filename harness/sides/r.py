@@ -12,13 +12,13 @@ import pandas as pd
 from ... import reference
 from ...methods.core.errors import InputError
 from ...methods.core.options import RUN_OPTIONS
-from ..case import Case
+from ..base.failure import SideFailure
 from ..catalogue import find_method
 from ..catalogue.declaration import Method, Values
-from ..data import with_factors
+from ..model.case import Case
+from ..reading.data import with_factors
 from ..recording.recorder import Recorder
 from .answer import Answer
-from .failure import SideFailure
 
 _FILE_AND_FUNCTION = re.compile(r"([^\n]+\.[Rr]):([\w.]+)")
 
@@ -106,9 +106,11 @@ class RSide:
 def method_source(method: Method, options: Mapping[str, Any]) -> str:
     """Return the R code of a method, and of the models that its options name."""
     methods = [*map(find_method, _named_methods(options)), method]
-    return reference.script_source(
-        *(each.script or f"{each.family}/{each.name}" for each in methods)
-    )
+    scripts = [each.script or f"{each.family}/{each.name}" for each in methods]
+    imitations = f"{method.family}/imitations/{method.name}"
+    if reference.has_script(imitations) and options.keys() - method.option_types:
+        scripts.append(imitations)
+    return reference.script_source(*scripts)
 
 
 def _named_methods(options: Any) -> Iterator[str]:

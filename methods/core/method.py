@@ -11,9 +11,9 @@ from typing import Any, ParamSpec, TypeVar
 import pandas as pd
 
 from .errors import InputError, StatisticalWarning, suggestion
-from .frame import as_frame
 from .options import check_options
 from .result import Call, Result
+from .rtypes.frame import as_frame
 from .summaries import refuse_summary
 
 P = ParamSpec("P")

@@ -43,9 +43,11 @@ def option_defaults(function: Callable[..., Any]) -> dict[str, Any]:
     }
 
 
-def check_options(function: Callable[..., Any], options: Mapping[str, Any]) -> None:
+def check_options(
+    function: Callable[..., Any], options: Mapping[str, Any], method: str = ""
+) -> None:
     """Refuse an unknown option, a value of the wrong type, and a missing option."""
-    types, method = option_types(function), function.__name__
+    types, method = option_types(function), method or function.__name__
     for name, value in options.items():
         if name not in types:
             raise InputError(f"unknown option {name!r} for {method}. {suggestion(name, types)}")

@@ -11,8 +11,8 @@ import pandas as pd
 from .arrays import Flags, Floats
 from .errors import InputError
 from .na import NA, is_na
+from .numerics.wald import wald_margin, wald_p
 from .result import Result
-from .wald import wald_margin, wald_p
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -14,7 +14,7 @@ from ..core.likelihood.fit import LikelihoodFit, fit_likelihood
 from ..core.likelihood.limits import log_zero_probability
 from ..core.likelihood.links import Link, probability
 from ..core.likelihood.problem import BINARY, CENSORED, COUNT, INFLATED, NEGBIN, POISSON, TRUNCATED
-from ..core.span import whiten
+from ..core.numerics.span import whiten
 from .distribution import CountDistribution
 from .starts import explore_inflated
 

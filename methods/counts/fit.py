@@ -12,10 +12,10 @@ import pandas as pd
 
 from ..core.errors import InputError, suggestion
 from ..core.formula import ModelFrame, model_frame
-from ..core.frame import as_frame
 from ..core.limits import MATRIX_CELLS, check_limit
 from ..core.na import NA, is_na
 from ..core.regression import RegressionFit, spread_aliased
+from ..core.rtypes.frame import as_frame
 from .diagnoses import diagnose
 from .distribution import CountDistribution
 from .engine import Boundary, CountData, CountEstimate, CountModel, fit_counts

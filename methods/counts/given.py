@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Ints
-from ..core.columns import row_name
 from ..core.errors import InputError
 from ..core.limits import check_limit
 from ..core.method import Model, describe_model, fit_model
+from ..core.rtypes.columns import row_name
 from .engine import CountData
 from .fit import CountFit
 from .scoring import WIDEST, reach

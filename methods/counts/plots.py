@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..core.plotting import GREY, PALETTE, literal, new_figure
+from ..core.figures.style import GREY, PALETTE, literal, new_figure
 from .fit import CountFit
 from .given import check_scorable
 from .scoring import by_count, score

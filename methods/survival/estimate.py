@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.na import NA
-from ..core.optimise import Derivatives, ascent_step, maximise
+from ..core.numerics.optimise import Derivatives, ascent_step, maximise
 from .exact import exact_derivatives
 from .intervals import least_over_runs
 from .likelihood import Hazards, Ties

@@ -5,7 +5,7 @@ import numpy as np
 from ..core import limits
 from ..core.arrays import Floats, Ints
 from ..core.compiled import compiled
-from ..core.optimise import Derivatives
+from ..core.numerics.optimise import Derivatives
 from .likelihood import Hazards
 from .risk_sets import RiskSets
 

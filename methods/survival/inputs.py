@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Ints
-from ..core.columns import column, quote_name
 from ..core.errors import InputError
 from ..core.formula import ModelFrame, model_frame
-from ..core.rows import row_blocks
+from ..core.numerics.rows import row_blocks
+from ..core.rtypes.columns import column, quote_name
 from .likelihood import Ties
 from .risk_sets import FollowUp, distinct_times
 

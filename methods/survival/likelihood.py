@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.optimise import Derivatives
-from ..core.rows import product_blocks
+from ..core.numerics.optimise import Derivatives
+from ..core.numerics.rows import product_blocks
 from .risk_sets import RiskSets
 
 Ties = Literal["efron", "breslow", "exact"]

@@ -157,7 +157,7 @@ class CoxFit(RegressionFit):
         return tables | {title: table for title, table in tests.items() if table is not None}
 
     def figures(self) -> dict[str, Figure]:
-        from ..core.forest import forest
+        from ..core.figures.forest import forest
 
         label = "Hazard ratio (95% interval)"
         if self.coef.empty:

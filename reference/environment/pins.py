@@ -17,7 +17,8 @@ CORE = {"python": "3.12.*", "r-base": "4.5.*", "rpy2": "3.6.*"}
 METHOD_PACKAGES = (
     *("boot", "car", "carData", "clusterCrit", "coda", "fpc", "GPArotation", "lavaan", "MASS"),
     *("mirt", "MuMIn", "nnet", "numDeriv", "performance", "posterior", "pROC", "pscl", "psych"),
-    *("rjags", "survival"),
+    *("rjags", "survival", "e1071", "geepack", "lme4", "lmerTest", "lmtest", "nortest"),
+    *("quantreg", "sandwich", "dplyr", "tidyr"),
 )
 
 BASE_PACKAGES = frozenset(

@@ -30,6 +30,11 @@ def encode(settings: Mapping[str, Any], data: pd.DataFrame | None) -> list[Any]:
     return write(request) + write(None if data is None else _frame(data, ""))
 
 
+def rds_bytes(data: pd.DataFrame) -> bytes:
+    """Serialise a data frame as ``saveRDS`` would, without compression."""
+    return b"".join(write(_frame(data, "")))
+
+
 def _frame(frame: pd.DataFrame, owner: str) -> Vector:
     if isinstance(frame.columns, pd.MultiIndex):
         raise TransferError(f"The columns{owner} have several levels of names. Flatten them.")

@@ -21,7 +21,7 @@ from rparity import methods
 from rparity.adapters import adapter_for
 from rparity.cases import BUILTIN_CASES
 from rparity.harness import load_case, run_case
-from rparity.harness.case import Expectation
+from rparity.harness.model.case import Expectation
 
 FOLDER = BUILTIN_CASES / "known-differences"
 HESSIAN = "approx_fprime(fit.params, fit.model.score, centered=True)"

@@ -1,27 +1,78 @@
+"""Each built-in case has its verdict, and its exported script gives R's figures in plain R."""
+
+import os
+import subprocess
+
+import numpy as np
 import pytest
 
+from rparity import reference
 from rparity.cases import BUILTIN_CASES
 from rparity.harness import find_cases, load_case, run_case
-from rparity.harness.catalogue import all_methods
+from rparity.harness.base.values import as_value, cells
+from rparity.harness.catalogue import all_methods, find_method
+from rparity.harness.sides.r import method_source
+from rparity.reference.environment.runtime import runtime
 
-PATHS = sorted(BUILTIN_CASES.glob("*/*.toml"))
+CASES = [
+    pytest.param(
+        case,
+        id=f"{path.parent.name}/{path.stem}",
+        marks=[pytest.mark.lifelines] * case.python_is("lifelines")
+        + [pytest.mark.sweep] * case.long,
+    )
+    for path in sorted(BUILTIN_CASES.glob("*/*.toml"))
+    if (case := load_case(path))
+]
+# Our readers are loaded only after the exported script has run without them.
+READ_WHAT_IT_MADE = """
+source("exported.R", encoding = "UTF-8")
+if (file.exists("ours.R")) local({
+  sys.source("ours.R", environment())
+  saveRDS(get(paste0("read_", commandArgs(TRUE)))(globalenv()), "read.rds")
+})
+"""
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        pytest.param(path, marks=[pytest.mark.lifelines] * case.python_is("lifelines"))
-        for path in PATHS
-        if not (case := load_case(path)).long
-    ],
-    ids=lambda path: f"{path.parent.name}/{path.stem}",
-)
-def test_each_builtin_case_has_its_expected_verdict(path):
-    run_case(load_case(path)).assert_ok()
+@pytest.mark.parametrize("case", CASES)
+def test_a_builtin_case_has_its_verdict_and_its_script_gives_rs_default(case, tmp_path):
+    report = run_case(case)
+    report.assert_ok()
+    report.save(tmp_path / "exported.R")
+    if case.r is None:
+        source = method_source(find_method(case.method), case.plain_options())
+        (tmp_path / "ours.R").write_text(source)
+    (tmp_path / "test.R").write_text(READ_WHAT_IT_MADE)
+    r = runtime()
+    run = subprocess.run(
+        [r.prefix / "bin/Rscript", "--vanilla", "test.R", case.method or "none"],
+        cwd=tmp_path,
+        env={**os.environ, **r.variables(), "LANG": "C.UTF-8"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stderr
+    assert any(map(str.isdigit, run.stdout.partition(case.name)[2])), "it prints no figure"
+    if case.r is None:
+        read = reference.evaluate("function(path) readRDS(path)", path=tmp_path / "read.rds")
+        assert_gives_the_default(read, report)
+
+
+def assert_gives_the_default(read, report):
+    for name, judged in report.quantities.items():
+        if judged.r_default is None and judged.r_source != "package" and read.get(name) is None:
+            continue
+        assert read.get(name) is not None, f"the script does not give {name}"
+        wanted = judged.r if judged.r_default is None else judged.r_default
+        (ours, our_texts), (theirs, their_texts) = cells(as_value(read[name])), cells(wanted)
+        assert np.array_equal(our_texts, their_texts), name
+        if find_method(report.method).align and judged.r_default is not None:
+            ours, theirs = (np.sort(np.abs(each), axis=None) for each in (ours, theirs))
+        np.testing.assert_allclose(ours.ravel(), theirs.ravel(), 1e-9, 1e-12, err_msg=name)
 
 
 def test_every_method_has_a_builtin_case():
-    covered = {case.method for case in find_cases(["builtin:all"], print) if case.is_native}
+    covered = {case.method for case in find_cases(["builtin:all"], print)}
     assert {method.name for method in all_methods()} <= covered
 
 

@@ -36,7 +36,7 @@ def last_generic_conventions(
     method: Method | None, context: Context, most_reruns: int
 ) -> Iterator[Convention]:
     """Yield those that take a search of their own to propose."""
-    if method:
+    if method and method.has_native:
         yield from rows.one_lost_row(method, context, most_reruns)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from ....methods.core.arrays import Floats
+from ...base.values import cells
 from ...catalogue.declaration import Context, Convention, Values
 from ...compare.divisor import common_ratio, divisor_ratios
 from ...compare.sides import Comparison
-from ...values import cells
 
 _FORMULAS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "1 / {}": (lambda x: 1 / x, "take the reciprocal"),
@@ -182,12 +182,12 @@ def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Co
 
 def _differing_numbers(comparison: Comparison) -> Iterator[tuple[str, Floats, Floats]]:
     for name, each in comparison.quantities.items():
-        if each.verdict != "differ" or each.quantity.bookkeeping or each.severity is None:
+        if each.verdict != "differ" or each.quantity.bookkeeping or each.excess is None:
             continue
         (ours, our_texts), (theirs, their_texts) = cells(each.python), cells(each.r)
         numeric = our_texts is None and their_texts is None
-        if numeric and ours.shape == theirs.shape == each.severity.shape:
-            determined = each.severity >= 0
+        if numeric and ours.shape == theirs.shape == each.excess.shape:
+            determined = each.excess >= 0
             yield name, ours[determined], theirs[determined]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...catalogue.declaration import Context, Convention
-from ...data import with_factors
+from ...reading.data import with_factors
 
 _FEW_LEVELS = 8
 _FEW_COLUMNS = 4

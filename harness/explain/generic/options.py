@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from ....methods.core.formula import without_offsets
-from ....methods.core.options import RUN_OPTIONS, option_defaults, option_types
+from ....methods.core.options import RUN_OPTIONS
 from ...catalogue.declaration import CauseCode, Context, Convention, Method
 
 
 def ignored_options(method: Method, context: Context) -> Iterator[Convention]:
     """Each option that the case sets, left at its default; and a formula without its offset."""
-    for name, default in option_defaults(method.native_function()).items():
+    for name, default in method.defaults.items():
         given = context.options.get(name)
         if repr(given) != repr(default) and name not in RUN_OPTIONS:
             text = f"without {name}" if default is None else f"with {name} = {default!r}"
@@ -28,7 +28,7 @@ def ignored_options(method: Method, context: Context) -> Iterator[Convention]:
 
 def other_choices(method: Method, context: Context) -> Iterator[Convention]:
     """Each other value of an option that has a few; and a model with no intercept."""
-    for name, hint in option_types(method.native_function()).items():
+    for name, hint in method.option_types.items():
         given = context.options.get(name)
         for choice in _choices(hint):
             if choice != given and name not in RUN_OPTIONS:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from ....methods.core.errors import InputError, listed
 from ....methods.core.na import is_na
-from ...captured import captured_warnings
+from ...base.captured import captured_warnings
+from ...base.values import cells
 from ...catalogue.declaration import Context, Convention, Kind, Method
 from ...compare.sides import Comparison
-from ...values import cells
 
 # The words that pandas.read_csv takes as missing by default, and R as data.
 _PANDAS_MISSING = ["None", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>"]

@@ -10,7 +10,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Floats
 from ..contrasts import polynomial_contrasts
-from ..vectors import Factor, Numbers
+from ..rtypes.vectors import Factor, Numbers
 from .syntax import Node
 from .terms import Terms
 from .values import Matrix, Value

@@ -8,11 +8,11 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Flags, Floats, Ints
-from ..columns import quote_name, row_name
 from ..errors import InputError, suggestion
-from ..frame import as_frame
 from ..na import NA
-from ..vectors import Factor
+from ..rtypes.columns import quote_name, row_name
+from ..rtypes.frame import as_frame
+from ..rtypes.vectors import Factor
 from .aliasing import aliased_columns
 from .coding import Coding, code_terms, column_names, fill, width
 from .evaluation import Evaluator, Memory

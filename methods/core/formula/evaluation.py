@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..columns import checked_vector, column
 from ..contrasts import contrasts_of
 from ..errors import suggestion
-from ..spelling import quote_name
-from ..vectors import Factor, Numbers, Vector, to_factor, to_vector
+from ..rtypes.columns import checked_vector, column
+from ..rtypes.spelling import quote_name
+from ..rtypes.vectors import Factor, Numbers, Vector, to_factor, to_vector
 from . import factor_functions, numeric_functions, operators
 from .survival_functions import SPECIALS, SURV
 from .syntax import Node

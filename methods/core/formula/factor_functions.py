@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import suggestion
-from ..vectors import LARGEST_INTEGER, Factor, Numbers, Vector, to_factor
+from ..rtypes.vectors import LARGEST_INTEGER, Factor, Numbers, Vector, to_factor
 from .values import Arguments, Function, as_text, common_length, logical
 
 _MOST_INTERVALS = 10_000

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats, Ints
-from ..columns import numeric_columns, quote_name, row_name
 from ..errors import InputError, listed
-from ..frame import as_frame
-from ..vectors import Factor
+from ..rtypes.columns import numeric_columns, quote_name, row_name
+from ..rtypes.frame import as_frame
+from ..rtypes.vectors import Factor
 from .design import Design, build_design, check_matrix_size, refuse_infinite
 from .evaluation import Evaluator
 from .syntax import Node

@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Floats
-from ..columns import row_name
-from ..vectors import Numbers
+from ..rtypes.columns import row_name
+from ..rtypes.vectors import Numbers
 from .operators import sequence
 from .polynomials import Polynomials
 from .values import Arguments, Function, Matrix, as_numbers, common_length, scalar

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import suggestion
-from ..vectors import LARGEST_INTEGER, Factor, Numbers, Vector
+from ..rtypes.vectors import LARGEST_INTEGER, Factor, Numbers, Vector
 from .syntax import Node
 from .values import as_numbers, as_text, common_length, logical
 

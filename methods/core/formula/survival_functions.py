@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..columns import row_name
-from ..vectors import Factor, Numbers, to_factor
+from ..rtypes.columns import row_name
+from ..rtypes.vectors import Factor, Numbers, to_factor
 from .factor_functions import combine
 from .values import Arguments, Function, Matrix, common_length
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from .. import limits
 from ..errors import InputError
-from ..spelling import ESCAPES, RESERVED, number_label, quote_name, quote_text
+from ..rtypes.spelling import ESCAPES, RESERVED, number_label, quote_name, quote_text
 
 Kind = Literal["name", "number", "text", "constant", "call", "group", "unary", "chain"]
 

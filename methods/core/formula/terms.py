@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 from .. import limits
-from ..spelling import quote_name
+from ..rtypes.spelling import quote_name
 from .syntax import Node, parse
 
 Term = tuple[int, ...]

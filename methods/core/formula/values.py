@@ -9,7 +9,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Flags, Floats, Ints
 from ..errors import suggestion
-from ..vectors import Factor, Numbers, Vector, to_factor
+from ..rtypes.vectors import Factor, Numbers, Vector, to_factor
 from .syntax import Node
 
 T = TypeVar("T")

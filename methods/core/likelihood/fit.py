@@ -12,8 +12,8 @@ from scipy.linalg import block_diag
 
 from ..arrays import Flags, Floats
 from ..na import NA
-from ..separation import Separation
-from ..span import whiten
+from ..numerics.separation import Separation
+from ..numerics.span import whiten
 from .limits import Likelihood, Predictor, Summit, reach_limit
 from .links import LINKS, Link, probability
 from .newton import STAY, flat_start

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..separation import Separation, find_separation
-from ..span import Span
+from ..numerics.separation import Separation, find_separation
+from ..numerics.span import Span
 from .links import LINKS, probability
 from .newton import EXACT, climb
 from .problem import (

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Flags, Floats, Ints
 from ...core.errors import InputError
 from ...core.formula import Design, ModelFrame, aliased_columns, build_formula
-from ...core.spelling import quote_name
+from ...core.rtypes.spelling import quote_name
 from .kernel import INTERCEPT_ONLY
 
 _MOST_MARGINS = 20

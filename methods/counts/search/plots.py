@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...core.plotting import GREY, PALETTE, literal, new_figure
+from ...core.figures.style import GREY, PALETTE, literal, new_figure
 from .result import CountSearch
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import softmax, xlogy
 
 from ...core.arrays import Floats, Ints
-from ...core.wald import wald_p
+from ...core.numerics.wald import wald_p
 from ..engine import CountData
 from .candidates import Candidates
 from .enumeration import Outcome

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Ints
-from ...core.rng import RStream
+from ...core.numerics.rng import RStream
 
 
 class Resample(NamedTuple):

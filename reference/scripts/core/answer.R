@@ -1,8 +1,14 @@
+include("core/code")
+
 # What every method's script returns.
 #
 # values        the quantities by name, converged where the method is optimised
-# call          the call that a user of R would write, as text
-# default       the quantities as that call gives them, where they can differ from `values`
+# call          what run_code() made. read_<method>() must take the package's quantities from it alone
+# default       those quantities, where `values` are not just they. A value is then credited to the
+#               "package" if it is the same, to a "formula" of ours if it has no default, and else
+#               to the package at a "converged" optimum
+# formulas      the values that have a default, but come from a formula of ours
+# converged     the values that have none, as when the plain call fails, but are the package's output
 # rows          the numbers of the data's rows that were used
 # undetermined  a list of undetermined(): cells that the data do not fix, on R's own evidence
 # findings      a list of finding(): faults of R's default that the script has demonstrated
@@ -18,9 +24,17 @@
 # approximations  a list of approximation()
 answer <- function(values, call, default = NULL, rows = NULL, undetermined = list(),
                    findings = list(), notes = character(), objective = NULL, model = NULL,
-                   objectives = NULL, approximations = list()) {
+                   objectives = NULL, approximations = list(), formulas = NULL, converged = NULL) {
   present <- function(items) Filter(Negate(is.null), items)
-  list(values = present(values), call = call, default = present(default), rows = rows,
+  values <- present(values)
+  same <- Filter(function(name) identical(values[[name]], default[[name]]), names(values))
+  sources <- lapply(stats::setNames(nm = names(values)), function(name) {
+    if (name %in% formulas) return("formula")
+    if (is.null(default) || name %in% same) return("package")
+    if (name %in% converged || !is.null(default[[name]])) "converged" else "formula"
+  })
+  list(values = values, call = call, default = present(default), rows = rows,
+       sources = if (is.environment(call)) sources,
        undetermined = unname(present(undetermined)), findings = unname(present(findings)),
        notes = as.list(unname(notes)), objective = objective, model = model,
        objectives = objectives, approximations = unname(present(approximations)))
@@ -59,11 +73,16 @@ run_model <- function(model, data, ...) {
   do.call(run, c(list(data = quote(data)), model[names(model) != "method"], list(...)))
 }
 
-# Runs a method for the harness, which may add `start`.
+# Runs a method for the harness, which may add `start`. For a convention that sets an option which
+# the method does not have, it adds <family>/imitations/<method>.R, and so imitate_<method>().
 run_for_harness <- function(data, method, options, ...) {
   # A method may have an option of its own called "method", so the two are never in one list.
-  run <- get(paste0("run_", method), mode = "function")
+  run <- get0(paste0("imitate_", method), ifnotfound = get(paste0("run_", method)))
   result <- do.call(run, c(list(data = quote(data)), options, list(...)))
+  if (is.environment(made <- result$call)) {
+    result$call <- shown_code(made)
+    result$printing <- printing_code(made)
+  }
   result$model <- NULL
   result
 }

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rparity.harness.base.failure import SideFailure
 from rparity.harness.compare.posterior import judge_posterior, with_known_columns
-from rparity.harness.sides.failure import SideFailure
 
 SD = np.array([1e-6, 0.2, 1.0, 3e4])
 

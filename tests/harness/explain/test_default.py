@@ -5,7 +5,7 @@ import pytest
 
 from rparity.harness import check, load_data
 from rparity.harness.sides import r as r_side
-from rparity.methods.factors import rotation
+from rparity.methods.multivariate.factors import rotation
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rparity.cases import BUILTIN_CASES
-from rparity.harness.sniff import is_surely_case
+from rparity.harness.casefiles.sniff import is_surely_case
 
 TESTS = """
 import pandas as pd

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rparity.harness.casefile import load_case
+from rparity.harness.casefiles.load import load_case
 from rparity.harness.run import run_case
 from rparity.harness.sides import r as r_side
 

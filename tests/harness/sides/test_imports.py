@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from rparity.harness.case import Case
+from rparity.harness.model.case import Case
 from rparity.harness.sides.python import run_python
 
 LAYOUTS = {

@@ -5,7 +5,7 @@ import pytest
 from rparity.cases import simulate
 from rparity.harness import check
 from rparity.methods import InputError, StatisticalWarning, count_scores, count_validation, hurdle
-from rparity.methods.core.rng import RStream
+from rparity.methods.core.numerics.rng import RStream
 from rparity.reference import evaluate
 
 HURDLE = {"method": "hurdle", "formula": "dmft ~ age + motivation", "dist": "negbin"}

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity.methods.core.columns import as_factor
 from rparity.methods.core.formula import model_frame
+from rparity.methods.core.rtypes.columns import as_factor
 from rparity.reference import evaluate
 
 MODEL_MATRIX = """function(data, formula) {

@@ -1,0 +1,5 @@
+"""lifelines."""
+
+from ..library import library
+
+ADAPTER = library("lifelines", "lifelines", __name__)

@@ -1,0 +1,5 @@
+"""scikit-learn."""
+
+from ..library import library
+
+ADAPTER = library("scikit-learn", "sklearn", __name__)

@@ -1,0 +1,5 @@
+"""semopy."""
+
+from ..library import library
+
+ADAPTER = library("semopy", "semopy", __name__)

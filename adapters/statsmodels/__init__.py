@@ -1,0 +1,5 @@
+"""statsmodels."""
+
+from ..library import library
+
+ADAPTER = library("statsmodels", "statsmodels", __name__)

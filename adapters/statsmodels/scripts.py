@@ -1,0 +1,18 @@
+"""What the scripts for statsmodels share."""
+
+from ..formulas import Formula
+from ..script import call, column, keyword
+
+SM = "import statsmodels.api as sm"
+SMF = "import statsmodels.formula.api as smf"
+
+
+def write_glm(model: Formula, formula: str, family: str, weights: str | None) -> None:
+    arguments = keyword("offset", model.offset()), keyword("var_weights", column(weights))
+    fit = call("smf.glm", formula, "data", f"family=sm.families.{family}", *arguments)
+    model.script.add(SM, SMF, f"result = {fit}.fit()")
+
+
+def write_discrete(model: Formula, function: str, formula: str) -> None:
+    fit = call(f"smf.{function}", formula, "data", keyword("offset", model.offset()))
+    model.script.add(SMF, f"result = {fit}.fit(disp=0)")

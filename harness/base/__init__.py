@@ -1,0 +1,1 @@
+"""Values, labels and files: what every other floor uses."""

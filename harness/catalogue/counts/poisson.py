@@ -1,0 +1,49 @@
+"""The declaration of ``poisson``."""
+
+from collections.abc import Collection
+
+from .. import properties as kinds
+from ..declaration import Convention, Method
+from ..problem import Awkward, Draw, Problem
+from ..scales import (
+    FIT_QUANTITIES,
+)
+from .shared import ANY_COUNT_MODEL, regression
+
+
+def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
+    """Draw a Poisson regression."""
+    return regression(draw, awkward, "poisson")
+
+
+METHOD = Method(
+    "poisson",
+    "counts",
+    "Poisson regression",
+    "stats::glm",
+    FIT_QUANTITIES,
+    restarts=True,
+    conventions=(
+        *ANY_COUNT_MODEL,
+        Convention(
+            "information",
+            "with the errors scaled by Pearson's dispersion, as for quasipoisson",
+            "hold the dispersion at 1.",
+            options={"errors": "pearson"},
+        ),
+        Convention(
+            "information",
+            "with the errors and the likelihood both scaled by Pearson's dispersion",
+            'hold the scale at 1; in statsmodels, leave out scale="X2".',
+            options={"errors": "scaled"},
+        ),
+        Convention(
+            "information",
+            "with sandwich (HC0) standard errors",
+            'use the model\'s own errors; in statsmodels, cov_type="nonrobust".',
+            options={"errors": "sandwich"},
+        ),
+    ),
+    properties=kinds.REGRESSION,
+    strategy=_problem,
+)

@@ -1,0 +1,155 @@
+"""What the declarations of count models share."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, gammaln
+
+from .. import find_method
+from ..declaration import Context, Convention, Kind, Quantity, Rule, Values
+from ..problem import Awkward, Draw, Problem, predictors
+from ..scales import (
+    OPTIMISED,
+    one,
+    quantity,
+)
+
+
+def _frame(context: Context) -> Any:
+    from ....methods.core.formula import model_frame
+
+    parts = 1 + ("|" in context.options["formula"])
+    weights = context.options.get("weights")
+    return model_frame(context.options["formula"], context.data, weights=weights, parts=parts)
+
+
+def _without_factorials(context: Context) -> Values:
+    frame = _frame(context)
+    constant = gammaln(frame.response.to_numpy(dtype=float) + 1)
+    shift = constant.sum() if frame.weights is None else constant @ frame.weights
+    factors = {"loglik": 1, "aic": -2, "bic": -2}
+    return {name: context.r[name] + factor * shift for name, factor in factors.items()}
+
+
+def _alpha(context: Context) -> Values:
+    theta, se = context.r["theta"], context.r.get("se_theta")
+    with np.errstate(all="ignore"):
+        alpha = np.divide(1, theta)
+    return {"theta": alpha} | ({} if se is None else {"se_theta": se * alpha**2})
+
+
+def _log_theta(context: Context) -> Values | None:
+    theta, se = context.r["theta"], context.r["se_theta"]
+    return {"theta": np.log(theta), "se_theta": se / theta} if theta > 0 else None
+
+
+def _constant_zero_part(context: Context) -> Mapping[str, Any] | None:
+    formula = context.options["formula"]
+    return None if "|" in formula else {"formula": f"{formula} | 1"}
+
+
+def _offset_in_count_part_only(context: Context) -> Mapping[str, Any] | None:
+    formula = context.options["formula"]
+    if "|" in formula or "offset" not in formula:
+        return None
+    design = _frame(context).design
+    return {"formula": f"{formula} | {' + '.join([str(int(design.intercept)), *design.terms])}"}
+
+
+def _zero_part_reversed(context: Context) -> Values:
+    coef = context.r["coef"]
+    return {"coef": coef.mask(coef.index.str.startswith("zero_") & coef.notna(), -coef)}
+
+
+ANY_COUNT_MODEL = (
+    Convention(
+        "parameterisation",
+        "when the constant log(y!) is left out of the likelihood",
+        "subtract scipy.special.gammaln(y + 1).sum() from the log-likelihood.",
+        transform=_without_factorials,
+    ),
+)
+
+DISPERSED = (
+    Convention(
+        "parameterisation",
+        "with the dispersion written as alpha = 1 / theta",
+        "report theta = 1 / alpha, whose standard error is alpha's over alpha squared.",
+        transform=_alpha,
+    ),
+    Convention(
+        "parameterisation",
+        "with the dispersion written as log(theta)",
+        "report the exponential of that estimate.",
+        transform=_log_theta,
+    ),
+)
+
+TWO_PARTS = (
+    Convention(
+        "default-option",
+        'with only an intercept in the zero part, as in "y ~ x | 1". Without the bar, pscl puts '
+        "the predictors in both parts",
+        "give the zero part the same predictors; in statsmodels, pass them as exog_infl.",
+        options=_constant_zero_part,
+    ),
+    Convention(
+        "default-option",
+        "with the offset in the count part only. Without a bar, pscl puts it in both parts",
+        'write both parts out, as in "y ~ x + offset(t) | x".',
+        options=_offset_in_count_part_only,
+    ),
+    Convention(
+        "parameterisation",
+        "when the zero part models the opposite event",
+        "negate the zero part's coefficients. pscl models an extra zero in zeroinfl, but a "
+        "positive count in hurdle.",
+        transform=_zero_part_reversed,
+    ),
+)
+
+THETA = (
+    Quantity("theta", Rule(Kind.OPTIMISED, quantity("se_theta"))),
+    Quantity("se_theta", OPTIMISED),
+)
+
+PSCL_THETA = (*THETA, Quantity("se_log_theta", OPTIMISED))
+ON_THE_SCALE_OF_ONE = Rule(Kind.OPTIMISED, one)
+LINKS = ("logit", "probit", "cloglog", "cauchit", "log")
+DISTS = ("poisson", "negbin", "geometric")
+_THETAS = {"poisson": np.inf, "negbin": 2.0, "geometric": 1.0}
+
+
+def regression(draw: Draw, awkward: Collection[Awkward], method: str, **options: Any) -> Problem:
+    """Draw counts from the model that is to be fitted, so that its maximum is an ordinary one."""
+    two_parts = method in ("zeroinfl", "hurdle")
+    drawn = predictors(draw, awkward, rows=(200, 400) if two_parts else (80, 300))
+    data, rng, n = drawn.data.copy(), drawn.rng, len(drawn.data)
+    terms, exposure = " + ".join(drawn.terms), np.ones(n)
+    zero_terms = draw.choice([terms, "1", drawn.terms[0]])
+    if draw.flag():
+        data["t"] = exposure = rng.uniform(0.7, 1.5, n).round(2)
+        terms += " + offset(log(t))"
+    mean = exposure * np.exp(1.6 + drawn.linear / 2)
+    theta = _THETAS[options.get("dist", method)]
+    counts = rng.poisson(mean if theta == np.inf else rng.gamma(theta, mean / theta))
+    if two_parts:
+        # A log link soon reaches a probability of 1, where it has no ordinary maximum.
+        zero_terms = "1" if options.get("link") == "log" else zero_terms
+        counts *= rng.random(n) < expit(0.2 + drawn.linear / 2)
+        terms += "" if zero_terms == terms else f" | {zero_terms}"
+    elif "near_separation" in awkward:
+        counts *= drawn.linear > 0
+    data["y"] = counts
+    if draw.flag():
+        data["w"] = rng.integers(1, 4, n) / draw.choice([1, 2])
+        options["weights"] = "w"
+    return Problem(data, {"formula": f"y ~ {terms}", **options})
+
+
+def any_model(draw: Draw, awkward: Collection[Awkward]) -> Problem:
+    """Draw any count model."""
+    method = draw.choice(["poisson", "negbin", "zeroinfl", "hurdle"])
+    problem = find_method(method).draw_problem(draw, awkward)
+    return Problem(problem.data, {"model": {"method": method, **problem.options}})

@@ -1,0 +1,1 @@
+"""The declarations of summaries of the data."""

@@ -1,0 +1,44 @@
+"""The declaration of ``chisq``."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ....methods.htests.tabulated import refuse_counts
+from ..declaration import Kind, Method, Quantity, Rule
+from ..problem import Awkward, Draw, Problem
+from ..properties import row_order, weights_as_duplicates
+from ..scales import CLOSED_FORM, N, one
+from .shared import CHI_SQUARE, DF, NO_CORRECTION, OBSERVED, P, ratings
+
+
+def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
+    """Draw one or two columns of categories."""
+    columns = draw.choice([{"x": "a", "y": "b"}, {"x": "a", "y": "b"}, {"x": "b"}])
+    return Problem(ratings(draw, awkward, 4), columns | draw.some(correct=[False, True]))
+
+
+METHOD = Method(
+    "chisq",
+    "htests",
+    "Pearson's chi-square tests of independence and of given probabilities",
+    "stats::chisq.test",
+    (
+        N,
+        CHI_SQUARE,
+        DF,
+        P,
+        OBSERVED,
+        Quantity("expected", CLOSED_FORM),
+        Quantity("residuals", Rule(Kind.CLOSED_FORM, one)),
+    ),
+    conventions=(
+        replace(
+            NO_CORRECTION,
+            fix="use scipy's chi2_contingency, which corrects by default, or set correct to "
+            "false in the case.",
+        ),
+    ),
+    properties=(row_order(), weights_as_duplicates("n", "statistic", "p", "expected")),
+    refuse=refuse_counts,
+    strategy=_problem,
+)

@@ -1,0 +1,92 @@
+"""The declaration of ``efa``."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from ....methods.core.rtypes.columns import numeric_columns
+from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from ..problem import Awkward, Draw, Problem
+from ..scales import EXACT, OPTIMISED_P, N, one
+from .factors import (
+    ALIGNMENT,
+    ANY_ROTATION,
+    PROPERTIES,
+    SHARED_CONVENTIONS,
+    indicators,
+    other_option,
+    rotations,
+    solution_quantities,
+)
+
+
+def _in_data_units(context: Context) -> Values:
+    r = context.r
+    variances = numeric_columns(context.data, context.options["columns"]).var(ddof=0).to_numpy()
+    return {
+        "loadings": r["loadings"].mul(np.sqrt(variances), axis=0),
+        "communality": r["communality"] * variances,
+        "uniquenesses": r["uniquenesses"] * variances,
+    }
+
+
+def _bartlett_scores(context: Context) -> Values | None:
+    r = context.r
+    frame = numeric_columns(context.data, context.options["columns"])
+    if len(frame) != len(r["scores"]) or not (r["uniquenesses"] > 0).all():
+        return None
+    weighted = r["loadings"].div(r["uniquenesses"], axis=0)
+    weights = weighted @ np.linalg.pinv(r["loadings"].T @ weighted)
+    scores = ((frame - frame.mean()) / frame.std()).to_numpy() @ weights.to_numpy()
+    return {
+        "weights": weights.set_axis(weighted.columns, axis=1),
+        "scores": pd.DataFrame(scores, r["scores"].index, weighted.columns),
+    }
+
+
+def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
+    """Draw a problem for ``_problem``."""
+    data, k = indicators(draw, awkward)
+    # A singular matrix has no likelihood.
+    fm = draw.choice(["minres", "pa", *([] if "collinearity" in awkward else ["ml"])])
+    return Problem(data, {"nfactors": k, "rotate": draw.choice(rotations()), "fm": fm})
+
+
+METHOD = Method(
+    "efa",
+    "multivariate",
+    "Exploratory factor analysis by minimum residuals, likelihood or principal axes",
+    "psych::fa",
+    (
+        N,
+        *solution_quantities(Kind.OPTIMISED),
+        Quantity("statistic", Rule(Kind.OPTIMISED, one)),
+        Quantity("dof", EXACT, bookkeeping=True),
+        Quantity("p", OPTIMISED_P),
+    ),
+    align=ALIGNMENT,
+    properties=PROPERTIES,
+    restarts=True,
+    conventions=(
+        *SHARED_CONVENTIONS,
+        *(
+            other_option("fm", fm, f'with fm = "{fm}"', "Use the same method of extraction.")
+            for fm in ("ml", "minres", "pa")
+        ),
+        Convention(
+            "parameterisation",
+            "in the units of the data, with divisor N; psych analyses correlations",
+            "Divide each row of the loadings by its column's SD, with ddof=0.",
+            transform=_in_data_units,
+        ),
+        Convention(
+            "default-option",
+            "with Bartlett's scores; psych's default is regression scores",
+            'Ask for regression scores: factor_scoring(method="regression") in statsmodels.',
+            transform=_bartlett_scores,
+        ),
+        ANY_ROTATION,
+    ),
+    strategy=_problem,
+)

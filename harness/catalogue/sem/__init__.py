@@ -1,0 +1,1 @@
+"""The declarations of structural equation models."""

@@ -1,0 +1,1 @@
+"""The plain types: a case, and what was found of it."""

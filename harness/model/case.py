@@ -1,0 +1,158 @@
+"""One analysis to run on both sides, and what is expected of it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import pandas as pd
+
+from ...methods.core.errors import InputError, suggestion
+from ...methods.core.method import describe_model
+from ...methods.core.result import Result
+from ..catalogue import find_method
+from ..catalogue.declaration import CauseCode
+from .tolerance import Tolerance
+
+Mode = Literal["live", "record", "replay"]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The verdict that a case should get, and a cause that should be named."""
+
+    verdict: str = "agree"
+    cause: str | None = None
+    also: tuple[str, ...] | None = None
+    """If given, every other cause that is known to apply."""
+    differs: tuple[str, ...] = ()
+    """If given, every quantity and printed figure that is known to differ."""
+
+    @classmethod
+    def parse(cls, table: Mapping[str, Any]) -> "Expectation":
+        """Read a case's ``[expect]`` table."""
+        # An expected error would also pass when R is missing.
+        choices = {"verdict": ("agree", "differ", "inconclusive"), "cause": get_args(CauseCode)}
+        lists = {key: table[key] for key in ("also", "differs") if key in table}
+        for key, value in lists.items():
+            if not (isinstance(value, list | tuple) and all(isinstance(x, str) for x in value)):
+                raise InputError(f"{key} in [expect] is {value!r}, but must be a list of names.")
+        single = {key: value for key, value in table.items() if key not in lists}
+        for key, value in [*single.items(), *(("cause", each) for each in lists.get("also", ()))]:
+            if key not in choices:
+                known = suggestion(key, [*choices, "also", "differs"])
+                raise InputError(f"unknown key {key!r} in [expect]. {known}")
+            if value not in choices[key]:
+                raise InputError(
+                    f"the expected {key} cannot be {value!r}. {suggestion(value, choices[key])}"
+                )
+        single.update({key: tuple(value) for key, value in lists.items()})
+        return cls(**single)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A case, from a file or from a call to ``check``. Making one checks what it can."""
+
+    name: str
+    method: str | None
+    data: Any
+    """A data frame, a path, ``builtin:NAME`` or ``r:package::name``."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    python: Any = "default"
+    """By default rparity's own implementation or, where there is none, the method's library."""
+    r: str | None = None
+    timeout: float = 600
+    read: Mapping[str, Any] = field(default_factory=dict)
+    tolerance: Mapping[str, Tolerance] = field(default_factory=dict)
+    expect: Expectation = Expectation()
+    published: Mapping[str, Any] = field(default_factory=dict)
+    title: str = ""
+    long: bool = False
+    """A built-in case that is too slow for its group, and runs only when named."""
+    folder: Path = Path()
+    """Where the paths in the case start."""
+    origin: str = ""
+    """What ``rparity check`` takes to run it again."""
+    recording: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.data is None:
+            raise InputError("no data was given.")
+        if isinstance(self.timeout, bool) or not (
+            isinstance(self.timeout, Real) and self.timeout > 0
+        ):
+            raise InputError(f"timeout is {self.timeout!r}, but must be a number of seconds.")
+        if not isinstance(self.r, str | None):
+            raise InputError("r must be R code for a function, or 'file.R:function'.")
+        if self.method is None:
+            if self.python_is("default") or self.python_is("native") or self.r is None:
+                raise InputError("name a method, or give your own function for both python and r.")
+            return
+        method = find_method(self.method)
+        if self.python_is("default"):
+            object.__setattr__(self, "python", method.library or "native")
+        if self.r is None or self.python_is("native"):
+            method.check_options(self.options)
+        names = [quantity.name for quantity in method.quantities]
+        for table, entries in (("tolerance", self.tolerance), ("published", self.published)):
+            for name in entries:
+                if name not in names and (table, name) != ("published", "stars"):
+                    raise InputError(
+                        f"[{table}] names {name!r}, which is not a quantity of {self.method}. "
+                        + suggestion(name, names)
+                    )
+
+    def python_is(self, name: str) -> bool:
+        """Say whether the Python side is given by this name."""
+        return isinstance(self.python, str) and self.python == name
+
+    @property
+    def is_native(self) -> bool:
+        """The Python side is rparity's own code, by name or as a fitted result."""
+        return self.python_is("native") or isinstance(self.python, Result)
+
+    def plain_options(self) -> dict[str, Any]:
+        """Return the options with each fitted model replaced by its method and options."""
+        return {name: _plain(value) for name, value in self.options.items()}
+
+    def columns_used(self, data: pd.DataFrame) -> list[str]:
+        """Return the columns that the options name, or all of them where any may be used."""
+        if self.method is None or self.r is not None:
+            return list(data.columns)
+        text = "\n".join(_texts(self.plain_options()))
+        named = [x for x in data if re.search(rf"(?<![\w.]){re.escape(x)}(?![\w.])", text)]
+        # A list of columns that is left out stands for all of them.
+        unlisted = any(
+            Sequence[str] in get_args(hint) and self.options.get(name) is None
+            for name, hint in find_method(self.method).option_types.items()
+        )
+        is_open = unlisted or "\\" in text or re.search(r"[~+|(*:]\s*\.(?![\w.])", text)
+        return list(data.columns) if is_open or not named else named
+
+    def option_texts(self) -> list[str]:
+        """Return each option as ``name=value``. A long list may be row-level data, so is cut."""
+        return [
+            f"{name}=<{len(value)} values>"
+            if not isinstance(value, str) and isinstance(value, Sized) and len(value) > 100
+            else f"{name}={value!r}"
+            for name, value in self.plain_options().items()
+        ]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | pd.Index):
+        for each in [*value, *value.values()] if isinstance(value, Mapping) else value:
+            yield from _texts(each)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Result):
+        value = describe_model(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items() if each is not None}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple | range) else value

@@ -1,1 +1,0 @@
-"""Properties that a right implementation has, which can be checked without R."""

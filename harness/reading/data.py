@@ -1,0 +1,96 @@
+"""Load a case's data once, for both sides."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ... import cases, reference
+from ...methods.core.errors import InputError, suggestion
+from ...methods.core.rtypes.frame import as_frame
+from ...methods.core.rtypes.vectors import to_factor, to_vector
+from . import read_table
+from .table import ColumnSummary, Table, describe_columns
+
+
+@dataclass(frozen=True, eq=False)
+class DataSummary:
+    """A case's data, and how it was read."""
+
+    frame: pd.DataFrame
+    source: str
+    """A file's name, ``builtin:NAME``, ``r:package::name``, or "" for a frame from Python."""
+    notes: tuple[str, ...] = ()
+    table: Table | None = None
+    """What the reader returned, for data from a file."""
+
+    @cached_property
+    def columns(self) -> tuple[ColumnSummary, ...]:
+        """How each column was read."""
+        return self.table.columns if self.table else describe_columns(self.frame)
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the names and values that both sides were given."""
+        digest = hashlib.sha256(repr(list(self.frame.columns)).encode())
+        digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        if contrasts := self.frame.attrs.get("contrasts"):
+            digest.update(repr(contrasts).encode())
+        return digest.hexdigest()
+
+    def locate(self, text: str) -> str:
+        """Number the rows that a text names as their file does."""
+        return self.table.locate(text) if self.table else text
+
+
+def load_data(source: Any, **settings: Any) -> pd.DataFrame:
+    """Load a file, ``builtin:NAME`` or ``r:package::name`` as a case would.
+
+    ``settings`` are those of a case file's ``[read]`` table.
+    """
+    return load_source(source, Path(), settings, reference.load_dataset).frame
+
+
+def load_source(
+    source: Any,
+    folder: Path,
+    settings: Mapping[str, Any],
+    from_r: Callable[[str], pd.DataFrame],
+) -> DataSummary:
+    """Load whatever a case names as its data."""
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    is_file = bool(name) and not name.startswith(("builtin:", "r:"))
+    if is_file:
+        table = read_table(folder / name, settings)
+        return DataSummary(table.frame, name, table.notes, table)
+    if settings:
+        raise InputError("[read] tells how to read a file, but this data does not come from one.")
+    if name.startswith("builtin:"):
+        return DataSummary(_simulated(name.removeprefix("builtin:")), name, ("Simulated data.",))
+    try:
+        return DataSummary(as_frame(from_r(name.removeprefix("r:")) if name else source), name)
+    except reference.DatasetError as error:
+        raise InputError(str(error)) from None
+
+
+def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the frame as R gets it: text as factors, with the levels in R's order."""
+    frame = frame.reset_index(drop=True)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype):
+            column = frame.iloc[:, position]
+            if pd.api.types.infer_dtype(column) == "string":
+                frame.isetitem(position, to_factor(to_vector(column)).to_pandas())
+    return frame
+
+
+def _simulated(name: str) -> pd.DataFrame:
+    if name not in cases.dataset_names():
+        known = suggestion(name, cases.dataset_names())
+        raise InputError(f"there is no built-in data called {name!r}. {known}")
+    return cases.simulate(name)

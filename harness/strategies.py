@@ -1,0 +1,35 @@
+"""Hypothesis strategies for each method's data and options.
+
+``problems("hurdle")`` draws well-posed problems, and ``problems("hurdle", awkward=["ties"])``
+awkward ones. Each method's strategy is also here by name, as in ``strategies.hurdle()``.
+"""
+
+from collections.abc import Collection
+from functools import partial
+from typing import Any, get_args
+
+from hypothesis.strategies import SearchStrategy, composite
+
+from ..methods.core.errors import InputError, suggestion
+from .catalogue import find_method
+from .catalogue.problem import Awkward, Draw, Problem
+
+__all__ = ["AWKWARD", "Awkward", "Problem", "problems"]
+
+AWKWARD: tuple[Awkward, ...] = get_args(Awkward)
+
+
+def problems(method: str, awkward: Collection[Awkward] = ()) -> SearchStrategy[Problem]:
+    """Draw data and options for a method. A kind of awkwardness that it cannot have is ignored."""
+    for kind in awkward:
+        if kind not in AWKWARD:
+            raise InputError(f"unknown kind of awkward data {kind!r}. {suggestion(kind, AWKWARD)}")
+    declared = find_method(method)
+    return composite(lambda draw: declared.draw_problem(Draw(draw), awkward))()
+
+
+def __getattr__(name: str) -> Any:
+    try:
+        return partial(problems, find_method(name).name)
+    except InputError as error:
+        raise AttributeError(str(error)) from None

@@ -1,1 +1,0 @@
-"""Clustering and the measures of its quality."""

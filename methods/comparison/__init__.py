@@ -1,1 +1,0 @@
-"""Multinomial models and their comparison by information criteria."""

@@ -1,0 +1,1 @@
+"""R's data types, and how pandas' become them."""

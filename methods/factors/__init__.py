@@ -1,1 +1,0 @@
-"""Principal components, and exploratory and confirmatory factor analysis."""

@@ -1,0 +1,108 @@
+"""Cohen's kappa, with the variances of Fleiss, Cohen and Everitt (1969)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats
+from ..core.errors import InputError, quoted
+from ..core.method import method
+from ..core.na import NA
+from ..core.numerics.wald import wald_margin
+from ..core.outcome import Level
+from ..core.result import Result
+from .inference import check_share, interval
+from .tables import square_table
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Kappa(Result):
+    """Agreement beyond chance. The weighted kappa gives partial credit to near categories."""
+
+    n: int
+    kappa: float
+    se: float
+    kappa_ci: pd.Series
+    weighted_kappa: float
+    weighted_se: float
+    weighted_kappa_ci: pd.Series
+    observed: pd.DataFrame
+
+    def heading(self) -> str:
+        return f"Cohen's kappa of {self.observed.index.name} and {self.observed.columns.name}"
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        rows = [
+            [self.n, self.kappa, self.se, *self.kappa_ci],
+            [self.n, self.weighted_kappa, self.weighted_se, *self.weighted_kappa_ci],
+        ]
+        columns = ["n", "kappa", "se", "lower", "upper"]
+        agreement = pd.DataFrame(rows, ["unweighted", "weighted"], columns)
+        return {"Agreement": agreement, "Observed": self.observed}
+
+
+@method
+def kappa(
+    data: pd.DataFrame,
+    *,
+    x: str,
+    y: str,
+    alpha: float = 0.05,
+    w_exp: float = 2.0,
+    levels: Sequence[Level] | None = None,
+    weights: str | None = None,
+) -> Kappa:
+    """Measure the agreement of two ratings, as ``psych::cohen.kappa`` does."""
+    check_share("alpha", alpha)
+    if not 0 < w_exp < math.inf:
+        raise InputError(f"option 'w_exp' is {w_exp:g}, but must be positive: 1 or 2, usually.")
+    table, notes = square_table(data, x, y, weights, levels)
+    counts, places = table.to_numpy(), np.arange(len(table))
+    distance = np.abs(places[:, None] - places) / max(len(table) - 1, 1)
+    plain, plain_se = _agreement(counts, np.sign(distance))
+    weighted, weighted_se = _agreement(counts, distance**w_exp)
+    diagnoses = []
+    if np.isnan(plain):
+        diagnoses.append(
+            f"Both ratings use a single category ({quoted(table.index[counts.any(axis=0)])}), so "
+            "chance alone gives full agreement and kappa is undefined."
+        )
+    elif min(counts.any(axis=0).sum(), counts.any(axis=1).sum()) == 1:
+        diagnoses.append(
+            "One rating uses a single category, so kappa is 0 whatever the other says."
+        )
+    return Kappa(
+        n=int(counts.sum()),
+        kappa=plain,
+        se=plain_se,
+        kappa_ci=_interval(plain, plain_se, alpha),
+        weighted_kappa=weighted,
+        weighted_se=weighted_se,
+        weighted_kappa_ci=_interval(weighted, weighted_se, alpha),
+        observed=table,
+        notes=notes,
+        diagnoses=tuple(diagnoses),
+    )
+
+
+def _agreement(counts: Floats, cost: Floats) -> tuple[float, float]:
+    """Return kappa and its standard error, given the cost of each kind of disagreement."""
+    shares = counts / counts.sum()
+    rows, columns = shares.sum(axis=1), shares.sum(axis=0)
+    by_chance = float(rows @ cost @ columns)
+    if not by_chance:
+        return NA, NA
+    ratio = float((shares * cost).sum()) / by_chance
+    influence = (cost - ratio * np.add.outer(cost @ columns, rows @ cost)) / by_chance
+    variance = (shares * np.square(influence - (shares * influence).sum())).sum() / counts.sum()
+    return 1 - ratio, math.sqrt(variance) if variance > 1e-24 else 0.0
+
+
+def _interval(estimate: float, se: float, alpha: float) -> pd.Series:
+    if np.isnan(estimate):
+        return interval(NA, NA)
+    reach = wald_margin(se, 1 - alpha)
+    return interval(max(estimate - reach, -1.0), min(estimate + reach, 1.0))

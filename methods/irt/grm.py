@@ -1,0 +1,132 @@
+"""The graded response model by marginal maximum likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..core.method import method
+from ..core.na import NA
+from ..core.numerics.wald import wald_margin, wald_p
+from ..core.regression import interval_labels
+from .estimates import reported_estimates
+from .fit import ItemFit, by_item, item_table
+from .mode import maximise_likelihood
+from .occasion import one_occasion
+from .responses import Merge, slope_diagnoses
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class GrmFit(ItemFit):
+    """Estimates, with standard errors from the Hessian of the marginal likelihood."""
+
+    se_discrimination: pd.Series
+    se_thresholds: pd.DataFrame
+    intercepts: pd.DataFrame
+    """mirt's ``d``: minus the discrimination times the threshold."""
+    coef: pd.Series | None
+    se: pd.Series | None
+    p: pd.Series | None
+    vcov: pd.DataFrame
+    """Of the discriminations, thresholds and coefficients."""
+    loglik: float
+    df: int
+    aic: float
+    bic: float
+
+    def confint(self, level: float = 0.95) -> pd.DataFrame:
+        """Return Wald intervals for the coefficients."""
+        if self.coef is None or self.se is None:
+            raise InputError("the fit has no coefficients. Give grm a formula, such as '~ age'.")
+        labels, half = interval_labels(level), wald_margin(self.se, level)
+        return pd.DataFrame(dict(zip(labels, (self.coef - half, self.coef + half), strict=True)))
+
+    def heading(self) -> str:
+        return f"Graded response model: {self.n:,} people, {len(self.categories)} items"
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        items = item_table(self.discrimination, self.thresholds)
+        errors = item_table(self.se_discrimination, self.se_thresholds)
+        tables = {"Item parameters": items, "Standard errors of item parameters": errors}
+        if self.coef is not None:
+            effects = pd.DataFrame({"coef": self.coef, "se": self.se, "p": self.p})
+            tables["Effects on the trait"] = effects.join(self.confint())
+        fit = {"n": self.n, "loglik": self.loglik, "df": self.df, "aic": self.aic, "bic": self.bic}
+        return tables | {"Fit": pd.DataFrame([fit], index=[""])}
+
+    def figures(self) -> dict[str, Figure]:
+        from .plots import effects_forest
+
+        if self.coef is None:
+            return super().figures()
+        return super().figures() | effects_forest(self.coef, self.confint(), "95% interval")
+
+
+@method
+def grm(
+    data: pd.DataFrame,
+    *,
+    items: Sequence[str] | None = None,
+    formula: str | None = None,
+    merge: Merge = None,
+) -> GrmFit:
+    """Fit a graded response model, as ``mirt::mirt(itemtype = "graded")`` does.
+
+    ``formula``, such as ``"~ age + sex"``, explains the trait. ``items`` defaults to every column
+    that it does not use. A missing answer leaves out only that answer.
+    """
+    occasion = one_occasion(data, items, formula, merge, None)
+    model, covariates, names = occasion.model, occasion.covariates, list(occasion.categories)
+    found = reported_estimates(occasion, maximise_likelihood(model))
+
+    def per_item(cells: Floats) -> pd.Series:
+        return _with_absent(pd.Series(cells[model.slopes], names), occasion.items)
+
+    def per_cut(cells: Floats, prefix: str = "b") -> pd.DataFrame:
+        return _with_absent(by_item(model, cells, names, prefix), occasion.items)
+
+    def per_covariate(cells: Floats) -> pd.Series | None:
+        kept = pd.Series(cells[model.coefs], covariates.kept_names)
+        return _with_absent(kept, covariates.names) if covariates.names else None
+
+    n, df = len(occasion.index), len(found.values)
+    slopes = dict(zip(names, found.values[model.slopes], strict=True))
+    return GrmFit(
+        n=n,
+        discrimination=per_item(found.values),
+        se_discrimination=per_item(found.errors),
+        thresholds=per_cut(found.values[model.cuts]),
+        se_thresholds=per_cut(found.errors[model.cuts]),
+        intercepts=per_cut(found.intercepts, "d"),
+        categories=occasion.categories,
+        coef=per_covariate(found.values),
+        se=per_covariate(found.errors),
+        p=per_covariate(wald_p(found.values, found.errors)),
+        vcov=found.covariance,
+        scores=pd.Series(found.scores, occasion.index, name="score"),
+        se_scores=pd.Series(found.score_errors, occasion.index, name="se"),
+        loglik=found.loglik,
+        df=df,
+        aic=2 * df - 2 * found.loglik,
+        bic=float(np.log(n)) * df - 2 * found.loglik,
+        converged=found.converged,
+        notes=tuple(occasion.notes),
+        diagnoses=(*occasion.diagnoses, *found.diagnoses, *slope_diagnoses(slopes)),
+    )
+
+
+def _with_absent(values: Any, labels: Sequence[str]) -> Any:
+    """Add NA for the labels that the model left out. ``reindex`` alone would give NaN."""
+    whole = values.reindex(labels)
+    cells = whole.to_numpy(dtype=float, copy=True)
+    cells[~whole.index.isin(values.index)] = NA
+    return type(whole)(cells, *whole.axes)

@@ -1,0 +1,1 @@
+"""Components, exploratory factors and clusters."""

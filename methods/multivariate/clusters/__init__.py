@@ -1,0 +1,1 @@
+"""The algorithms of k-means and of Ward's method."""

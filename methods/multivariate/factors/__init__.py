@@ -1,0 +1,1 @@
+"""Extraction and rotation, for components and factors."""

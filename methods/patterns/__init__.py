@@ -1,1 +1,0 @@
-"""The workflow that decides how many dietary patterns to retain."""

@@ -1,1 +1,0 @@
-"""Logistic prediction, ROC analysis and the tests that screen predictors."""

@@ -1,0 +1,1 @@
+"""ROC curves, and the cross-validation of binary models."""

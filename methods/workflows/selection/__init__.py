@@ -1,0 +1,1 @@
+"""The steps of ``select_by_roc``."""

@@ -1,0 +1,26 @@
+# R's objects as named quantities, through R's own accessors.
+#
+# readers/<class>.R defines quantities.<class>, and question.<class> where the object tells which of
+# rparity's methods it is. One reader serves a method's script and a user's own R function.
+
+quantities <- function(object, ...) UseMethod("quantities")
+
+# list(method = ..., <options>), as far as the object shows them.
+question <- function(object) UseMethod("question")
+question.default <- function(object) NULL
+
+formula_text <- function(object) deparse1(stats::formula(object), backtick = TRUE)
+
+# Estimates, errors and p-values from coef(summary()), with NA for the aliased ones that it omits.
+coefficient_quantities <- function(coef, table, se = 2, p = ncol(table)) {
+  column <- function(j) stats::setNames(table[match(names(coef), rownames(table)), j], names(coef))
+  list(coef = coef, se = column(se), p = column(p))
+}
+
+likelihood_quantities <- function(object) {
+  loglik <- stats::logLik(object)
+  list(loglik = as.numeric(loglik), df = attr(loglik, "df"), aic = stats::AIC(object),
+       bic = stats::BIC(object))
+}
+
+interval_ends <- function(ends) if (length(ends)) c(lower = ends[[1]], upper = ends[[length(ends)]])

@@ -1,0 +1,80 @@
+include("regression/binomial")
+
+run_vif <- function(data, formula, family = "gaussian", link = NULL, weights = NULL) {
+  call <- regression_call(quote(glm), formula, weights, family = family_call(family, link))
+  model <- eval(call, list(data = data))
+  result <- inflation_factors(model)
+  df <- stats::setNames(tabulate(attr(stats::model.matrix(model), "assign")), names(result$vif))
+  plain <- if (!anyNA(stats::coef(model))) suppressWarnings(try(gvif(model), silent = TRUE))
+  read <- function(vif) list(vif = vif, adjusted = vif^(1 / (2 * df)))
+  answer(
+    c(list(n = stats::nobs(model), df = df), read(result$vif)),
+    paste0("car::vif(", call_text(call), ")"),
+    if (is.numeric(plain)) read(plain),
+    approximations = list(approximation(
+      "car::vif loses as many digits as its largest factor has.", c("vif", "adjusted"),
+      within = 1e-13 * max(1, result$vif, na.rm = TRUE)
+    )),
+    undetermined = list(if (!is.null(result$reason)) {
+      undetermined(result$reason, vif = result$open, adjusted = result$open)
+    })
+  )
+}
+
+gvif <- function(model) {
+  factors <- suppressMessages(car::vif(model))
+  if (is.matrix(factors)) factors[, "GVIF"] else factors
+}
+
+# car::vif divides determinants of a correlation matrix, so a factor of 10^k loses k digits. This is
+# the definition: a term's generalised variance, over what is left of it given the other terms.
+gvif_by_residuals <- function(model) {
+  x <- stats::model.matrix(model)
+  assign <- attr(x, "assign")
+  x <- x * sqrt(model$weights)
+  log_volume <- function(given, term) {
+    r <- qr.R(qr(cbind(x[, given, drop = FALSE], x[, assign == term, drop = FALSE]), tol = 0))
+    2 * sum(log(abs(utils::tail(diag(r), sum(assign == term)))))
+  }
+  vapply(setdiff(assign, 0), function(term) {
+    exp(log_volume(assign == 0, term) - log_volume(assign != term, term))
+  }, 0)
+}
+
+# car::vif of the converged model. It refuses aliased columns, so they are left out first.
+inflation_factors <- function(model) {
+  x <- stats::model.matrix(model)
+  assign <- attr(x, "assign")
+  labels <- attr(stats::terms(model), "term.labels")
+  vif <- stats::setNames(rep(NA_real_, length(labels)), labels)
+  kept <- !aliased_columns(x, model$prior.weights)
+  eta <- model$linear.predictors
+  if (model$family$family != "gaussian") {
+    fit <- converge_glm(x[, kept, drop = FALSE], model$y, model$prior.weights, model_offset(model),
+                        model$family, numeric(sum(kept)))
+    if (fit$separated || !fit$converged) {
+      return(list(vif = vif, open = labels, reason = "Separation: the fit has no covariance."))
+    }
+    eta <- linear_predictor(fit$parts[[1]])
+  }
+  terms <- setdiff(assign[kept], 0)
+  vif[terms] <- 1
+  if (length(terms) > 1) {
+    blocks <- lapply(terms, function(term) x[, kept & assign == term, drop = FALSE])
+    names(blocks) <- paste0("term", terms)
+    # A fit that starts at the maximum has its working weights, and so its covariance, there.
+    refit <- suppressWarnings(stats::glm(
+      stats::reformulate(names(blocks), "y", any(assign == 0), environment()), model$family,
+      c(blocks, list(y = model$y)), model$prior.weights,
+      offset = model_offset(model), etastart = eta
+    ))
+    exact <- gvif_by_residuals(refit)
+    vif[terms] <- if (max(exact) < 1e7) gvif(refit) else exact
+  }
+  rank_without <- function(term) {
+    sum(!aliased_columns(x[, assign != term, drop = FALSE], model$prior.weights))
+  }
+  dependent <- sum(kept) - vapply(seq_along(labels), rank_without, 0) < tabulate(assign)
+  list(vif = replace(vif, dependent, Inf), open = labels[dependent],
+       reason = if (any(dependent)) "Some terms are exact combinations of others.")
+}
