@@ -9,9 +9,9 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from pkgutil import iter_modules
 
-from .adapter import Adapter, Reading, Unsupported
+from .adapter import Adapter, Entry, Question, Reading, Unsupported
 
-__all__ = ["Adapter", "Reading", "Unsupported", "adapter_for", "all_adapters"]
+__all__ = ["Adapter", "Entry", "Question", "Reading", "Unsupported", "adapter_for", "all_adapters"]
 
 
 def all_adapters() -> Iterator[Adapter]:

@@ -10,7 +10,7 @@ from ..methods.core.arrays import Floats
 from ..methods.core.errors import InputError
 from ..methods.core.formula import Design, model_frame
 from ..methods.core.rtypes.columns import quote_name
-from .library import Given
+from .adapter import Given
 
 INTERCEPT = "(Intercept)"
 
@@ -23,6 +23,8 @@ def column_labels(
     A column that has no name, or one that tells nothing, is known by its values, or failing that
     by its position.
     """
+    if given.labels is not None and part == 0:
+        return list(given.labels), ()
     labels = [name and _by_name(given, name) for name in names]
     found = {name: x for name, x in zip(names, labels, strict=True) if name and x and name != x}
     if None in labels and (design := _design(given, part)):

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..methods.core.arrays import Floats
-from .adapter import Reading
-from .library import Given
+from .adapter import Given, Reading
 
 
 def component_reading(

@@ -4,59 +4,17 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any, NoReturn
+from typing import Any
 
 import pandas as pd
 
-from ..methods.core.errors import InputError
 from ..methods.core.options import RUN_OPTIONS
 from ..methods.core.rtypes.columns import quote_name
-from .adapter import Adapter, Reading
+from .adapter import Adapter, Entry, Given, Reader, Reading, Writer
 from .script import Script
-
-
-@dataclass(frozen=True)
-class Given:
-    """The case for which a result is read."""
-
-    method: str
-    data: pd.DataFrame
-    options: Mapping[str, Any]
-    features: pd.DataFrame | None = None
-    """What the library was fitted to, where a script left that in ``X``."""
-
-    def refuse(self, found: str, wanted: str) -> NoReturn:
-        """Say that the result is of another model than the case's."""
-        raise InputError(f"{found} cannot be read as {self.method}. Give {wanted}.")
-
-    def require(self, fitted: object, *classes: str) -> None:
-        """Refuse an object that is of none of these classes."""
-        if not is_a(fitted, *classes):
-            self.refuse(f"a {type(fitted).__name__}", f"the result of {' or '.join(classes)}")
-
-
-Writer = Callable[..., None]
-"""``f(script, **options)``. It takes the options that the library can honour, and passes on only
-those that the case sets, so that the library's own defaults stand. Its script leaves in ``result``
-what the method's reader takes, or a dict of quantities."""
-Reader = Callable[[Any, Given], Reading]
-
-
-def is_a(fitted: object, *classes: str) -> bool:
-    """Test an object's class by name, which needs no import and outlives a moved module."""
-    return any(kind.__name__ in classes for kind in type(fitted).__mro__)
-
-
-@dataclass(frozen=True)
-class Entry:
-    """How one library meets one method. A family's module lists them as ``ENTRIES``."""
-
-    method: str
-    write: Writer | None = None
-    read: Reader | None = None
 
 
 def library(name: str, package: str, module: str, arrays: Collection[str] = ()) -> Adapter:
@@ -75,7 +33,7 @@ def library(name: str, package: str, module: str, arrays: Collection[str] = ()) 
         return replace(readers[method](fitted, given), library=name)
 
     runners = {x.method: _runner(name, x.method, x.write, x.read) for x in entries if x.write}
-    return Adapter(name, package, runners, read, arrays)
+    return Adapter(name, package, runners, read, arrays, tuple(entries))
 
 
 def _runner(name: str, method: str, write: Writer, read: Reader | None) -> Callable[..., Reading]:

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from ..adapters.describing import describe_fit
 from ..methods.core.errors import InputError, described
 from ..methods.core.result import Result
-from .model.case import Case, Expectation, Mode
+from .model.case import Case, Expectation, FailOn, Mode
 from .model.tolerance import parse_overrides
 from .report.report import Report
 from .run import run_case
@@ -21,7 +24,7 @@ _EXAMPLES = {
 
 
 def check(
-    method: str | None = None,
+    method: Any = None,
     data: Any = None,
     *,
     python: Any = "default",
@@ -31,6 +34,7 @@ def check(
     expect: Mapping[str, Any] | None = None,
     published: Mapping[str, Any] | None = None,
     read: Mapping[str, Any] | None = None,
+    fail_on: FailOn | None = None,
     timeout: float = 600,
     mode: Mode = "live",
     recording: str | Path | None = None,
@@ -40,7 +44,8 @@ def check(
     """Run an analysis in Python and in R, and compare every quantity.
 
     Args:
-        method: A method's name. Leave it out when ``python`` and ``r`` are both your own.
+        method: A fitted model, which brings its own data and options; or a method's name. Leave it
+            out when ``python`` and ``r`` are both your own.
         data: A data frame, a file, ``"builtin:NAME"`` or ``"r:package::name"``.
         python: ``"native"``, a library's name, a fitted object, or ``f(data, **options)``. By
             default rparity's own implementation or, where there is none, the method's library.
@@ -48,6 +53,8 @@ def check(
             method's own script.
         name: What reports call the case.
         tolerance, expect, published, read: As the tables of those names in a case file.
+        fail_on: The least severe difference that fails: ``"any"``, which is the default with a
+            method's name; ``"material"``, the default with a fit; or ``"conclusion"``.
         timeout: Seconds for each call to R.
         mode, recording: Whether to run R live, record its answer or replay it, and in which file.
         options: Options whose names ``check`` itself uses. All others can be plain keywords.
@@ -56,8 +63,6 @@ def check(
         InputError: The data or the options cannot be analysed. A side that fails raises nothing:
             the report's verdict is ``error``.
     """
-    if not isinstance(method, str | None):
-        raise InputError("the first argument is a method's name. Without one, write data=....")
     tables = {"tolerance": tolerance, "expect": expect, "published": published, "read": read}
     for key, table in {**tables, "options": options}.items():
         if not isinstance(table, Mapping | None):
@@ -65,21 +70,30 @@ def check(
                 f"{key} is {described(table)}, but must be a mapping, such as {_EXAMPLES[key]}."
             )
     chosen = {**(options or {}), **method_options}
+    settings: dict[str, Any] = {
+        "r": r,
+        "timeout": timeout,
+        "read": read or {},
+        "tolerance": parse_overrides(tolerance or {}),
+        "expect": Expectation.parse(expect or {}),
+        "published": published or {},
+        "recording": None if recording is None else Path(recording),
+        **({"name": name} if name else {}),
+        **({} if fail_on is None else {"fail_on": fail_on}),
+    }
+    if not isinstance(method, str | None):
+        if isinstance(method, pd.DataFrame | Path):
+            raise InputError("the first argument is a fit or a method's name. Write data=....")
+        if data is not None or chosen or not (isinstance(python, str) and python == "default"):
+            raise InputError(
+                "a fit brings its own data and options. To state them yourself, name the method: "
+                'check("logistic", data, formula=..., python=fit).'
+            )
+        if not (isinstance(method, Result) and method.call):
+            return run_case(Case.asking(describe_fit(method), **settings), mode)
+        method, python, settings = method.call.method, method, {"fail_on": "material", **settings}
     if isinstance(python, Result) and python.call and python.call.method == method:
         chosen = chosen or dict(python.call.options)
         data = python.call.data if data is None else data
-    case = Case(
-        name=name or method or "check",
-        method=method,
-        data=data,
-        options=chosen,
-        python=python,
-        r=r,
-        timeout=timeout,
-        read=read or {},
-        tolerance=parse_overrides(tolerance or {}),
-        expect=Expectation.parse(expect or {}),
-        published=published or {},
-        recording=None if recording is None else Path(recording),
-    )
-    return run_case(case, mode)
+    settings = {"name": method or "check", **settings}
+    return run_case(Case(method=method, data=data, options=chosen, python=python, **settings), mode)

@@ -1,6 +1,7 @@
 """Take one case from its data to its report."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -17,8 +18,10 @@ from .compare.drift import drift
 from .compare.published import check_published
 from .compare.quantity import Standard
 from .compare.rounding import measure_zeros
+from .compare.severity import severity
 from .compare.sides import Comparison, Judge
 from .explain.causes import explain
+from .explain.plain import with_plain_call
 from .model.case import Case, Mode
 from .model.findings import QuantityReport, RProvenance, RSource
 from .reading.data import DataSummary, load_source
@@ -40,8 +43,9 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
     try:
         data = load_source(case.data, case.folder, case.read, recorder.dataset)
         report = replace(report, data=data)
-        refuse_summaries(case, method, data)
-        refuse_stray_columns(case, method, data, mode)
+        if case.question is None:
+            refuse_summaries(case, method, data)
+            refuse_stray_columns(case, method, data, mode)
         report = _compare(report, method, data, recorder, find_causes)
     except InputError as error:
         raise (_in_source(error, data) if data else error) from None
@@ -89,22 +93,34 @@ def _compare(
         comparison = judge.against(first)
     _require_substance(case, comparison)
     explanation = explain(judge, r, comparison, python.reading, search=find_causes)
-    recorder.save(answer.reply for answer in (*explanation.evidence, *zeros.evidence))
-
-    comparison, reply = explanation.comparison, first.reply
+    comparison, causes, reply = explanation.comparison, explanation.causes, first.reply
     assert reply is not None
+    plain = first
+    if case.question and (case.question.assumed or case.question.definitions):
+        undefined = r.read(reply, recorded=recorder.mode == "replay")
+        with suppress(SideFailure):  # R's plain call may fail where the library's defaults do not.
+            plain = r.plain(undefined)
+            comparison, reasons = with_plain_call(judge, r, comparison, undefined, plain)
+            causes += tuple(reasons)
+    recorder.save(answer.reply for answer in (*explanation.evidence, *zeros.evidence, plain))
+
     published = check_published(case.published, comparison)
     notes = (
         *(python.result.notes if python.result else ()),
+        *(case.question.notes if case.question else ()),
         *comparison.answer.notes,
         *zeros.notes,
     )
     misprinted = any(figure.status == "differs" for figure in published)
+    verdict = "differ" if misprinted else comparison.verdict
     return replace(
         report,
-        verdict="differ" if misprinted else comparison.verdict,
+        verdict=verdict,
+        severity=severity(comparison.quantities, comparison.answer.values, causes, misprinted)
+        if verdict == "differ"
+        else None,
         quantities=_with_sources(case, method, comparison),
-        causes=tuple(replace(each, text=data.locate(each.text)) for each in explanation.causes),
+        causes=tuple(replace(each, text=data.locate(each.text)) for each in causes),
         alignments=(*python.reading.conversions, *comparison.alignments),
         unchecked=comparison.unchecked,
         notes=tuple(map(data.locate, dict.fromkeys(notes))),
@@ -118,7 +134,12 @@ def _compare(
         library=python.reading.library,
         python_call=python.reading.call,
         r=RProvenance(
-            first.call, reply.r_version, reply.packages, recorder.mode != "replay", first.printing
+            plain.call,
+            reply.r_version,
+            reply.packages,
+            recorder.mode != "replay",
+            plain.printing,
+            first.call * (first.call != plain.call),
         ),
         result=python.result,
     )

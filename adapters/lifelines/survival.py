@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Reading
+from ..adapter import Entry, Given, Reading, is_a
 from ..columns import column_labels
 from ..formulas import Formula
-from ..library import Entry, Given, is_a
 from ..script import Script, call
 
 _FIXES = {

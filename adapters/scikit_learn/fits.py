@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Reading
+from ..adapter import Given, Reading, is_a
 from ..columns import INTERCEPT, column_labels
-from ..library import Given, is_a
 
 TIGHTER = {"python-stopped-early": "pass a smaller tol, such as 1e-10, and a larger max_iter."}
 _UNPENALISED = {"LogisticRegression": "C=np.inf", "PoissonRegressor": "alpha=0"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..library import Entry
+from ..adapter import Entry
 from ..script import Script, call, column, keyword
 
 

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Reading
+from ..adapter import Entry, Given, Reading
 from ..components import component_reading, partition
-from ..library import Entry, Given
 from ..script import Script, call, column, literal
 from .fits import TIGHTER, unpack
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..adapter import Reading
-from ..library import Entry, Given
+from ..adapter import Entry, Given, Reading
 from .fits import read_regression, unpack
 from .scripts import regression_writer
 

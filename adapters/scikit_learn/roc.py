@@ -1,8 +1,8 @@
 """ROC analysis in scikit-learn."""
 
 from ...methods.roc.scores import read_scores
+from ..adapter import Entry
 from ..formulas import Formula
-from ..library import Entry
 from ..script import Script, column
 from .scripts import write_estimator
 

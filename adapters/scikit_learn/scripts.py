@@ -1,7 +1,7 @@
 """What the scripts for scikit-learn share."""
 
+from ..adapter import Writer
 from ..formulas import Formula
-from ..library import Writer
 from ..script import Script, call, column, keyword
 
 

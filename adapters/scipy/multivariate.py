@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..adapter import Reading
+from ..adapter import Entry, Given, Reading
 from ..components import partition
-from ..library import Entry, Given
 from ..script import Script, call, literal
 
 

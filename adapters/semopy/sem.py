@@ -6,8 +6,7 @@ import pandas as pd
 
 from ...methods.core.rtypes.columns import numeric_columns
 from ...methods.sem.syntax import Statement, parse_model
-from ..adapter import Reading
-from ..library import Entry, Given
+from ..adapter import Entry, Given, Reading
 from ..script import Script, call, literal
 
 _TIGHTER = (

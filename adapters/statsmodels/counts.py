@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..adapter import Reading
+from ..adapter import Entry, Given, Question, Reading, Unsupported, is_a
 from ..columns import column_labels
 from ..formulas import Formula
-from ..library import Entry, Given, is_a
 from ..script import Script, call, keyword
+from .design import model_data
 from .fits import estimates, fit_reading, fitted_means, likelihood, require_model, term_labels
 from .scripts import SM, write_discrete, write_glm
 
@@ -136,8 +136,28 @@ def _write_hurdle(
     )
 
 
+def _describe_poisson(fit: Any) -> Question | None:
+    model = fit.model
+    if is_a(model, "GLM") and not (
+        is_a(model.family, "Poisson") and is_a(model.family.link, "Log")
+    ):
+        return None
+    if getattr(fit, "cov_type", "nonrobust") != "nonrobust":
+        raise Unsupported(f"R cannot be asked for cov_type={fit.cov_type!r}.")
+    found, weights = model_data(model), getattr(model, "iweights", 1)
+    return found.question(
+        "poisson", {"weights": found.add("weight", weights) if np.any(weights != 1) else None}
+    )
+
+
 ENTRIES = (
-    Entry("poisson", write=_write_poisson, read=_read_poisson),
+    Entry(
+        "poisson",
+        _write_poisson,
+        _read_poisson,
+        classes=("Poisson", "GLM"),
+        describe=_describe_poisson,
+    ),
     Entry("negbin", write=_write_negbin, read=_read_negbin),
     Entry("zeroinfl", write=_write_zeroinfl, read=_read_zeroinfl),
     Entry("hurdle", write=_write_hurdle, read=_read_hurdle),

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Reading
+from ..adapter import Given, Reading, is_a
 from ..columns import column_labels
-from ..library import Given, is_a
 
 ENDS = ["2.5 %", "97.5 %"]
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 from ...methods.htests.tables import square_table
-from ..adapter import Reading
-from ..library import Entry, Given
+from ..adapter import Entry, Given, Reading
 from ..samples import write_samples, write_square_table, write_table
 from ..script import Script, call
 

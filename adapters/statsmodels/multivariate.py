@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Reading
+from ..adapter import Entry, Given, Reading
 from ..components import component_reading
-from ..library import Entry, Given
 from ..script import Script, call
 
 _ROTATIONS = {name: name for name in ("varimax", "quartimax", "promax", "oblimin")}

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Reading
+from ..adapter import Entry, Given, Reading
 from ..formulas import Formula
-from ..library import Entry, Given
 from ..script import Script, call, column, keyword
 from .fits import ENDS, estimates, fit_reading, require_model, term_labels
 from .scripts import SMF

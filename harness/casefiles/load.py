@@ -15,7 +15,7 @@ from .sniff import may_be_case
 
 RECORDINGS = "recordings"
 _KEYS: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys(("method", "data", "python", "r", "title"), (str, "text in quotes")),
+    **dict.fromkeys(("method", "data", "python", "r", "title", "fail_on"), (str, "text in quotes")),
     **dict.fromkeys(("options", "read", "tolerance", "expect", "published"), (dict, "a table")),
     "timeout": (int | float, "a number of seconds"),
     "long": (bool, "true or false"),

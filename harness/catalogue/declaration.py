@@ -154,6 +154,11 @@ class Convention:
     """Run R again on this data."""
     transform: Callable[[Context], Values | None] | None = None
     """Replace some of R's values by these."""
+    name: str = ""
+    """By this a library's adapter says that the convention is one of its documented definitions.
+    Such a convention changes options or transforms, and does not look at Python's values."""
+    rounding: bool = False
+    """It is only a loss of digits, so a small difference that it explains is negligible."""
     last_resort: bool = False
     """It is tuned to Python's values, so could mimic another cause. It is tried after the rest,
     and must account for every quantity."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from ...methods.core.errors import InputError
 from .status import Status
 
 if TYPE_CHECKING:
-    from ..model.case import Mode
+    from ..model.case import FailOn, Mode
     from ..model.findings import Findings
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -30,6 +31,11 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option("--jobs", "-j", type=click.IntRange(1), help="Run this many cases at once.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["any", "material", "conclusion"]),
+    help="The least severe difference that fails. By default, any.",
+)
 @click.option("--verbose", "-v", is_flag=True, help="Show the values of cases that agree, too.")
 @click.option("--json", type=_FILE, help="Write a JSON report.")
 @click.option("--html", type=_FILE, help="Write a self-contained HTML report.")
@@ -42,6 +48,7 @@ def check(
     mode: Mode,
     jobs: int | None,
     scheduler: str | None,
+    fail_on: FailOn | None,
     verbose: bool,
     row_level: bool,
     **files: Path | None,
@@ -75,6 +82,7 @@ def check(
 
     left_out: list[str] = []
     cases = find_cases(targets or ["."], left_out.append)
+    cases = [replace(case, fail_on=fail_on) for case in cases] if fail_on else cases
     outcomes = []
     with ExitStack() as stack:
         if scheduler:

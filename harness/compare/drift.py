@@ -18,7 +18,7 @@ def drift(judge: Judge, r: RSide, live: Answer) -> tuple[str, ...]:
         reply = r.recorder.earlier_reply()
         if reply is None:
             return ()
-        earlier = r.read(reply, recorded=True)
+        earlier = r.defined(r.read(reply, recorded=True))
         recorded = replace(
             judge,
             python=earlier.values,

@@ -50,7 +50,12 @@ def _demonstrated(
     """Name the conventions that close the gap, and then what the objective shows of the rest."""
     trial, shown = _proved(search, search.explain(comparison), python, restarted)
     causes = [
-        Cause(each.cause, f"{_lead(trial, at)} {each.text.rstrip('.')}.", each.fix)
+        Cause(
+            each.cause,
+            f"{_lead(trial, at)} {each.text.rstrip('.')}.",
+            each.fix,
+            rounding=each.rounding,
+        )
         for at, each in enumerate(trial.conventions)
     ]
     causes += [shown.cause] if shown.cause else []

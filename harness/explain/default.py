@@ -43,7 +43,7 @@ def with_r_default(judge: Judge, comparison: Comparison) -> tuple[Comparison, li
             f"rparity's R script is not confirmed in {', '.join(each.name for each in unproved)}. "
             "R's default call departs from it, and is not shown to be at fault"
         )
-        causes.append(Cause("unexplained", _sentence(text, unproved, unproved, "the script")))
+        causes.append(Cause("unexplained", gap_sentence(text, unproved, unproved, "the script")))
         for name in (each.name for each in unproved if quantities[each.name].verdict == "agree"):
             quantities[name] = replace(quantities[name], verdict="inconclusive")
     answer = replace(answer, notes=(*answer.notes, *notes))
@@ -96,10 +96,10 @@ def _accounts(
     # A gain within rounding leaves room for a small gap, but proves nothing against R.
     if short and gain > rounding:
         text = f"R's default call stops short of the optimum, by {gain:.2g} on its own objective"
-        causes = [Cause("r-stopped-early", _sentence(text, short, off))]
+        causes = [Cause("r-stopped-early", gap_sentence(text, short, off))]
     elif errors and not rest and not found:
         text = "R's default call has the right estimates but inexact standard errors"
-        causes = [Cause("r-standard-errors", _sentence(text, errors, off))]
+        causes = [Cause("r-standard-errors", gap_sentence(text, errors, off))]
     return causes, notes, [each for each in rest if each not in short]
 
 
@@ -121,9 +121,10 @@ def _gap(judged: QuantityReport) -> float:
     return 10 ** -(judged.digits or 0.0)
 
 
-def _sentence(
+def gap_sentence(
     text: str, shown: list[QuantityReport], off: list[QuantityReport], other: str = "converged R"
 ) -> str:
+    """Add to a text the default's worst figure, and any conclusion that it changes."""
     # A figure that a reader can look up is of more use than one row's fitted value.
     worst = min(shown, key=lambda each: (each.quantity.row_level, each.digits or 0.0))
     if worst.worst and not worst.quantity.row_level:

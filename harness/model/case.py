@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from ...adapters import Question
 from ...methods.core.errors import InputError, suggestion
 from ...methods.core.method import describe_model
 from ...methods.core.result import Result
@@ -17,6 +18,9 @@ from ..catalogue.declaration import CauseCode
 from .tolerance import Tolerance
 
 Mode = Literal["live", "record", "replay"]
+Severity = Literal["negligible", "material", "conclusion"]
+FailOn = Literal["any", "material", "conclusion"]
+"""The least severity that fails. Each stands where the same one does in ``Severity``."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,22 @@ class Case:
     origin: str = ""
     """What ``rparity check`` takes to run it again."""
     recording: Path | None = None
+    fail_on: FailOn = "any"
+    question: Question | None = None
+    """Where the case was taken from a fit or a call, what that asked."""
+
+    @classmethod
+    def asking(cls, question: Question, **settings: Any) -> "Case":
+        """Return the case that asks R what Python was asked."""
+        settings = {"name": question.method, "fail_on": "material", **settings}
+        return cls(
+            method=question.method,
+            data=question.data,
+            options=question.asked,
+            python=question.reading,
+            question=question,
+            **settings,
+        )
 
     def __post_init__(self) -> None:
         if self.data is None:
@@ -85,6 +105,9 @@ class Case:
             isinstance(self.timeout, Real) and self.timeout > 0
         ):
             raise InputError(f"timeout is {self.timeout!r}, but must be a number of seconds.")
+        if self.fail_on not in get_args(FailOn):
+            known = suggestion(self.fail_on, get_args(FailOn))
+            raise InputError(f"fail_on cannot be {self.fail_on!r}. {known}")
         if not isinstance(self.r, str | None):
             raise InputError("r must be R code for a function, or 'file.R:function'.")
         if self.method is None:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ..base.outcome import Outcome
 from ..catalogue.declaration import BROADER_CODES
+from .case import Case, Expectation, FailOn, Severity
 
 if TYPE_CHECKING:
     from ...methods.core.arrays import Flags, Floats
     from ...methods.core.result import Result
     from ..catalogue.declaration import CauseCode, Quantity
     from ..reading.data import DataSummary
-    from .case import Case
     from .tolerance import Tolerance
 
 RSource = Literal["package", "converged", "formula"]
@@ -33,6 +33,8 @@ class Cause:
     fix: str = ""
     about_r: bool = False
     """It tells how R's default call differs from converged R, and has no part in the verdict."""
+    rounding: bool = False
+    """It is only a loss of digits."""
 
     def meets(self, expected: str) -> bool:
         """Say whether it is the cause that a case's ``[expect]`` table names."""
@@ -115,6 +117,8 @@ class RProvenance:
     """False if it was replayed from a recording."""
     printing: tuple[str, ...] = ()
     """The statements that print the results of ``call``."""
+    asked: str = ""
+    """Where R was given a library's defaults: that code. ``call`` is then the plain one."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,6 +149,8 @@ class Findings(Outcome):
     result: Result | None = None
     """The whole result, where rparity's own method was the Python side."""
     seconds: float = 0.0
+    severity: Severity | None = None
+    """How much it matters, if the verdict is ``differ``."""
 
     @property
     def name(self) -> str:
@@ -158,9 +164,16 @@ class Findings(Outcome):
 
     @property
     def ok(self) -> bool:
-        """The case has its expected verdict, ``agree`` by default, and no other fault."""
+        """The case has its expected verdict, ``agree`` by default, and no other fault.
+
+        A difference that is less severe than ``fail_on`` passes too.
+        """
         expect = self.case.expect
         named = expect.cause is None or any(cause.meets(expect.cause) for cause in self.causes)
+        if self.severity and expect == Expectation():
+            return get_args(Severity).index(self.severity) < get_args(FailOn).index(
+                self.case.fail_on
+            )
         return self.verdict == expect.verdict and named and not self.surprises
 
     @property

@@ -60,6 +60,7 @@ def case_entry(report: Findings) -> dict[str, Any]:
         "id": report.name,
         "method": report.method,
         "verdict": report.verdict,
+        "severity": report.severity,
         "expected": {
             key: list(value) if isinstance(value, tuple) else value
             for key, value in asdict(report.case.expect).items()

@@ -40,6 +40,10 @@ def write_r_script(reports: Sequence[Findings], path: Path) -> None:
 def _code(report: Findings) -> Iterator[str]:
     yield report.r.call
     yield from report.r.printing
+    if report.r.asked:
+        yield f"cat({_text(chr(10) + '---- With the defaults of the Python library' + chr(10))})"
+        yield report.r.asked
+        yield from (f"try({line})" for line in report.r.printing)
 
 
 def _text(text: str) -> str:

@@ -68,6 +68,8 @@ def _qualifier(report: Findings) -> str:
     expect, parts = report.case.expect, []
     if report.verdict == "agree" and report.digits is not None:
         parts.append(f"{show_digits(report.digits)} digits")
+    if report.severity:
+        parts.append(report.severity)
     if expect.verdict != "agree" or expect.cause:
         wanted = " by ".join(filter(None, (expect.verdict, expect.cause)))
         parts.append("as expected" if report.ok else f"but expected {wanted}")

@@ -58,6 +58,8 @@ def side_name(python: object) -> str:
     """Return a short name for a Python side."""
     if isinstance(python, str):
         return python
+    if isinstance(python, Reading) and python.library:
+        return python.library
     return getattr(python, "__name__", None) or type(python).__name__
 
 

@@ -14,8 +14,9 @@ from ...methods.core.errors import InputError
 from ...methods.core.options import RUN_OPTIONS
 from ..base.failure import SideFailure
 from ..catalogue import find_method
-from ..catalogue.declaration import Method, Values
+from ..catalogue.declaration import Context, Convention, Method, Values
 from ..model.case import Case
+from ..model.findings import RSource
 from ..reading.data import with_factors
 from ..recording.recorder import Recorder
 from .answer import Answer
@@ -50,6 +51,71 @@ class RSide:
         start: Values | None = None,
     ) -> Answer:
         """Run R on the case, or with other options, on other data, or from Python's values."""
+        defined = [each.options for each in self.definitions if each.options]
+        context = self._context({}, self.data)
+        asked = {
+            k: v for x in defined for k, v in ((x(context) if callable(x) else x) or {}).items()
+        }
+        answer = self.undefined(options={**asked, **(options or {})}, data=data, start=start)
+        return self.defined(answer, options, data)
+
+    @cached_property
+    def definitions(self) -> list[Convention]:
+        """The conventions that the Python library documents as its own, which R then follows."""
+        known = {each.name: each for each in (self.method.conventions if self.method else ())}
+        return [
+            known[name] for name in (self.case.question.definitions if self.case.question else ())
+        ]
+
+    def defined(
+        self,
+        answer: Answer,
+        options: Mapping[str, Any] | None = None,
+        data: pd.DataFrame | None = None,
+    ) -> Answer:
+        """Apply those of the library's definitions that transform R's values."""
+        for definition in self.definitions:
+            answer = self.transformed(answer, definition, options, data)
+        return answer
+
+    def transformed(
+        self,
+        answer: Answer,
+        definition: Convention,
+        options: Mapping[str, Any] | None = None,
+        data: pd.DataFrame | None = None,
+    ) -> Answer:
+        """Apply one definition to R's values, and to those of its default call alike."""
+        if definition.transform is None:
+            return answer
+        context = self._context(options or {}, self.data if data is None else data)
+        values = definition.transform(replace(context, r=answer.values)) or {}
+        default = answer.default
+        if default.keys() & values.keys():
+            at_default = definition.transform(replace(context, r={**answer.values, **default}))
+            default = replace(answer, values=default).changed(at_default or {}).values
+        sources: dict[str, RSource] = {**answer.sources, **dict.fromkeys(values, "formula")}
+        return replace(answer.changed(values), default=default, sources=sources)
+
+    def plain(self, undefined: Answer) -> Answer:
+        """Run the call that a reviewer would write, if that is another than gave ``undefined``."""
+        question = self.case.question
+        if not question or not (question.assumed or any(x.options for x in self.definitions)):
+            return undefined
+        return self.undefined(options={**dict.fromkeys(question.assumed), **question.plain})
+
+    def _context(self, options: Mapping[str, Any], data: pd.DataFrame) -> Context:
+        usual = self.method.defaults if self.method and self.definitions else {}
+        return Context(data, {**usual, **self.case.options, **options}, {}, {})
+
+    def undefined(
+        self,
+        *,
+        options: Mapping[str, Any] | None = None,
+        data: pd.DataFrame | None = None,
+        start: Values | None = None,
+    ) -> Answer:
+        """Run R, and apply none of the library's definitions."""
         frame = self.data if data is None else data
         chosen = {**self.case.plain_options(), **self.inputs, **(options or {})}
         chosen = {name: value for name, value in chosen.items() if value is not None}
