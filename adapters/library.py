@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from typing import Any
 
 import pandas as pd
@@ -21,8 +21,8 @@ def library(name: str, package: str, module: str, arrays: Collection[str] = ()) 
     """Return the adapter for the library that pip installs as ``name``, from ``module``'s files."""
     entries: list[Entry] = [
         entry
-        for family in iter_modules(sys.modules[module].__path__)
-        for entry in getattr(import_module(f"{module}.{family.name}"), "ENTRIES", ())
+        for found in walk_packages(sys.modules[module].__path__, f"{module}.")
+        for entry in getattr(import_module(found.name), "ENTRIES", ())
     ]
     readers = {entry.method: entry.read for entry in entries if entry.read}
 

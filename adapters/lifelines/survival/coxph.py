@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Entry, Given, Reading, is_a
-from ..columns import column_labels
-from ..formulas import Formula
-from ..script import Script, call
+from ...adapter import Entry, Given, Reading, is_a
+from ...columns import column_labels
+from ...formulas import Formula
+from ...script import Script, call
 
 _FIXES = {
     "penalty": "leave out penalizer.",

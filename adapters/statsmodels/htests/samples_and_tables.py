@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...methods.htests.tables import square_table
-from ..adapter import Entry, Given, Reading
-from ..samples import write_samples, write_square_table, write_table
-from ..script import Script, call
+from ....methods.htests.tables import square_table
+from ...adapter import Entry, Given, Reading
+from ...samples import write_samples, write_square_table, write_table
+from ...script import Script, call
 
 _ALTERNATIVES = {None: None, "two.sided": "two-sided", "less": "smaller", "greater": "larger"}
 _TABLES = "from statsmodels.stats import contingency_tables"

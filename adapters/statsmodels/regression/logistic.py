@@ -6,11 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Entry, Given, Reading
-from ..formulas import Formula
-from ..script import Script, call
-from .fits import ENDS, estimates, fit_reading, fitted_means, likelihood, require_model, term_labels
-from .scripts import SM, write_discrete, write_glm
+from ...adapter import Entry, Given, Reading
+from ...formulas import Formula
+from ...script import Script, call
+from ..fits import (
+    ENDS,
+    estimates,
+    fit_reading,
+    fitted_means,
+    likelihood,
+    require_model,
+    term_labels,
+)
+from ..scripts import SM, write_discrete, write_glm
 
 
 def _read_logistic(fit: Any, given: Given) -> Reading:

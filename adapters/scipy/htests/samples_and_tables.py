@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...methods.core.rtypes.columns import as_factor, numeric_columns
-from ..adapter import Entry, Given, Reading, is_a
-from ..samples import write_samples, write_table
-from ..script import Script, call, column, keyword, literal
+from ....methods.core.rtypes.columns import as_factor, numeric_columns
+from ...adapter import Entry, Given, Reading, is_a
+from ...samples import write_samples, write_table
+from ...script import Script, call, column, keyword, literal
 
 _STATS = "from scipy import stats"
 

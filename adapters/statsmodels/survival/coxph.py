@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Entry, Given, Reading
-from ..formulas import Formula
-from ..script import Script, call, column, keyword
-from .fits import ENDS, estimates, fit_reading, require_model, term_labels
-from .scripts import SMF
+from ...adapter import Entry, Given, Reading
+from ...formulas import Formula
+from ...script import Script, call, column, keyword
+from ..fits import ENDS, estimates, fit_reading, require_model, term_labels
+from ..scripts import SMF
 
 
 def _read_coxph(fit: Any, given: Given) -> Reading:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..adapter import Entry, Given, Reading
-from .fits import read_regression, unpack
-from .scripts import regression_writer
+from ...adapter import Entry, Given, Reading
+from ..fits import read_regression, unpack
+from ..scripts import regression_writer
 
 
 def _read_logistic(fitted: Any, given: Given) -> Reading:

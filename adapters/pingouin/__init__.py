@@ -1,0 +1,5 @@
+"""pingouin."""
+
+from ..library import library
+
+ADAPTER = library("pingouin", "pingouin", __name__)

@@ -1,0 +1,1 @@
+"""The declarations of models for clustered and repeated measurements."""
