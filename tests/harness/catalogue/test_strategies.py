@@ -1,4 +1,4 @@
-"""Every method against live R, on generated problems."""
+"""Every native method against live R, on generated problems."""
 
 from collections import Counter
 from functools import partial
@@ -12,7 +12,7 @@ from rparity.harness.catalogue import Kind, all_methods
 from rparity.harness.strategies import AWKWARD, problems
 from rparity.methods import InputError
 
-METHODS = {method.name: method for method in all_methods()}
+METHODS = {method.name: method for method in all_methods() if method.has_native}
 
 
 def verdicts(name, strategy, examples):

@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rparity.harness import check, run_case
-from rparity.harness.catalogue import all_methods
+from rparity.harness import Case, check, run_case
+from rparity.harness.catalogue import all_methods, find_method
 from rparity.harness.compare.sides import Judge
+from rparity.harness.model.tolerance import Tolerance
 from rparity.harness.strategies import problems
 from rparity.methods import InputError
 
@@ -22,7 +23,7 @@ METHODS = [method.name for method in all_methods()]
 SAMPLED = ("grm_bayes", "grm_invariance", "grm_change")
 P_VALUE = re.compile(r"\b(p|pvalue|comparison|normality_\w+)\b")
 ERRORS = {
-    **dict.fromkeys(("coef", "std_lv", "wald_ci", "profile_ci"), "se"),
+    **dict.fromkeys(("coef", "std_lv", "wald_ci", "profile_ci", "estimate", "conf_int"), "se"),
     **{name: f"se_{name}" for name in ("theta", "discrimination", "thresholds")},
 }
 STANDARDISED = re.compile(
@@ -51,7 +52,7 @@ def smallest_fault(name, label, value, values):
     if is_p(name, label):
         return max(0.01 * size * (1 - np.log(max(size, 1e-300))), 2e-15 * (size < 1e-13), 1e-299)
     if name in ERRORS:
-        size = max(size, beside(ERRORS[name])) * (3 if name.endswith("_ci") else 1)
+        size = max(size, beside(ERRORS[name])) * (3 if name.endswith(("_ci", "conf_int")) else 1)
     elif "_ratio" in name or name == "baseline_hazard":
         se = beside("se") if "_ratio" in name else 0
         size *= 1 + abs(np.log(size or 1)) + 5 * se
@@ -127,7 +128,7 @@ def in_mixed_units(data, rng):
 def attack_method(name, data_sets, each, monkeypatch):
     """Return the corruptions that were tried, and those that agreed."""
     tried, missed, seen, against = [], [], [], Judge.against
-    margin = {"posterior": {"margin": 0.5, "reason": "short chains"}} if name in SAMPLED else {}
+    margin = {"posterior": Tolerance(0, margin=0.5)} if name in SAMPLED else {}
 
     def noting(judge, answer):
         seen.append((judge, answer))
@@ -138,9 +139,16 @@ def attack_method(name, data_sets, each, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(Judge, "against", noting)
             try:
-                check(name, data, options=problem.options, tolerance=margin)
+                run_case(
+                    Case(name, name, data, problem.options, tolerance=margin), find_causes=False
+                )
             except InputError:
                 return None
+        if seen and not find_method(name).has_native:
+            # A library's defaults need not be R's, so R's own values stand for the right answer.
+            judge, answer = seen[0]
+            rows = pd.RangeIndex(1, len(data) + 1)
+            seen[0] = replace(judge, python=answer.values, data_index=rows), answer
         return seen[0] if seen and against(*seen[0]).verdict == "agree" else None
 
     @settings(max_examples=4 * data_sets)

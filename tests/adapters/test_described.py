@@ -1,0 +1,74 @@
+"""Each library, at its defaults on generated problems, agrees with R when asked the same question.
+
+``EXAMPLES=60 pytest tests/adapters/test_described.py -k lmer -s`` prints the tally of a longer run.
+"""
+
+import inspect
+import os
+import warnings
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+
+from rparity.adapters import Unsupported, all_adapters
+from rparity.harness import watch
+from rparity.harness.strategies import problems
+
+PAIRS = [
+    pytest.param(
+        adapter,
+        entry.method,
+        id=f"{adapter.name}-{entry.method}",
+        marks=[pytest.mark.lifelines] * (adapter.name == "lifelines"),
+    )
+    for adapter in all_adapters()
+    for entry in adapter.entries
+    if entry.write
+    and any(x.describe or x.calls for x in adapter.entries if x.method == entry.method)
+]
+
+
+def outcomes(adapter, method, examples):
+    """Run the library's script under a watch, and count how its calls come out."""
+    counts, wrong = Counter(), []
+    run = adapter.run[method]
+    known = inspect.signature(run).parameters
+
+    @settings(max_examples=examples)
+    @given(problems(method))
+    def one(problem):
+        options = {name: value for name, value in problem.options.items() if name in known}
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            try:
+                script = run(problem.data.copy(), **options).call
+            except Unsupported:
+                return
+            with watch() as found:
+                exec(compile(script, "analysis.py", "exec"), {"data": problem.data})
+        counts["unchecked"] += len(found.unchecked_calls)
+        for report in found.reports:
+            counts[report.severity or report.verdict] += 1
+            wrong.extend([] if report.ok else [f"{problem}\n{report}"])
+
+    one()
+    print(adapter.name, method, dict(+counts))
+    return counts, wrong
+
+
+def assert_nearly_all_pass(counts, wrong):
+    passed = counts["agree"] + counts["negligible"]
+    assert passed, counts
+    assert len(wrong) <= 0.01 * (passed + len(wrong)), "\n\n".join(wrong[:3])
+
+
+@pytest.mark.parametrize(("adapter", "method"), PAIRS)
+def test_a_few_problems_agree(adapter, method):
+    assert_nearly_all_pass(*outcomes(adapter, method, int(os.environ.get("EXAMPLES", 4))))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("adapter", "method"), PAIRS)
+def test_at_least_99_in_100_agree_or_differ_negligibly(adapter, method):
+    assert_nearly_all_pass(*outcomes(adapter, method, 200))
