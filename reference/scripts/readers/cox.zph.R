@@ -1,0 +1,3 @@
+include("readers/object")
+
+quantities.cox.zph <- function(object, ...) list(zph = object$table)
