@@ -47,7 +47,7 @@ def _workload(options: dict[str, Any], seed: int, multiple: int) -> Workload:
 
 
 def _plain_jags(method: str, function: str) -> str:
-    return f"{reference.script_source(f'items/{method}')}\n{_PLAIN_JAGS}\n{function}"
+    return f"{reference.script_source(f'irt/{method}')}\n{_PLAIN_JAGS}\n{function}"
 
 
 def _iterations(method: str, options: dict[str, Any], variant: str) -> Benchmark:
