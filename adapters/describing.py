@@ -6,66 +6,85 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from . import adapter_for, all_adapters
+from . import all_adapters
 from .adapter import Adapter, Entry, Given, Question, Unsupported
 
 _VARIADIC = inspect.Parameter.VAR_KEYWORD
 
 
+class Describers:
+    """The adapters' ways to describe. Finding the adapters is slow, so it is done once."""
+
+    def __init__(self) -> None:
+        self.adapters = list(all_adapters())
+        self.calls = {
+            function: (adapter, entry)
+            for adapter in self.adapters
+            for entry in adapter.entries
+            for function in entry.calls
+        }
+        """By ``module:name``, each library function whose calls can be described."""
+
+    def takes(self, fitted: object) -> bool:
+        """Say whether some entry describes objects of this class."""
+        return any(entry.describe for _, entry in self._entries(fitted))
+
+    def fit(self, fitted: object) -> Question:
+        """Return what was asked of a fitted object, or raise ``Unsupported`` with the reason."""
+        entries, kind = self._entries(fitted), type(fitted).__name__
+        if not entries:
+            raise Unsupported(
+                f"rparity has no method for a {kind}. Give a fitted model or a method's name, or "
+                "else data=... with your own function for both python and r."
+            )
+        for adapter, entry in entries:
+            if entry.describe and (question := entry.describe(fitted)):
+                return _with_reading(question, adapter, fitted, f"{kind} from {adapter.name}")
+        if all(entry.describe for _, entry in entries):
+            raise Unsupported(f"rparity has no method for this kind of {kind}.")
+        method = next(entry.method for _, entry in entries if not entry.describe)
+        raise Unsupported(
+            f"a {kind} does not keep its data. Add them and the options, as in "
+            f"check({method!r}, data, ..., python=fit), or make the call inside "
+            "`with rparity.watch():`."
+        )
+
+    def call(
+        self, function: str, args: Sequence[Any], kwargs: Mapping[str, Any], result: Any
+    ) -> Question:
+        """Return what a call asked, or raise ``Unsupported`` with the reason.
+
+        ``function`` is a key of ``calls``. A method's object is the first of ``args``.
+        """
+        adapter, entry = self.calls[function]
+        describer, called = entry.calls[function], resolve_name(function)
+        if isinstance(called, type) or inspect.ismethod(called):  # Their signatures omit it.
+            result, args = args[0] if result is None else result, args[1:]
+        signature, known = inspect.signature(called), inspect.signature(describer).parameters
+        stated: dict[str, Any] = {}
+        for name, value in signature.bind(*args, **kwargs).arguments.items():
+            stated |= value if signature.parameters[name].kind is _VARIADIC else {name: value}
+        # An argument that the describer does not know may change the answer, so is never dropped.
+        for name in sorted(stated.keys() - known.keys()):
+            value = stated[name]
+            default = getattr(signature.parameters.get(name), "default", inspect.Parameter.empty)
+            is_default = value is default or (type(value) is type(default) and value == default)
+            if not (is_default or (name == "self" and value is result)):
+                raise Unsupported(f"R cannot be asked for this value of {name}.")
+        question = describer(result, **{name: stated[name] for name in stated if name in known})
+        return _with_reading(question, adapter, result, function.replace(":", "."))
+
+    def _entries(self, fitted: object) -> list[tuple[Adapter, Entry]]:
+        packages = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}
+        adapters = [each for each in self.adapters if each.package in packages]
+        owners = (fitted, getattr(fitted, "model", None)) if adapters else ()
+        classes = {each.__name__ for owner in owners for each in type(owner).__mro__}
+        return [(a, entry) for a in adapters for entry in a.entries if classes & set(entry.classes)]
+
+
 def describe_fit(fitted: object) -> Question:
     """Return what was asked of a fitted object, or raise ``Unsupported`` with the reason."""
-    adapter, kind = adapter_for(fitted), type(fitted).__name__
-    owners = (fitted, getattr(fitted, "model", None))
-    classes = {each.__name__ for owner in owners for each in type(owner).__mro__}
-    entries = [x for x in (adapter.entries if adapter else ()) if classes & set(x.classes)]
-    if not (adapter and entries):
-        raise Unsupported(
-            f"rparity has no method for a {kind}. Give a fitted model or a method's name, or else "
-            "data=... with your own function for both python and r."
-        )
-    for entry in entries:
-        if entry.describe and (question := entry.describe(fitted)):
-            return _with_reading(question, adapter, fitted, f"{kind} from {adapter.name}")
-    if all(entry.describe for entry in entries):
-        raise Unsupported(f"rparity has no method for this kind of {kind}.")
-    method = next(entry.method for entry in entries if not entry.describe)
-    raise Unsupported(
-        f"a {kind} does not keep its data. Add them and the options, as in "
-        f"check({method!r}, data, ..., python=fit), or make the call inside "
-        "`with rparity.watch():`."
-    )
-
-
-def described_calls() -> dict[str, tuple[Adapter, Entry]]:
-    """Return, by ``module:name``, each library function whose calls can be described."""
-    return {
-        function: (adapter, entry)
-        for adapter in all_adapters()
-        for entry in adapter.entries
-        for function in entry.calls
-    }
-
-
-def describe_call(
-    function: str, args: Sequence[Any], kwargs: Mapping[str, Any], result: Any
-) -> Question:
-    """Return what a call asked, or raise ``Unsupported`` with the reason.
-
-    ``function`` is a key of ``described_calls``. A method's object is the first of ``args``.
-    """
-    adapter, entry = described_calls()[function]
-    describer, signature = entry.calls[function], inspect.signature(resolve_name(function))
-    known = inspect.signature(describer).parameters
-    stated: dict[str, Any] = {}
-    for name, value in signature.bind(*args, **kwargs).arguments.items():
-        stated |= value if signature.parameters[name].kind is _VARIADIC else {name: value}
-    # An argument that the describer does not know may change the answer, so is never dropped.
-    for name in stated.keys() - known.keys():
-        default = getattr(signature.parameters.get(name), "default", inspect.Parameter.empty)
-        if not (type(stated[name]) is type(default) and stated[name] == default):
-            raise Unsupported(f"R cannot be asked for this value of {name}.")
-    question = describer(result, **{name: stated[name] for name in stated.keys() & known.keys()})
-    return _with_reading(question, adapter, result, function.replace(":", "."))
+    return Describers().fit(fitted)
 
 
 def _with_reading(question: Question, adapter: Adapter, result: Any, call: str) -> Question:

@@ -10,3 +10,4 @@ from .reading.data import load_data as load_data
 from .report.formats import write_report as write_report
 from .report.report import Report as Report
 from .run import run_case as run_case
+from .watching.block import watch as watch

@@ -1,0 +1,1 @@
+"""Capture the statistical calls of unchanged code, and check each against R."""
