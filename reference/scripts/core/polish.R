@@ -39,11 +39,11 @@ in_basis <- function(x, basis) {
 
 # A basis for any parameters, of about one standard error, found by probing the objective.
 probed_basis <- function(x, objective, gradient = NULL) {
-  top <- objective(x)
+  value <- objective(x)
   size <- vapply(seq_along(x), function(j) {
     drop_at <- function(h) {
       move <- replace(0 * x, j, h)
-      abs(objective(x + move) + objective(x - move) - 2 * top)
+      abs(objective(x + move) + objective(x - move) - 2 * value)
     }
     for (h in max(abs(x[j]), 1) / 3^(1:40)) if (isTRUE(drop_at(h) < 1)) break
     # A parameter in tiny units drops as a parabola does, only much further out.
@@ -71,10 +71,10 @@ curvature_along <- function(slope, x, basis, ...) {
   if (all(is.finite(hessian))) eigen(-(hessian + t(hessian)) / 2, symmetric = TRUE)
 }
 
-# Climbs `objective`, a log-likelihood, from `start`. Without `gradient` it is differenced, which
-# is slower and costs about three digits. The climb also ends where `give_up(x)` is true. Returns
+# Maximises `objective`, a log-likelihood, from `start`. Without `gradient` it is differenced, which
+# is slower and costs about three digits. The search also ends where `give_up(x)` is true. Returns
 #
-# estimate, value  where the climb ended, and `at_start`, the value where it began
+# estimate, value  where the search ended, and `at_start`, the value where it began
 # converged        the gradient vanishes there, and no direction curves upwards
 # flat             a matrix of the directions in which the objective does not curve: the estimates
 #                  run off to infinity along them, or are not identified
@@ -94,7 +94,7 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
   gain <- previous <- Inf
   bend <- NULL
   for (iteration in seq_len(if (is.finite(value) && ncol(basis)) maxit else 0)) {
-    # Close to the top the curvature no longer changes.
+    # Close to the optimum the curvature no longer changes.
     if (gain > min(1e-4, previous / 1e3) || any(is_flat(bend))) {
       bend <- curvature_along(slope, x, basis, step / 8, rough = TRUE)
     }
@@ -105,30 +105,30 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
     gain <- sum(move * uphill)
     stalled <- gain > previous / 4 && gain < (if (any(is_flat(bend))) 1e-9 else 1e-14)
     if (gain < 1e-21 || stalled) break
-    # A long step can leap over the top onto a plateau, so length is earned by success.
+    # A long step can leap over the optimum onto a plateau, so length is earned by success.
     longest <- max(abs(move))
     steep <- bend$values > 30 * min(abs(bend$values))
-    for (share in min(1, radius / longest) / 2^(0:20)) {
-      trial <- x + drop(basis %*% move) * share
-      # A step along a curved ridge falls off its side, so climb back before judging it.
+    for (fraction in min(1, radius / longest) / 2^(0:20)) {
+      trial <- x + drop(basis %*% move) * fraction
+      # A step along a curved ridge falls off its side, so go back up before judging it.
       for (attempt in 1:3) {
         reached <- objective(trial)
         rose <- is.finite(reached) && reached >= value - 1e-12 * (1 + abs(value))
         if (rose || !is.finite(reached) || !any(steep)) break
         back <- newton_move(bend, slope(trial), steep)
-        if (!isTRUE(max(abs(back)) < share * longest)) break
+        if (!isTRUE(max(abs(back)) < fraction * longest)) break
         trial <- trial + drop(basis %*% back)
       }
       if (rose) break
     }
     if (!rose) break
-    radius <- max(1, 2 * share * longest)
-    futile <- if (share < 1e-3 && reached - value < 1e-3 * gain) futile + 1 else 0
+    radius <- max(1, 2 * fraction * longest)
+    futile <- if (fraction < 1e-3 && reached - value < 1e-3 * gain) futile + 1 else 0
     x <- trial
     value <- reached
     if (futile == 3 || give_up(x)) break
   }
-  c(list(estimate = x, value = value, at_start = at_start), describe_top(slope, x, basis, step))
+  c(list(estimate = x, value = value, at_start = at_start), describe_optimum(slope, x, basis, step))
 }
 
 is_flat <- function(bend) abs(bend$values) < 1e-6 + 1e-12 * max(abs(bend$values))
@@ -137,7 +137,7 @@ newton_move <- function(bend, uphill, used = TRUE) {
   drop(bend$vectors %*% (used * crossprod(bend$vectors, uphill) / pmax(abs(bend$values), 1e-10)))
 }
 
-describe_top <- function(slope, x, basis, step) {
+describe_optimum <- function(slope, x, basis, step) {
   p <- length(x)
   bend <- if (ncol(basis)) curvature_along(slope, x, basis, step)
   if (is.null(bend)) {

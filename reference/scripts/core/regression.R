@@ -1,6 +1,7 @@
 # What the regressions share: the call, the fit quantities, and a converged glm.
 
 include("core/limits")
+include("readers/glm")
 
 NO_MAXIMUM <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
 
@@ -126,45 +127,85 @@ open_cells <- function(fits, open, lost = FALSE, also = character(), reason = NU
 }
 
 # glm as its users call it, and converged. `family` is a call, such as quote(binomial("probit")).
-# `model` is a glm at the converged estimates, or R's default one where they are not finite;
-# `model$converged_fit` is converge_glm()'s result.
+# The call's result is named `fit`, and both `default` and `values` are as quantities.glm() gives
+# them. `also` names further quantities that have a row for each coefficient.
 glm_answer <- function(data, formula, family, weights = NULL, start = NULL, also = character()) {
-  call <- regression_call(quote(glm), formula, weights, family = family)
-  model <- eval(call, list(data = data))
-  default <- default_quantities(model)
+  made <- run_code(data, fit = glm_call(formula, family, weights))
+  do.call(answer, c(converged_glm(made$fit, start, also), list(call = made)), quote = TRUE)
+}
+
+glm_call <- function(formula, family, weights = NULL, data = quote(data)) {
+  r_call(glm, formula_call(formula), family = family, data = data,
+         weights = if (!is.null(weights)) as.name(weights))
+}
+
+# answer()'s arguments for a fitted glm, apart from `call`. `model` is glm's own fit from the
+# optimum, or its first where there is none; `model$converged_fit` is converge_glm()'s result.
+converged_glm <- function(model, start = NULL, also = character()) {
+  default <- quantities(model)
   aliased <- is.na(stats::coef(model))
   x <- stats::model.matrix(model)[, !aliased, drop = FALSE]
   given <- start_coef(start, colnames(x))
-  climb <- function(from) {
+  maximise <- function(from) {
     converge_glm(x, model$y, model$prior.weights, model$offset, model$family, from)
   }
-  fit <- climb(if (is.null(given)) stats::coef(model)[!aliased] else given)
+  fit <- maximise(if (is.null(given)) stats::coef(model)[!aliased] else given)
   # glm's iterations can overshoot to estimates of 1e15, from which there is no way back.
-  if (!fit$converged && is.null(given)) fit <- climb(numeric(ncol(x)))
+  if (!fit$converged && is.null(given)) fit <- maximise(numeric(ncol(x)))
 
-  response <- stats::model.response(model$model)
-  trials <- if (is.matrix(response)) rowSums(response) else rep(1, nrow(x))
-  used <- model$prior.weights > 0
-  loglik <- -model$family$aic(model$y[used], trials[used], fit$mu[used],
-                              model$prior.weights[used], 0) / 2
   table <- coefficient_table(list(fit), aliased)
-  values <- fit_quantities(table$coef, table$se, loglik, sum(!aliased), default$n, fit$mu, nrow(x))
-  if (!length(table$open) && ncol(x)) {
-    again <- call
-    again$start <- replace(table$coef, aliased, 0)
-    model <- suppressWarnings(eval(again, list(data = data)))
-    model$call <- call
+  fixed <- !is.na(table$se)
+  again <- if (any(fixed)) {
+    restart_glm(model, with_aliased(fit$parts[[1]]$coef, aliased), fit$weights > 0)
   }
+  values <- if (!is.null(again)) quantities(again)
+  gap <- if (is.null(again)) Inf else {
+    max(abs(c(values$coef - table$coef, values$se - table$se) / table$se)[fixed])
+  }
+  if (!length(table$open) && !is.null(again)) model <- again
+  # glm cannot hold rows at infinity, and loses digits to nearly collinear columns.
+  by_formula <- length(table$open) || !isTRUE(gap < 1e-8)
+  if (by_formula) values <- glm_at_limit(model, fit, table)
   # glm, restarted at the optimum, must itself give these errors before its first ones are blamed.
-  confirmed <- length(table$open) || !fit$converged ||
-    isTRUE(all(abs(default_quantities(model)$se / values$se - 1)[!aliased] < 1e-5))
-  lagging <- if (confirmed) {
+  lagging <- if (!any(fixed) || isTRUE(gap < 1e-5)) {
     approximation("glm takes its standard errors from the step before its last.", WALD_QUANTITIES)
   }
   model$converged_fit <- fit
-  answer(values, call_text(call), default, rows_used(model$model, data),
-         list(open_cells(list(fit), table$open, is.na(fit$mu), also)), model = model,
-         approximations = list(lagging),
-         objective = objective(loglik, fit$converged,
-                               if (!is.null(given)) loglik + fit$at_start - fit$value))
+  list(values = values, default = default, model = model,
+       rows = setdiff(seq_len(nrow(x) + length(model$na.action)), model$na.action),
+       undetermined = list(open_cells(list(fit), table$open, is.na(fit$mu), c("wald_ci", also))),
+       approximations = list(lagging), formulas = if (by_formula) setdiff(names(values), c("n", "df")),
+       objective = objective(values$loglik, fit$converged,
+                             if (!is.null(given)) values$loglik + fit$at_start - fit$value))
+}
+
+# The model as glm fits it to the `used` rows from the coefficients `start`, or NULL if it cannot.
+restart_glm <- function(model, start, used = TRUE) {
+  weights <- stats::model.weights(model$model)
+  if (is.null(weights)) weights <- rep(1, length(model$y))
+  again <- try(silent = TRUE, suppressWarnings(stats::glm.fit(
+    stats::model.matrix(model), stats::model.response(model$model), weights * used,
+    replace(start, is.na(start), 0), offset = model$offset, family = model$family
+  )))
+  if (!is.list(again)) return(NULL)
+  renewed <- setdiff(names(again), c("null.deviance", "df.null"))
+  model[renewed] <- again[renewed]
+  model
+}
+
+# quantities.glm() by formulas, for an optimum that glm cannot represent.
+glm_at_limit <- function(model, fit, table) {
+  response <- stats::model.response(model$model)
+  trials <- if (is.matrix(response)) rowSums(response) else rep(1, length(model$y))
+  used <- model$prior.weights > 0
+  model$aic <- 2 * model$rank +
+    model$family$aic(model$y[used], trials[used], fit$mu[used], model$prior.weights[used], 0)
+  c(list(n = stats::nobs(model), coef = table$coef, se = table$se, p = wald_p(table$coef, table$se)),
+    likelihood_quantities(model),
+    list(fitted = as.vector(fit$mu), deviance = -2 * fit$value,
+         wald_ci = wald_intervals(table$coef, table$se)))
+}
+
+wald_intervals <- function(coef, se) {
+  coef + outer(se, stats::qnorm(c(`2.5 %` = 0.025, `97.5 %` = 0.975)))
 }
