@@ -1,24 +1,34 @@
 include("htests/tables")
 
-run_kappa <- function(data, x, y, alpha = 0.05, w_exp = 2, levels = NULL, weights = NULL) {
-  counts <- square_table(data, x, y, weights, levels)
+KAPPAS <- list(c("kappa", "se", "kappa_ci"), c("weighted_kappa", "weighted_se", "weighted_kappa_ci"))
+
+run_kappa <- function(data, x, y, alpha = NULL, w_exp = 2, levels = NULL, weights = NULL) {
+  made <- run_code(data, counts = square_table_call(data, x, y, weights, levels))
+  if (max(diag(made$counts)) == sum(made$counts)) {
+    default <- values <- read_kappa(made)
+    values[unlist(KAPPAS)] <- list(NA_real_, NA_real_, interval_ends(NA_real_))
+    open <- wholly_undetermined("Both ratings use one and the same category.", unlist(KAPPAS))
+    return(answer(values, made, default, undetermined = list(open)))
+  }
   # Older releases of psych have no w.exp, and always square.
-  options <- c(list(alpha = alpha), if (w_exp != 2) list(w.exp = w_exp))
-  call <- call_with(quote(psych::cohen.kappa), table_call(c(x, y), weights), options, list(0.05, 2)[seq_along(options)])
-  values <- list(n = sum(counts), observed = plain_counts(counts))
-  names <- c("kappa", "se", "kappa_ci", "weighted_kappa", "weighted_se", "weighted_kappa_ci")
-  if (max(diag(counts)) == sum(counts)) {
-    values[names] <- list(NA_real_, NA_real_, interval_ends(c(NA_real_, NA_real_)))
-    open <- wholly_undetermined("Both ratings use one and the same category.", names)
-    return(answer(values, call, undetermined = list(open)))
+  run_code(made, fit = r_call(psych::cohen.kappa, quote(counts), alpha = alpha,
+                              w.exp = if (w_exp != 2) w_exp))
+  default <- values <- read_kappa(made)
+  # psych's variance is a difference of squares, which leaves 1e-17 where the truth is 0.
+  exact <- Filter(function(names) !isTRUE(values[[names[2]]] > 1e-7), KAPPAS)
+  for (names in exact) values[names[2:3]] <- list(0, interval_ends(values[[names[1]]]))
+  zeroed <- unlist(lapply(exact, `[`, 2:3))
+  answer(values, made, default, formulas = zeroed, approximations = list(if (length(zeroed)) {
+    approximation("psych leaves rounding error in a variance of zero.", zeroed)
+  }))
+}
+
+read_kappa <- function(made) {
+  fit <- made[["fit"]]
+  read <- function(estimate, variance, row) {
+    stats::setNames(list(estimate, sqrt(max(variance, 0)), interval_ends(fit$confid[row, ])), KAPPAS[[row]])
   }
-  fit <- do.call(psych::cohen.kappa, c(list(counts), options))
-  read <- function(estimate, variance, ends) {
-    # psych's variance is a difference of squares, which leaves 1e-17 where the truth is 0.
-    if (variance > 1e-14) return(list(estimate, sqrt(variance), interval_ends(ends)))
-    list(estimate, 0, interval_ends(c(estimate, estimate)))
-  }
-  values[names] <- c(read(fit$kappa, fit$var.kappa, fit$confid[1, ]),
-                     read(fit$weighted.kappa, fit$var.weighted, fit$confid[2, ]))
-  answer(values, call)
+  c(list(n = sum(made$counts), observed = plain_counts(made$counts)), if (!is.null(fit)) {
+    c(read(fit$kappa, fit$var.kappa, 1), read(fit$weighted.kappa, fit$var.weighted, 2))
+  })
 }

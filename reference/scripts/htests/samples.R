@@ -1,29 +1,32 @@
-# The samples of a t or Wilcoxon test, from a formula or from columns.
+# The arguments that give a test one or two samples, from a formula or from columns.
 
-# `values` holds one or two named samples without missing values, and `arguments` is how a user
-# would pass them.
-read_samples <- function(data, formula, x, y, paired) {
-  if (!is.null(formula)) {
-    formula <- stats::as.formula(formula, env = globalenv())
-    frame <- stats::model.frame(formula, data)
-    response <- as.numeric(frame[[1]])
-    values <- if (ncol(frame) > 1) split(response, factor(frame[[2]])) else list(response)
-    if (ncol(frame) == 1) names(values) <- names(frame)
-    return(list(values = values, arguments = list(formula, data = quote(data))))
+include("readers/htest")
+
+# A call such as t.test(y ~ g, data = data) or t.test(data$x, data$y, paired = TRUE), with the
+# options in `...` under R's names. `.function` is a name, as in quote(t.test).
+samples_call <- function(.function, formula = NULL, x = NULL, y = NULL, paired = NULL, ...) {
+  samples <- if (is.null(formula)) {
+    lapply(c(x, y), column_call)
+  } else {
+    list(formula_call(formula), data = quote(data))
   }
-  columns <- data[c(x, y)]
-  if (paired) columns <- stats::na.omit(columns)
-  values <- lapply(columns, function(column) as.numeric(stats::na.omit(column)))
-  arguments <- lapply(c(x, y), function(name) call("$", quote(data), as.name(name)))
-  list(values = values, arguments = c(arguments, if (paired) list(paired = TRUE)))
+  with_options(as.call(c(.function, samples)), paired = if (isTRUE(paired)) TRUE, ...)
 }
 
-sample_size <- function(values, paired) sum(lengths(values)) / (1 + paired)
+# Code for the list of the samples that such a call uses: named, and without missing values.
+samples_code <- function(formula = NULL, x = NULL, y = NULL, paired = NULL) {
+  if (is.null(formula)) {
+    columns <- bquote(data[.(c(x, y))])
+    return(if (isTRUE(paired)) bquote(na.omit(.(columns))) else bquote(lapply(.(columns), na.omit)))
+  }
+  formula <- formula_call(formula)
+  frame <- bquote(model.frame(.(formula), data))
+  if (identical(formula[[3]], 1)) return(frame)
+  bquote(with(list(frame = .(frame)), split(frame[[1]], frame[[2]], drop = TRUE)))
+}
 
-interval_ends <- function(ends) c(lower = ends[[1]], upper = ends[[length(ends)]])
-
-# The call as a user would write it, leaving out the options that are at their defaults.
-call_with <- function(name, arguments, options, defaults) {
-  changed <- !mapply(function(a, b) isTRUE(all.equal(a, b)), options, defaults)
-  paste(trimws(deparse(as.call(c(name, arguments, options[changed])), 500)), collapse = " ")
+# Pairs count once. `samples` is what samples_code() made, and `test` is the htest.
+sample_size <- function(samples, test) {
+  paired <- grepl("Paired|signed rank", test$method)
+  if (paired) length(samples[[1]]) else sum(lengths(samples))
 }

@@ -1,9 +1,8 @@
 include("htests/samples")
 
 run_shapiro <- function(data, x) {
-  samples <- read_samples(data, NULL, x, NULL, FALSE)
-  test <- stats::shapiro.test(samples$values[[1]])
-  answer(list(n = length(samples$values[[1]]), statistic = unname(test$statistic),
-              p = test$p.value),
-         call_with(quote(shapiro.test), samples$arguments, list(), list()))
+  made <- run_code(data, bquote(x <- na.omit(.(column_call(x)))), test = quote(shapiro.test(x)))
+  answer(read_shapiro(made), made)
 }
+
+read_shapiro <- function(made) c(list(n = length(made$x)), quantities(made$test)[c("statistic", "p")])

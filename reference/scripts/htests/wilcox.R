@@ -3,58 +3,59 @@ include("htests/ties")
 
 # By default wilcox.test ranks 3.5 - 3.4 above 2.3 - 2.2. Unless `digits_rank` says how to round,
 # it is given values in which such ties are restored, and its plain call is the `default`.
-run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE,
-                       alternative = "two.sided", mu = 0, exact = NULL, correct = TRUE,
-                       conf_int = FALSE, conf_level = 0.95, digits_rank = NULL) {
-  samples <- read_samples(data, formula, x, y, paired)
-  given <- unname(samples$values)
+run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE, alternative = NULL,
+                       mu = NULL, exact = NULL, correct = NULL, conf_int = FALSE,
+                       conf_level = NULL, digits_rank = NULL) {
   options <- list(alternative = alternative, exact = exact, correct = correct)
+  call <- samples_call(quote(wilcox.test), formula, x, y, paired, alternative = alternative, mu = mu,
+                       exact = exact, correct = correct, digits_rank = digits_rank)
+  made <- run_code(
+    data, test = call, call("<-", quote(samples), samples_code(formula, x, y, paired)),
+    described = quote(t(sapply(samples, function(x) c(median = median(x), sd = sd(x)))))
+  )
+  if (conf_int) suppressWarnings(run_code(
+    made, shift = with_options(call, conf_int = TRUE, conf_level = conf_level), .may_fail = TRUE
+  ))
+  default <- values <- read_wilcox(made)
+
   test <- function(values, ...) {
-    do.call(stats::wilcox.test, c(values, utils::modifyList(options, list(...))))
+    suppressWarnings(do.call(stats::wilcox.test, c(values, utils::modifyList(
+      Filter(Negate(is.null), options), list(...)
+    ))))
   }
-  digits <- if (is.null(digits_rank)) Inf else digits_rank
-  plain <- test(given, paired = paired, mu = mu, digits.rank = digits)
-  shifted <- shifted_samples(given, paired, mu, digits_rank)
-  right <- if (is.null(digits_rank)) suppressWarnings(test(shifted)) else plain
-  read <- function(test) list(statistic = unname(test$statistic), p = test$p.value)
-  described <- t(vapply(samples$values, function(each) {
-    c(median = stats::median(each), sd = stats::sd(each))
-  }, numeric(2)))
-  values <- c(list(n = sample_size(given, paired), samples = described), read(right))
-  default <- read(plain)
+  mu <- c(mu, 0)[[1]]
+  shifted <- shifted_samples(unname(lapply(made$samples, as.numeric)), paired, mu, digits_rank)
+  right <- if (is.null(digits_rank)) test(shifted) else made$test
+  ranked <- c("statistic", "p")
+  values[ranked] <- quantities(right)[ranked]
 
   all_tied <- length(unique(c(unlist(shifted), if (length(shifted) == 1) 0))) == 1
-  open <- list(if (all_tied) {
-    undetermined("All ranks are tied.", p = TRUE, estimate = TRUE, conf_int = TRUE)
-  })
+  open <- if (all_tied) undetermined("All ranks are tied.", p = TRUE, estimate = TRUE, conf_int = TRUE)
   if (conf_int && all_tied) {
-    values[c("estimate", "conf_int")] <- list(NA_real_, interval_ends(c(NA_real_, NA_real_)))
+    values[c("estimate", "conf_int")] <- list(NA_real_, interval_ends(NA_real_))
   } else if (conf_int) {
-    shift <- wilcox_shift(test, shifted, grepl("exact", right$method), conf_level)
+    shift <- wilcox_shift(test, shifted, grepl("exact", right$method), c(conf_level, 0.95)[[1]])
     values[c("estimate", "conf_int")] <- list(shift$estimate + mu, shift$conf_int + mu)
-    open <- list(shift$open)
-    rough <- try(suppressWarnings(test(given, paired = paired, mu = mu, digits.rank = digits,
-                                       conf.int = TRUE, conf.level = conf_level)), silent = TRUE)
-    if (is.list(rough)) {
-      default <- c(default, list(estimate = unname(rough$estimate),
-                                 conf_int = interval_ends(rough$conf.int)))
-    }
+    open <- shift$open
   }
-  shown <- c(options, mu = mu, conf.int = conf_int, conf.level = conf_level, digits.rank = digits)
   answer(
-    values,
-    call_with(quote(wilcox.test), samples$arguments, shown,
-              list("two.sided", NULL, TRUE, 0, FALSE, 0.95, Inf)),
-    default, undetermined = open,
+    values, made, default, undetermined = list(open), converged = "conf_int",
+    formulas = if (!identical(values[["estimate"]], default[["estimate"]])) "estimate",
     approximations = list(approximation(
       "wilcox.test finds its estimate and interval by a rough search. The values shown are exact.",
       c("estimate", "conf_int")
     )),
-    findings = list(if (!identical(read(right), read(plain))) finding("ties", sprintf(paste(
+    findings = list(if (!identical(values[ranked], default[ranked])) finding("ties", sprintf(paste(
       "R's default call lets rounding error split values that are tied, and gives %s = %s and",
       "p = %.4g. With the ties kept, R gives %s and %.4g. In R, round the values first."
-    ), names(plain$statistic), plain$statistic, plain$p.value, right$statistic, right$p.value)))
+    ), names(right$statistic), default$statistic, default$p, values$statistic, values$p)))
   )
+}
+
+read_wilcox <- function(made) {
+  c(list(n = sample_size(made$samples, made$test), samples = made$described),
+    quantities(made$test)[c("statistic", "p")],
+    if (!is.null(made[["shift"]])) quantities(made$shift)[c("estimate", "conf_int")])
 }
 
 # The one or two samples to rank, less mu, and either rounded or with their ties restored.
@@ -84,12 +85,12 @@ wilcox_shift <- function(test, shifted, exact, conf_level) {
     shifts <- sums[!lower.tri(sums)] / 2
   }
   reach <- max(abs(unlist(shifted)))
-  tight <- try(suppressWarnings(test(shifted, conf.int = TRUE, conf.level = conf_level,
-                                     tol.root = 1e-15 * reach)), silent = TRUE)
+  tight <- try(test(shifted, conf.int = TRUE, conf.level = conf_level, tol.root = 1e-15 * reach),
+               silent = TRUE)
   # The strongest evidence there can be: every value on the same side.
   kept <- if (length(shifted) == 2) shifted else list(first[first != 0])
   farthest <- min(vapply(c(-3, 3) * reach, function(mu) {
-    suppressWarnings(test(kept, mu = mu, exact = exact))$p.value
+    test(kept, mu = mu, exact = exact)$p.value
   }, 0))
   ends <- interval_ends(if (is.list(tight)) tight$conf.int else c(NA_real_, NA_real_))
   list(estimate = stats::median(shifts), conf_int = ends,

@@ -30,3 +30,8 @@ best_point <- function(curve, method = "youden") {
 roc_call <- function(name, formula, options, defaults) {
   call_with(name, list(str2lang(formula), data = quote(data)), options, defaults)
 }
+# The call as a user would write it, leaving out the options that are at their defaults.
+call_with <- function(name, arguments, options, defaults) {
+  changed <- !mapply(function(a, b) isTRUE(all.equal(a, b)), options, defaults)
+  paste(trimws(deparse(as.call(c(name, arguments, options[changed])), 500)), collapse = " ")
+}
