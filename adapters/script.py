@@ -61,7 +61,8 @@ class Script:
         """Say that the library cannot do what the case asks."""
         advice = advice or "Leave it out, or give your own function as python."
         raise Unsupported(
-            f"python = {self.library!r} cannot honour {what} for {self.method}. {advice}"
+            f"python = {self.library!r} cannot honour {what} for {self.method}. {advice}",
+            option="python",
         )
 
     def run(self) -> dict[str, Any]:

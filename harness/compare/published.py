@@ -66,7 +66,7 @@ def check_published(
             values[side] = (fitting or candidates)[0]
             matches += [side] if fitting else []
         if not values:
-            raise InputError(f"[published] {label}: {refusal}")
+            raise InputError(f"[published] {label}: {refusal}", option="published")
         figures.append(PublishedFigure(label, str(printed), values, tuple(matches)))
         if stars := re.search(r"\*+(?!\s*10\^)", str(printed)):
             bound = _star_bound(label, len(stars[0]), levels)
@@ -75,7 +75,8 @@ def check_published(
             if not p:
                 raise InputError(
                     f"[published] {label}: there is no p-value to check its stars against. Return "
-                    f"one as '{name}_p', or leave the stars out."
+                    f"one as '{name}_p', or leave the stars out.",
+                    option="published",
                 )
             earned = tuple(side for side in p if p[side][0] < bound)
             figures.append(PublishedFigure(f"stars of {label}", f"p < {bound:g}", p, earned))
@@ -88,7 +89,8 @@ def _star_bound(label: str, count: int, levels: Any) -> float:
     if not (listed and all(isinstance(each, float) and 0 < each < 1 for each in levels)):
         raise InputError(
             f"[published] {label}: say what {count} stars mean, with a level for each number of "
-            "stars, as in stars = [0.1, 0.05, 0.01]."
+            "stars, as in stars = [0.1, 0.05, 0.01].",
+            option="published",
         )
     return float(sorted(levels, reverse=True)[count - 1])
 
@@ -123,7 +125,8 @@ def _parse(label: str, printed: Any) -> list[str]:
     if isinstance(printed, float):
         raise InputError(
             f'[published] {label}: put the figure in quotes, as "{printed}". Its printed decimals '
-            "set the tolerance, and a bare number loses its trailing zeros."
+            "set the tolerance, and a bare number loses its trailing zeros.",
+            option="published",
         )
     text = _TIMES_TEN.sub("e", str(printed).translate(_TYPOGRAPHY)).strip()
     found = _FIGURE.fullmatch(text)
@@ -131,7 +134,8 @@ def _parse(label: str, printed: Any) -> list[str]:
     if not found or re.search(r"(?<![\d.,])0,\d{3}", text):
         raise InputError(
             f'[published] {label}: {printed!r} is not a figure. Write it as "1187.2", "<0.001", '
-            '"63%", "0.104 (0.021)" or "0.80 (0.69, 0.93)", with a decimal point.'
+            '"63%", "0.104 (0.021)" or "0.80 (0.69, 0.93)", with a decimal point.',
+            option="published",
         )
     numbers = [number for number in found.groups() if number]
     if numbers[0].endswith("%"):

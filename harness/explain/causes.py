@@ -52,7 +52,7 @@ def _demonstrated(
     causes = [
         Cause(
             each.cause,
-            f"{_lead(trial, at)} {each.text.rstrip('.')}.",
+            f"{_lead(trial, at)} " + each.text + "." * (not each.text.endswith(".")),
             each.fix,
             rounding=each.rounding,
         )

@@ -37,8 +37,7 @@ def read_table(path: str | os.PathLike[str], settings: Mapping[str, Any] | None 
         reader = import_module(f".{_READERS[kind]}", __name__)
         return assemble(reader.read(path, kind, checked), checked, path.name)
     except InputError as error:
-        joint = ", " if str(error).startswith("row ") else ": "
-        raise InputError(f"{path.name}{joint}{error}") from None
+        raise error.within(path.name) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
     except MemoryError:

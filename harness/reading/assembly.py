@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ...methods.core.arrays import Floats
 from ...methods.core.contrasts import contrasts_of
-from ...methods.core.errors import InputError, listed, suggestion
+from ...methods.core.errors import InputError, at_row, listed, suggestion
 from ...methods.core.rtypes.spelling import number_label
 from ...methods.core.rtypes.stray_text import is_number
 from . import numbers
@@ -176,8 +176,9 @@ class _ColumnReader:
         cell = written.text[row].as_py()
         remedy = "decimal or thousands" if is_number(cell) else f'na = ["{cell}"]'
         return InputError(
-            f"row {self.raw.lines[row]}: {name!r} is {cell!r}, but must be a number. "
-            f"Correct it, or {advice(remedy)}."
+            at_row(self.raw.lines[row]) + f": {name!r} is {cell!r}, but must be a number. "
+            f"Correct it, or {advice(remedy)}.",
+            column=name,
         )
 
 

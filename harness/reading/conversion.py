@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Ints
-from ...methods.core.errors import InputError, listed
+from ...methods.core.errors import InputError, at_row, listed
 from ...methods.core.rtypes.columns import as_factor
 from ...methods.core.rtypes.spelling import number_label
 from ...methods.core.rtypes.vectors import to_factor, to_vector
@@ -63,8 +63,10 @@ def converted(
         lost = np.flatnonzero(result.isna() & series.notna())
         if len(lost):
             raise InputError(
-                f"row {lines[lost[0]]}: {name!r} is {_text(series.iloc[lost[0]])!r}, but types in "
-                f"[read] asks for {wanted}."
+                at_row(lines[lost[0]])
+                + f": {name!r} is {_text(series.iloc[lost[0]])!r}, but types in "
+                f"[read] asks for {wanted}.",
+                column=name,
             )
         return result
 

@@ -11,11 +11,13 @@ from typing import Any
 import pandas as pd
 
 from ... import cases, reference
-from ...methods.core.errors import InputError, suggestion
+from ...methods.core.errors import InputError, Message, suggestion
 from ...methods.core.rtypes.frame import as_frame
 from ...methods.core.rtypes.vectors import to_factor, to_vector
 from . import read_table
 from .table import ColumnSummary, Table, describe_columns
+
+_CASE_SETTINGS = ("python", "r", "tolerance", "published")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,15 @@ class DataSummary:
 
     def locate(self, text: str) -> str:
         """Number the rows that a text names as their file does."""
-        return self.table.locate(text) if self.table else text
+        return str(Message(text).renumbered(self.table.lines if self.table else ()))
+
+    def located(self, error: InputError) -> InputError:
+        """Return an error about the data with its place in their source."""
+        if not self.source or error.option in _CASE_SETTINGS:
+            return error
+        if self.table and error.row:
+            return error.within(self.table.name, self.table.lines)
+        return error.within(self.source)
 
 
 def load_data(source: Any, **settings: Any) -> pd.DataFrame:

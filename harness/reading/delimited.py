@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...methods.core.arrays import Ints
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, at_row
 from ...methods.core.rtypes.stray_text import is_number
 from .header import HEAD_ROWS, find_header
 from .layout import grid_table
@@ -66,7 +66,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         ) from None
     except ValueError as error:
         row = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"row {row}: this is not {encoding} text; {remedy}.") from None
+        raise InputError(at_row(row) + f": this is not {encoding} text; {remedy}.") from None
 
 
 class _Records(Iterator[list[str]]):
@@ -93,7 +93,7 @@ class _Records(Iterator[list[str]]):
             record = None
         if record is None or (self.watch_quotes and len(self.lines) > 1 and self._ran_on(record)):
             raise InputError(
-                f"row {self.row}: a quote is never closed, or a cell is longer than "
+                at_row(self.row) + f": a quote is never closed, or a cell is longer than "
                 f'{csv.field_size_limit():,} characters. Inside a cell, a quote is written "".'
             )
         return record

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.arrays import Ints
-from ...methods.core.errors import InputError, listed
+from ...methods.core.errors import InputError, at_row, listed
 from ...methods.core.rtypes.stray_text import DATE_CAUSE, disguised_number
 from ...methods.core.rtypes.vectors import Factor
 from .settings import advice
@@ -47,7 +47,7 @@ def refuse_totals(frame: pd.DataFrame, lines: Ints) -> None:
     if rows or _adds_up(frame):
         skip = lines[rows[0] if rows else -1 :].tolist()
         raise InputError(
-            f"row {skip[0]}: this seems to be a total or summary of the rows above. If it is, "
+            at_row(skip[0]) + f": this seems to be a total or summary of the rows above. If it is, "
             f"{advice(f'skip = {skip}')}; if it is data, skip = []."
         )
 

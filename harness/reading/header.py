@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...methods.core.arrays import Ints
-from ...methods.core.errors import InputError, listed
+from ...methods.core.errors import InputError, at_row, listed
 from ...methods.core.rtypes.stray_text import is_number, means_missing
 from .raw import Cells
 from .settings import Settings, advice
@@ -60,7 +60,8 @@ def refuse_second_header(columns: list[Cells], lines: Ints) -> None:
     if extra:
         words = [repr(head[0][place]) for place in sorted(numeric) if head[0][place]]
         raise InputError(
-            f"row {lines[0]}: there are words ({listed(words, 3)}) where the columns hold numbers. "
+            at_row(lines[0])
+            + f": there are words ({listed(words, 3)}) where the columns hold numbers. "
             f"If they are units or descriptions, {advice(f'skip = {lines[:extra].tolist()}')}; "
             f"if they are the column names, header = {lines[0]}; if they are data, skip = []."
         )
@@ -96,7 +97,8 @@ def _refuse_numbers_as_names(row: Sequence[str], header: int, numeric: set[int])
     counts_up = all(cell.isdecimal() and len(cell) < 9 for cell in cells) and len(cells) > 2
     if not (counts_up and set(np.diff([int(cell) for cell in cells])) == {1}):
         raise InputError(
-            f"row {header}: the column names would be numbers ({listed(cells, 3)}). If they are, "
+            at_row(header)
+            + f": the column names would be numbers ({listed(cells, 3)}). If they are, "
             f"{advice(f'header = {header}')}; if the file has no header, header = 0; "
             "if the cells are split wrongly, sep."
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ...methods.core.arrays import Flags, Ints
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, at_row
 from ...methods.core.rtypes.stray_text import is_number, means_missing
 from .header import refuse_second_header
 from .raw import Cells, RawColumn, RawTable, cleaned, rows_text
@@ -135,7 +135,8 @@ def _refuse_ragged(
             f"if it is not data, skip = [{lines[row]}]."
         )
         raise InputError(
-            f"row {lines[row]}: the table has {width} columns, but this row has {lengths[row]}. "
+            at_row(lines[row])
+            + f": the table has {width} columns, but this row has {lengths[row]}. "
             + remedy
         )
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...methods.core.arrays import Flags, Floats, Ints
-from ...methods.core.errors import InputError
+from ...methods.core.errors import InputError, at_row
 from .settings import Settings, advice
 
 _OTHER = {".": ",", ",": "."}
@@ -74,7 +74,7 @@ def decimal_mark(
         return settings.decimal or _OTHER[settings.thousands or ","]
 
     def example(name: str, row: int) -> str:
-        return f"row {lines[row]}: {name!r} is {columns[name].text[row].as_py()}"
+        return at_row(lines[row]) + f": {name!r} is {columns[name].text[row].as_py()}"
 
     witnesses = {
         mark: name for name, each in columns.items() for mark in each.marks if len(each.marks) == 1
@@ -90,8 +90,8 @@ def decimal_mark(
             for mark in _OTHER
         )
         raise InputError(
-            f"{point}, but in {comma}, so the decimal mark is unclear. To read the columns with "
-            f"one mark as numbers and the others as text, {choice}."
+            point + ", but in " + comma + ", so the decimal mark is unclear. To read the columns "
+            f"with one mark as numbers and the others as text, {choice}."
         )
     # In a comma-separated file one mark is likely, and only the other one raises a doubt.
     likely = "," if witnesses else "."
@@ -99,7 +99,7 @@ def decimal_mark(
     for name, each in columns.items():
         if len(each.marks) == 2 and (row := each.first_with(*doubtful)) is not None:
             raise InputError(
-                f"{example(name, row)}, where the mark could separate decimals or thousands. "
+                example(name, row) + ", where the mark could separate decimals or thousands. "
                 f"To say which, {choice}."
             )
     return likely

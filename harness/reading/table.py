@@ -1,6 +1,5 @@
 """A data frame with the story of how it was read."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -47,17 +46,6 @@ class Table:
     @cached_property
     def columns(self) -> tuple[ColumnSummary, ...]:
         return describe_columns(self.frame)
-
-    def locate(self, message: str) -> str:
-        """Turn each "row N" of the frame in a method's message into that row of the file."""
-
-        def in_file(match: re.Match[str]) -> str:
-            position = int(match[1] or 0) - 1
-            return f"row {self.lines[position]}" if 0 <= position < len(self.lines) else match[0]
-
-        # What is in quotes is the user's own text.
-        located = re.sub(r"(?<!\w)'[^'\n]*'|\brow (\d+)\b", in_file, message)
-        return f"{self.name}, {located}" if re.match(r"row \d", located) else located
 
 
 def describe_columns(frame: pd.DataFrame) -> tuple[ColumnSummary, ...]:

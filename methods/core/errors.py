@@ -2,13 +2,91 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from functools import reduce
 from numbers import Number
+from typing import Any, Self, SupportsInt
 
 _PLAIN = (str, Number)
 
 
+class _Row(int):
+    """A row's number among the parts of a message."""
+
+
+class Message(str):
+    """Text that knows which rows it names, so that they can be numbered as their file does.
+
+    Join it with ``+``: an f-string gives plain text.
+    """
+
+    parts: tuple[str | _Row, ...]
+
+    def __new__(cls, *pieces: str | _Row) -> Self:
+        parts = [x for each in pieces for x in getattr(each, "parts", (each,)) if x != ""]
+        message = super().__new__(cls, "".join(map(str, parts)))
+        message.parts = tuple(parts)
+        return message
+
+    def __add__(self, other: str) -> "Message":
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message(other, self)
+
+    def renumbered(self, numbers: Any) -> "Message":
+        """Call the first row by the first of these numbers, and so on."""
+        return Message(
+            *(
+                _Row(numbers[each - 1]) if isinstance(each, _Row) and each <= len(numbers) else each
+                for each in self.parts
+            )
+        )
+
+
+def row_number(number: SupportsInt) -> Message:
+    """Spell a row's number, counted from 1, for a message."""
+    return Message(_Row(number))
+
+
+def at_row(number: SupportsInt) -> Message:
+    """Name a row, counted from 1, in a message."""
+    return "row " + row_number(number)
+
+
 class InputError(ValueError):
-    """The data or options cannot be analysed. The message names the place and the cause."""
+    """The data or options cannot be analysed. The message names the place and the cause.
+
+    Attributes:
+        source: The file or data set, where the fault lies in one.
+        row: The first row that the message names, from 1, or as ``source`` numbers it.
+        column: The column at fault.
+        option: The option at fault, or the case's setting, such as ``tolerance``.
+    """
+
+    def __init__(
+        self, message: str = "", *, column: object = None, option: str | None = None
+    ) -> None:
+        super().__init__(str(message))
+        self.message = Message(message)
+        self.source: str | None = None
+        self.column = None if column is None else str(column)
+        self.option = option
+
+    @property
+    def row(self) -> int | None:
+        return next((int(each) for each in self.message.parts if isinstance(each, _Row)), None)
+
+    def after(self, lead: str) -> "InputError":
+        """Return the same error with words before its message."""
+        return InputError(lead + self.message, column=self.column, option=self.option)
+
+    def within(self, source: str, row_numbers: Any = ()) -> "InputError":
+        """Return the error as one in a file or data set, which may number its rows otherwise."""
+        message = self.message.renumbered(row_numbers)
+        lead = f"{source}, " if message.parts[:1] == ("row ",) else f"{source}: "
+        error = InputError(lead + message, column=self.column, option=self.option)
+        error.source = source
+        return error
 
 
 class StatisticalWarning(UserWarning):
@@ -45,9 +123,9 @@ def described(value: object) -> str:
 
 def listed(items: Iterable[object], most: int = 6) -> str:
     """Join a few items for a message, and count the rest: "a, b and 3 more"."""
-    texts = list(map(str, items))
+    texts = [each if isinstance(each, Message) else str(each) for each in items]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more
+    return reduce(lambda text, each: text + ", " + each, texts[:most] or [""]) + more
 
 
 def quoted(items: Iterable[object], most: int = 6) -> str:

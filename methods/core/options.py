@@ -50,15 +50,18 @@ def check_options(
     types, method = option_types(function), method or function.__name__
     for name, value in options.items():
         if name not in types:
-            raise InputError(f"unknown option {name!r} for {method}. {suggestion(name, types)}")
+            raise InputError(
+                f"unknown option {name!r} for {method}. {suggestion(name, types)}", option=name
+            )
         if not _fits(value, types[name]):
             raise InputError(
                 f"option {name!r} of {method} is {described(value)}, "
-                f"but must be {_wanted(types[name])}."
+                f"but must be {_wanted(types[name])}.",
+                option=name,
             )
     for name in types:
         if name not in options and name not in option_defaults(function):
-            raise InputError(f"{method} needs the option {name!r}.")
+            raise InputError(f"{method} needs the option {name!r}.", option=name)
 
 
 def _fits(value: Any, hint: Any) -> bool:

@@ -52,8 +52,9 @@ def read_binomial(frame: ModelFrame) -> Binomial:
     share = response.to_numpy(dtype=float)
     if (outside := np.flatnonzero((share < 0) | (share > 1))).size:
         raise InputError(
-            f"{frame.where(outside[0])}: {name!r} is {share[outside[0]]:g}, but a binary response "
-            f"is 0 or 1. Recode it, or write factor({frame.response_label}) in the formula."
+            frame.where(outside[0]) + f": {name!r} is {share[outside[0]]:g}, but a binary response "
+            f"is 0 or 1. Recode it, or write factor({frame.response_label}) in the formula.",
+            column=name,
         )
     return Binomial(share)
 
@@ -93,7 +94,7 @@ def _successes_and_failures(frame: ModelFrame, counts: Floats) -> Binomial:
         raise InputError(f"the response {name} must be one column, or cbind(successes, failures).")
     if (negative := np.flatnonzero((counts < 0).any(axis=1))).size:
         raise InputError(
-            f"{frame.where(negative[0])}: {name} has a negative count. It needs the successes "
+            frame.where(negative[0]) + f": {name} has a negative count. It needs the successes "
             "and the failures."
         )
     trials = counts.sum(axis=1)

@@ -44,7 +44,7 @@ def check_scorable(fit: CountFit, data: CountData, positions: Ints, times: int =
     unseen = fit.estimate.unseen(fit.data, data) & (forecast.mean > 0) & (data.case_weights > 0)
     if unseen.any():
         raise InputError(
-            f"{row_name(positions[unseen.argmax()])} cannot be scored: no row like it has a "
+            row_name(positions[unseen.argmax()]) + " cannot be scored: no row like it has a "
             "positive count, so the count part has no forecast for it. Merge its rare level, or "
             "put that term in the zero part too."
         )

@@ -42,8 +42,9 @@ def whole_counts(frame: ModelFrame, model: str) -> Floats:
         texts = response.astype(str)
         first = int(pd.to_numeric(texts, errors="coerce").isna().to_numpy().argmax())
         raise InputError(
-            f"{frame.where(first)}: {name!r} is the text {texts.iloc[first]!r}, "
-            f"but {model} needs counts. Make the column numeric."
+            frame.where(first) + f": {name!r} is the text {texts.iloc[first]!r}, "
+            f"but {model} needs counts. Make the column numeric.",
+            column=name,
         )
     given = response.to_numpy(dtype=np.float64)
     y = given.round()
@@ -55,7 +56,9 @@ def whole_counts(frame: ModelFrame, model: str) -> Floats:
         if wrong.any():
             first = int(wrong.argmax())
             raise InputError(
-                f"{frame.where(first)}: {name!r} is {given[first]:.10g}, but {model} needs {need}."
+                frame.where(first)
+                + f": {name!r} is {given[first]:.10g}, but {model} needs {need}.",
+                column=name,
             )
     return y
 

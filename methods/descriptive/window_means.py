@@ -65,7 +65,8 @@ def window_means(
     for name, lacking in ((id, codes < 0), (time, np.isnan(times))):
         if (lacking & returned).any():
             raise InputError(
-                f"{row_name(int(np.argmax(lacking & returned)))} has values but no {name!r}."
+                row_name(int(np.argmax(lacking & returned))) + f" has values but no {name!r}.",
+                column=name,
             )
     if not returned.any():
         raise InputError(f"no usable rows: none has a value in {', '.join(map(repr, values))}.")

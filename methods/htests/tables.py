@@ -74,7 +74,8 @@ def _counts(data: pd.DataFrame, name: str) -> np.ndarray:
     counts = numeric_columns(data, [name]).to_numpy()[:, 0]
     if (wrong := np.flatnonzero((counts < 0) | (counts % 1 > 0))).size:
         raise InputError(
-            f"{row_name(wrong[0])}: the weight {name!r} is {counts[wrong[0]]:g}, but must be a "
-            "whole number of subjects."
+            row_name(wrong[0]) + f": the weight {name!r} is {counts[wrong[0]]:g}, but must be a "
+            "whole number of subjects.",
+            column=name,
         )
     return counts

@@ -83,8 +83,10 @@ def _read(data: pd.DataFrame, name: str) -> Answers:
         answers = Answers(name, numeric_columns(data, [name]).to_numpy()[:, 0])
     if len(fractions := np.flatnonzero(answers.codes % 1 > 0)):
         raise InputError(
-            f"{row_name(fractions[0])}: {name!r} is {answers.codes[fractions[0]]:g}, but an item's "
-            "answers are whole numbers. If that column is no item, name the items in `items`."
+            row_name(fractions[0])
+            + f": {name!r} is {answers.codes[fractions[0]]:g}, but an item's "
+            "answers are whole numbers. If that column is no item, name the items in `items`.",
+            column=name,
         )
     advice = "If that column is no item, name the items in `items`."
     check_limit(len(answers.used), GRM_CATEGORIES, f"item {name!r} has {{}} categories", advice)

@@ -79,7 +79,7 @@ def _labels(data: pd.DataFrame, cluster: Labels) -> tuple[Ints, int]:
         )
     codes = as_factor(given).cat.codes.to_numpy()
     if (codes < 0).any():
-        raise InputError(f"{row_name(int(codes.argmin()))} has no cluster. Label it, or drop it.")
+        raise InputError(row_name(int(codes.argmin())) + " has no cluster. Label it, or drop it.")
     labels, used = pd.factorize(codes)
     if not 2 <= len(used) < len(data):
         raise InputError(

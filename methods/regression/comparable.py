@@ -43,7 +43,7 @@ def _fit(name: str, model: Model, data: pd.DataFrame | None) -> Any:
     try:
         fit = fit_model(model, data)
     except InputError as error:
-        raise InputError(f"model {name!r}: {error}") from None
+        raise error.after(f"model {name!r}: ") from None
     if not (
         hasattr(fit, "loglik") and hasattr(fit, "n") and (hasattr(fit, "df") or hasattr(fit, "fit"))
     ):

@@ -235,7 +235,8 @@ def _numeric_response(frame: ModelFrame, family: Family) -> Floats:
     y = numeric_columns(response.to_frame()).to_numpy()[:, 0]
     if family == "poisson" and (wrong := np.flatnonzero((y < 0) | (y % 1 > 0))).size:
         raise InputError(
-            f"{frame.where(wrong[0])}: {name!r} is {y[wrong[0]]:g}, but a Poisson model needs "
-            "whole counts."
+            frame.where(wrong[0]) + f": {name!r} is {y[wrong[0]]:g}, but a Poisson model needs "
+            "whole counts.",
+            column=name,
         )
     return np.asarray(y)

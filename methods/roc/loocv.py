@@ -97,12 +97,14 @@ def diagnose_folds(model: Glm, eta: Floats, subject: str = "the model") -> tuple
     if (unknown := np.flatnonzero(np.isnan(eta))).size:
         return (
             f"Separation, or a category with no other row, leaves {subject} without a held-out "
-            f"prediction for {len(unknown):,} row(s), first {model.frame.where(unknown[0])}, so "
+            f"prediction for {len(unknown):,} row(s), first "
+            + model.frame.where(unknown[0])
+            + ", so "
             "its performance is not determined. Merge sparse categories, or use fewer terms.",
         )
     if (certain := np.flatnonzero(np.isinf(eta))).size:
         return (
             f"Separation makes {subject} predict exactly 0 or 1 for {len(certain):,} held-out "
-            f"row(s), first {model.frame.where(certain[0])}.",
+            f"row(s), first " + model.frame.where(certain[0]) + ".",
         )
     return ()

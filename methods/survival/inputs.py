@@ -86,15 +86,16 @@ def survival_data(
     weight = np.ones(len(event)) if frame.weights is None else frame.weights
     if not weight.all():
         raise InputError(
-            f"{frame.where(int(np.argmin(weight)))}: {weights!r} is 0, but a Cox model's weights "
-            "must be positive. Leave such rows out."
+            frame.where(int(np.argmin(weight))) + f": {weights!r} is 0, but a Cox model's weights "
+            "must be positive. Leave such rows out.",
+            column=weights,
         )
     times, places = distinct_times(response.to_numpy()[:, :-1].ravel(order="F"))
     stop = places[-len(event) :]
     start = places[: len(event)] if "start" in response else np.full(len(event), -1)
     if (start == stop).any():
         raise InputError(
-            f"{frame.where(int(np.argmax(start == stop)))}: start and stop differ only by rounding "
+            frame.where(int(np.argmax(start == stop))) + ": start and stop differ only by rounding "
             "error, so the interval is empty. Correct it, or use a larger unit of time."
         )
     stratum, labels = _strata(frame.specials["strata"], len(event))

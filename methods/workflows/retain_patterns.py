@@ -147,7 +147,7 @@ def _correlate(samples: Mapping[str, pd.DataFrame]) -> dict[str, Correlations]:
         try:
             correlated[name] = correlations(samples[name], None, "complete")
         except InputError as error:
-            raise InputError(f"in the {name} sample, {error}") from None
+            raise error.after(f"in the {name} sample, ") from None
     return {name: correlated[name] for name in samples}
 
 

@@ -174,8 +174,11 @@ def _per_subject(data: pd.DataFrame, id: str, names: Sequence[str]) -> pd.DataFr
         conflicts = rows[levels[rows] != levels[first[codes[rows]]]]
         if len(conflicts):
             raise InputError(
-                f"{row_name(conflicts[0])}: {name!r} differs from the same subject's "
-                f"{row_name(first[codes[conflicts[0]]])}, but must have one value for each subject."
+                row_name(conflicts[0])
+                + f": {name!r} differs from the same subject's "
+                + row_name(first[codes[conflicts[0]]])
+                + ", but must have one value for each subject.",
+                column=name,
             )
         result[name] = data[name].iloc[first].reset_index(drop=True).where(first >= 0)
     return pd.DataFrame(result).set_axis(pd.Index(subjects, name=id))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ....methods.core.errors import InputError, listed
+from ....methods.core.errors import InputError, at_row, listed, row_number
 from ....methods.core.na import is_na
 from ...base.captured import captured_warnings
 from ...base.values import cells
@@ -35,9 +35,11 @@ def other_rows(context: Context, comparison: Comparison) -> Iterator[Convention]
     if data.isna().any(axis=None) and (not counted or ours > theirs):
         yield from _fillings(data)
     if rows := _python_rows(comparison):
-        named = listed([row + 1 for row in data.index if row + 1 not in rows], 8)
+        lost = [row_number(row + 1) for row in data.index if row + 1 not in rows]
         kept = data[(data.index + 1).isin(rows)]
-        yield _on(kept, f"on the rows that Python used, which lack row {named}", _SAME_ROWS)
+        yield _on(
+            kept, "on the rows that Python used, which lack row " + listed(lost, 8), _SAME_ROWS
+        )
 
 
 def missing_in_r(context: Context, comparison: Comparison) -> Iterator[Convention]:
@@ -131,7 +133,7 @@ def one_lost_row(method: Method, context: Context, most_reruns: int) -> Iterator
     # Without a count to say that a row is lost, one of so many would come near by chance.
     cells = sum(np.size(python[name]) for name in names)
     if distances[row] < (np.inf if counted else 1e-4 if cells > 3 else 1e-9):
-        yield _on(context.data.drop(index=row), f"without row {row + 1}", _SAME_ROWS)
+        yield _on(context.data.drop(index=row), "without " + at_row(row + 1), _SAME_ROWS)
 
 
 def _distance(method: Method, context: Context, names: list[str], row: int) -> float:

@@ -121,7 +121,7 @@ def refuse_infinite(node: Node, value: Value, rows: Ints) -> None:
         row = rows[np.argwhere(np.isinf(value.values))[0, 0]]
         hint = "; the log of 0 is infinite" if "log" in node.label and node.kind != "name" else ""
         raise InputError(
-            f"{row_name(row)}: {node.label} is infinite{hint}. Correct the value or drop the row."
+            row_name(row) + f": {node.label} is infinite{hint}. Correct the value or drop the row."
         )
 
 
@@ -166,7 +166,7 @@ def _with_fitted_levels(factor: Factor, coding: Coding) -> Factor:
     if len(unknown):
         level = factor.levels[factor.codes[unknown[0]]]
         raise InputError(
-            f"{row_name(unknown[0])} of the new data: {coding.variable.label} is {level!r}, "
+            row_name(unknown[0]) + f" of the new data: {coding.variable.label} is {level!r}, "
             f"which the fitted data did not have. {suggestion(level, coding.levels)}"
         )
     return matched

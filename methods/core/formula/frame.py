@@ -185,8 +185,9 @@ def _checked_weights(weights: Floats, name: str | None, rows: Ints) -> Floats:
     if (weights < 0).any():
         first = int(np.argmax(weights < 0))
         raise InputError(
-            f"{row_name(rows[first])}: the weight {name!r} is {weights[first]:g}, "
-            "but weights cannot be negative."
+            row_name(rows[first]) + f": the weight {name!r} is {weights[first]:g}, "
+            "but weights cannot be negative.",
+            column=name,
         )
     if not weights.any():
         raise InputError(f"no usable rows: the weight {name!r} is 0 in every complete row.")

@@ -149,8 +149,9 @@ def _poly(call: Arguments) -> Matrix:
     def fit() -> Polynomials:
         if not np.isfinite(x).all():
             raise call.node.error(
-                f"poly() takes no missing or infinite values, as in R, and "
-                f"{row_name(int(np.argmin(np.isfinite(x))))} has one. "
+                "poly() takes no missing or infinite values, as in R, and "
+                + row_name(int(np.argmin(np.isfinite(x))))
+                + " has one. "
                 "Drop such rows first, or add raw = TRUE."
             )
         if degree >= len(np.unique(x)):

@@ -37,7 +37,7 @@ def _status(call: Arguments, name: str) -> Floats:
     if len(wrong):
         value = given.values[wrong[0]]
         raise node.error(
-            f"the event must be coded 0 and 1, or 1 and 2, but {row_name(wrong[0])} has "
+            "the event must be coded 0 and 1, or 1 and 2, but " + row_name(wrong[0]) + f" has "
             f"{value:g}{' and others have 2' if value == 0 else ''}. "
             f"Name the event of interest, as in {node.label} == 1."
         )

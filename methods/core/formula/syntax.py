@@ -92,7 +92,7 @@ def _pointed(source: str, start: int, end: int, message: str) -> InputError:
     lead, trail = "..." * (first > 0), "..." * (last < len(source))
     shown = "".join(each if each.isprintable() else " " for each in source[first:last])
     marks = " " * (len(lead) + start - first) + "^" * max(min(end - start, 60), 1)
-    return InputError(f"in the formula, {message}\n  {lead}{shown}{trail}\n  {marks}")
+    return InputError("in the formula, " + message + f"\n  {lead}{shown}{trail}\n  {marks}")
 
 
 def _precedence(token: _Token) -> int:

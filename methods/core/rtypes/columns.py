@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, suggestion
+from ..errors import InputError, Message, at_row, suggestion
 from .spelling import quote_name
 from .stray_text import disguised_number
 from .vectors import Factor, Vector, to_factor, to_vector
@@ -14,9 +14,9 @@ from .vectors import Factor, Vector, to_factor, to_vector
 __all__ = ["as_factor", "checked_vector", "column", "numeric_columns", "quote_name", "row_name"]
 
 
-def row_name(position: int) -> str:
+def row_name(position: int) -> Message:
     """Name a row in a message. Rows are counted from 1, whatever the frame's index."""
-    return f"row {position + 1}"
+    return at_row(position + 1)
 
 
 def column(data: pd.DataFrame, name: str) -> pd.Series:
@@ -24,9 +24,12 @@ def column(data: pd.DataFrame, name: str) -> pd.Series:
     try:
         found = data[name]
     except (KeyError, TypeError):
-        raise InputError(f"the data have no column {name!r}. {suggestion(name, data)}") from None
+        known = suggestion(name, data)
+        raise InputError(f"the data have no column {name!r}. {known}", column=name) from None
     if isinstance(found, pd.DataFrame):
-        raise InputError(f"the data have {found.shape[1]} columns named {name!r}. Rename them.")
+        raise InputError(
+            f"the data have {found.shape[1]} columns named {name!r}. Rename them.", column=name
+        )
     return found
 
 
@@ -46,8 +49,9 @@ def checked_vector(series: pd.Series) -> Vector:
         return vector
     if found := disguised_number(vector):
         raise InputError(
-            f"{found.message(series.name)} If the values are categories, write "
-            f"factor({quote_name(str(series.name))}) in the formula."
+            found.message(series.name) + " If the values are categories, write "
+            f"factor({quote_name(str(series.name))}) in the formula.",
+            column=series.name,
         )
     return vector
 
@@ -68,12 +72,13 @@ def numeric_columns(data: pd.DataFrame, columns: Sequence[str] | None = None) ->
         series = column(data, name)
         vector = to_vector(series)
         if isinstance(vector, Factor) and vector.levels:
-            raise InputError(_not_numeric(series, vector))
+            raise InputError(_not_numeric(series, vector), column=name)
         values[:, position] = np.nan if isinstance(vector, Factor) else vector.values
     if np.isinf(values).any():
         row, position = np.argwhere(np.isinf(values))[0]
         raise InputError(
-            f"{row_name(row)}: {names[position]!r} is infinite. Correct it, or make it missing."
+            row_name(row) + f": {names[position]!r} is infinite. Correct it, or make it missing.",
+            column=names[position],
         )
     return pd.DataFrame(values, data.index, names, copy=False)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import at_row
 from .vectors import Factor
 
 _DIGITS = r"[-+\u2212]?(?:\d(?:[\d.,]|[ '\u00a0\u202f\u2019](?=\d{3}))*|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -32,7 +33,7 @@ class StrayText:
     remedy: str
 
     def message(self, column: object) -> str:
-        return f"row {self.row + 1}: {column!r} is {self.text!r}, {self.cause}. {self.remedy}"
+        return at_row(self.row + 1) + f": {column!r} is {self.text!r}, {self.cause}. {self.remedy}"
 
 
 def is_number(text: str) -> bool:

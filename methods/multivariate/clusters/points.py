@@ -22,10 +22,13 @@ def complete_points(data: pd.DataFrame, columns: Sequence[str] | None) -> pd.Dat
     doubtful = not sum_of_squares(values) < _LARGEST**2
     if doubtful and len(faults := np.argwhere(~(np.abs(values) < _LARGEST))):
         row, position = faults[0]
-        place = f"{row_name(row)}: {frame.columns[position]!r}"
-        if np.isnan(values[row, position]):
-            raise InputError(f"{place} is missing. Drop or impute incomplete rows to cluster them.")
-        raise InputError(f"{place} is too large to be squared. Rescale the column.")
+        name = frame.columns[position]
+        fault = (
+            "missing. Drop or impute incomplete rows to cluster them."
+            if np.isnan(values[row, position])
+            else "too large to be squared. Rescale the column."
+        )
+        raise InputError(row_name(row) + f": {name!r} is {fault}", column=name)
     return frame
 
 

@@ -46,8 +46,9 @@ def prepare_intakes(
         if (total <= 0).any():
             row = int((total <= 0).argmax())
             raise InputError(
-                f"{row_name(row)}: {energy!r} is {total[row, 0]:g}, but total energy must be "
-                "positive. Correct it, or make it missing."
+                row_name(row) + f": {energy!r} is {total[row, 0]:g}, but total energy must be "
+                "positive. Correct it, or make it missing.",
+                column=energy,
             )
         values = 100 * values / total
     rows = np.flatnonzero(~np.isnan(values).any(axis=1))

@@ -107,7 +107,6 @@ def test_the_notes_say_how_it_was_read(read):
         "income: number",
     ]
     assert table.lines.tolist() == [4, 6, 7, 8, 9, 10]
-    assert table.locate("row 2: 'g' is 'row 1'.") == "data.csv, row 6: 'g' is 'row 1'."
 
 
 def test_a_summary_does_not_show_peoples_names(read):
@@ -216,7 +215,8 @@ def test_a_stray_word_is_noted_and_blocks_only_the_analyses_that_use_it(read):
     assert len(model_frame("y ~ 1", table.frame).rows) == 201
     with pytest.raises(InputError) as error:
         model_frame("y ~ x", table.frame)
-    assert table.locate(str(error.value)).startswith("data.csv, row 203: 'x' is 'unsure'")
+    located = error.value.within(table.name, table.lines)
+    assert str(located).startswith("data.csv, row 203: 'x' is 'unsure'")
     assert model_frame("y ~ x", read(content, na="unsure").frame).dropped == 1
     with pytest.raises(InputError, match="row 203: 'x' is 'unsure', but must be a number"):
         read(content, types={"x": "number"})
