@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -27,8 +28,8 @@ from .model.findings import QuantityReport, RProvenance, RSource
 from .reading.data import DataSummary, load_source
 from .recording.recorder import Recorder
 from .report.report import Report
-from .sides.answer import Answer
-from .sides.python import PythonRun, run_python, side_name
+from .sides.objects import whole_method
+from .sides.python import run_python, side_name
 from .sides.r import RSide, method_source
 from .sides.stray_columns import refuse_stray_columns, refuse_summaries
 
@@ -48,7 +49,7 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
             refuse_stray_columns(case, method, data, mode)
         report = _compare(report, method, data, recorder, find_causes)
     except InputError as error:
-        raise (_in_source(error, data) if data else error) from None
+        raise (data.located(error) if data else error) from None
     except (SideFailure, reference.RFailure) as failure:
         if data and method and mode != "replay":
             _refuse_bad_input(case, method, data)
@@ -64,25 +65,32 @@ def _compare(
     if method and case.r is None and recorder.mode != "replay":
         # R loads its packages while Python works.
         reference.prewarm(reference.packages_named(method_source(method, case.plain_options())))
-    python = run_python(case, method, data.frame)
+    r = RSide(case, method, data.frame, recorder)
+    ask_r = cache(r.answer)
+    python = run_python(case, method, data.frame, lambda: ask_r().parts if case.r else ())
     values = python.reading.values
     if not values:
         raise SideFailure("Python returned no quantities.")
-    r = RSide(case, method, data.frame, recorder)
     if method and method.r_inputs and case.r is None:
         try:
             r.inputs = method.r_inputs({name: with_text_labels(v) for name, v in values.items()})
         except KeyError as error:
             raise SideFailure(f"to check {method.name}, R needs Python's {error}.") from None
-    first = r.answer()
+    first = ask_r()
+    assert first.reply is not None
+    own = dict(first.reply.value.items()) if case.r and len(first.reply.value) else {}
+    if first.parts:
+        method = r.method = whole_method(first.parts, first.values, len(data.frame))
     judge = Judge(
         method,
         values,
         data.frame.index,
         Standard(case.is_native and case.r is None, case.tolerance),
-        python_may_omit=method is not None and not case.is_native,
-        r_may_omit=method is not None and case.r is not None,
-        required_of_r=_required_of_r(python, first),
+        python_may_omit=bool(first.parts) or (method is not None and not case.is_native),
+        r_may_omit=bool(first.parts) or (method is not None and case.r is not None),
+        # A slip in R gives NULL, or drops the name.
+        required_of_r={*python.named, *(name for name, value in own.items() if value is None)},
+        required_of_python=() if case.method else own,
         data=data.frame,
         options=case.options,
     )
@@ -94,7 +102,6 @@ def _compare(
     _require_substance(case, comparison)
     explanation = explain(judge, r, comparison, python.reading, search=find_causes)
     comparison, causes, reply = explanation.comparison, explanation.causes, first.reply
-    assert reply is not None
     plain = first
     if case.question and (case.question.assumed or case.question.definitions):
         undefined = r.read(reply, recorded=recorder.mode == "replay")
@@ -123,7 +130,7 @@ def _compare(
         causes=tuple(replace(each, text=data.locate(each.text)) for each in causes),
         alignments=(*python.reading.conversions, *comparison.alignments),
         unchecked=comparison.unchecked,
-        notes=tuple(map(data.locate, dict.fromkeys(notes))),
+        notes=tuple(dict.fromkeys(map(data.locate, notes))),
         rows_dropped=_rows_dropped(data, comparison),
         warnings=(
             *(f"Python: {text}" for text in python.warnings),
@@ -138,9 +145,11 @@ def _compare(
             reply.r_version,
             reply.packages,
             recorder.mode != "replay",
-            plain.printing,
+            plain.printing or tuple(each.printing for each in reply.objects),
             first.call * (first.call != plain.call),
         ),
+        r_function=replace(r.function, reads=reply.files) if case.r else None,
+        judged_as=method.name if method and not case.method else None,
         result=python.result,
     )
 
@@ -158,14 +167,6 @@ def _with_sources(
     }
 
 
-def _required_of_r(python: PythonRun, answer: Answer) -> set[str]:
-    """A slip in R gives NULL, or drops the name. Only a whole fit offers more than was asked."""
-    assert answer.reply is not None
-    named = {name for name, value in answer.reply.value.items() if value is None}
-    is_whole_fit = python.result is not None or python.reading.library
-    return named if is_whole_fit else named | set(python.reading.values)
-
-
 def _require_substance(case: Case, comparison: Comparison) -> None:
     """Refuse a verdict that rests on nothing."""
     judged = comparison.quantities
@@ -173,13 +174,20 @@ def _require_substance(case: Case, comparison: Comparison) -> None:
         if case.method is None and name not in judged:
             raise InputError(
                 f"[tolerance] names {name!r}, which neither side returns. "
-                + suggestion(name, judged)
+                + suggestion(name, judged),
+                option="tolerance",
             )
     if not any(map(_is_telling, judged.values())):
         raise SideFailure(
             "nothing was compared: the two sides share no estimate or statistic that is not "
             "empty or NA."
         )
+    for part in (each for each in comparison.answer.parts if each.prefix):
+        if not any(_is_telling(x) for name, x in judged.items() if name.startswith(part.prefix)):
+            raise SideFailure(
+                f"nothing of R's {part.r.name!r} was compared. Python must give a fit or a mapping "
+                "of quantities under that name."
+            )
 
 
 def _is_telling(judged: QuantityReport) -> bool:
@@ -209,14 +217,4 @@ def _refuse_bad_input(case: Case, method: Method, data: DataSummary) -> None:
         try:
             method.check_input(data.frame, case.options)
         except InputError as error:
-            raise _in_source(error, data) from None
-
-
-def _in_source(error: InputError, data: DataSummary) -> InputError:
-    text = str(error)
-    if not data.source or text.startswith(("[", "python = ", "r = ")):
-        return error
-    located = data.locate(text)
-    if text.startswith("row "):
-        return InputError(located if data.table else f"{data.source}, {located}")
-    return InputError(f"{data.source}: {located}")
+            raise data.located(error) from None

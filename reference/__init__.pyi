@@ -1,4 +1,5 @@
 from .calls import RCall as RCall
+from .calls import RObject as RObject
 from .calls import RReply as RReply
 from .calls import evaluate as evaluate
 from .calls import run as run

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .environment.pins import conda_name, pins
 from .environment.runtime import Runtime, runtime
 from .errors import MissingPackage, RFailure
-from .source import packages_named
+from .source import packages_named, readers_source
 from .worker.pool import borrow
 
 if TYPE_CHECKING:
@@ -36,6 +36,23 @@ class RCall:
     """Give a data frame's integers, logicals and factors as such, not as floats and labels."""
     watch_files: bool = False
     """Find out which files the code reads."""
+    read_objects: bool = False
+    """Read a fit or a test that the code returns, alone or in a list, with scripts/readers/."""
+
+
+@dataclass(frozen=True, eq=False)
+class RObject:
+    """One of R's own objects, as its class's reader gave it."""
+
+    name: str
+    """Its name in the list that held it, if any."""
+    kind: str
+    """Its class."""
+    values: Mapping[str, Any]
+    question: Mapping[str, Any]
+    """Its ``method`` and options, as far as it shows them. Empty if it names no method."""
+    printing: str
+    """The statement that prints it, given the call's value as ``result``."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +69,8 @@ class RReply:
     """The versions of the packages that the code names."""
     files: tuple[Path, ...] = ()
     """With ``watch_files``, the paths that the code opened, but not R's own or those it wrote."""
+    objects: tuple[RObject, ...] = ()
+    """With ``read_objects``, those that were returned. ``value`` then holds what else was."""
 
 
 def run(call: RCall) -> RReply:
@@ -71,6 +90,7 @@ def run(call: RCall) -> RReply:
         "directory": call.directory and Path(call.directory).absolute(),
         "packages": named,
         "watch_files": call.watch_files,
+        "readers": readers_source() if call.read_objects else None,
         "options": call.options,
     }
     request = encode(settings, call.data)
@@ -109,4 +129,8 @@ def _checked(reply: dict[str, Any], output: str, r: Runtime) -> RReply:
         r_version=reply["r_version"],
         packages=dict(reply["packages"]),
         files=tuple(map(Path, reply["files"])),
+        objects=tuple(
+            RObject(**{**each, "values": each["values"] or {}, "question": each["question"] or {}})
+            for each in reply["objects"]
+        ),
     )

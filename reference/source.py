@@ -33,6 +33,13 @@ def script_source(*scripts: str | Path) -> str:
     return (_own_scripts_joined if own else _joined)(*scripts)
 
 
+@cache
+def readers_source() -> str:
+    """Join the readers of all R's classes."""
+    names = sorted(path.stem for path in SCRIPTS.glob("readers/*.R"))
+    return script_source(*(f"readers/{name}" for name in names))
+
+
 def has_script(name: str) -> bool:
     """Say whether there is a script of this name."""
     return (SCRIPTS / f"{name}.R").exists()

@@ -19,9 +19,10 @@ from ..base.labels import (
     with_text_labels,
 )
 from ..base.values import Value, axes
-from ..catalogue.declaration import CaseValues, Kind, Method, Quantity, Rule, Values
+from ..catalogue.declaration import CaseValues, Kind, Method, Quantity, Values
 from ..model.findings import QuantityReport, Verdict
 from ..sides.answer import Answer
+from ..sides.objects import plain_quantity
 from .divisor import divisor_ratios
 from .overlap import overlap
 from .quantity import Standard, compare_quantity
@@ -66,6 +67,7 @@ class Judge:
     r_may_omit: bool = False
     required_of_r: Collection[str] = ()
     """The quantities that R must give, even if it may omit others."""
+    required_of_python: Collection[str] = ()
     data: pd.DataFrame = field(default_factory=pd.DataFrame)
     options: Mapping[str, Any] = field(default_factory=dict)
     zeros: Mapping[str, Floats] = field(default_factory=dict)
@@ -81,7 +83,8 @@ class Judge:
             ours, theirs = python.get(name), answer.values.get(name)
             if ours is None or theirs is None:
                 r_may_omit = self.r_may_omit and name not in self.required_of_r
-                if self.python_may_omit if ours is None else r_may_omit or answer.lacks(name):
+                python_may_omit = self.python_may_omit and name not in self.required_of_python
+                if python_may_omit if ours is None else r_may_omit or answer.lacks(name):
                     unchecked.append(name)
                 else:
                     quantities[name] = self._one_sided(quantity, ours, answer)
@@ -108,7 +111,11 @@ class Judge:
     def _declared(self, answer: Answer) -> dict[str, Quantity]:
         given = {**self.python, **answer.values}
         if self.method is None:
-            return {name: self._users_quantity(name, value) for name, value in given.items()}
+            own = {each.name: each for part in answer.parts for each in part.quantities()}
+            rows = len(self.data_index)
+            return {
+                name: own.get(name) or plain_quantity(name, x, rows) for name, x in given.items()
+            }
         known = {quantity.name: quantity for quantity in self.method.quantities}
         for name in given:
             if name not in known:
@@ -118,10 +125,6 @@ class Judge:
                     + suggestion(name, known)
                 )
         return {name: quantity for name, quantity in known.items() if name in given}
-
-    def _users_quantity(self, name: str, value: Value) -> Quantity:
-        long = any(len(axis) >= max(len(self.data_index) / 2, 2) for axis in axes(value))
-        return Quantity(name, Rule(Kind.USER), row_level=long)
 
     def _aligned(
         self, answer: Answer, declared: Mapping[str, Quantity]
@@ -152,9 +155,10 @@ class Judge:
         alignments = [_respelling_sentence(respelled)] if respelled else []
         if renumbered:
             alignments.append(f"The rows of {listed(renumbered, 4)} were numbered from 1, as in R.")
-        if self.method and self.method.align:
+        aligners = [self.method.align] if self.method else [x.aligned for x in answer.parts]
+        for align in filter(None, aligners):
             r_values = CaseValues(answer.values, self.data, self.options)
-            aligned, sentences = self.method.align(python, r_values)
+            aligned, sentences = align(python, r_values)
             alignments += sentences
             for name, value in aligned.items():
                 theirs = answer.values.get(name)

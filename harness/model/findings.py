@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ..base.outcome import Outcome
@@ -121,6 +122,20 @@ class RProvenance:
     """Where R was given a library's defaults: that code. ``call`` is then the plain one."""
 
 
+@dataclass(frozen=True)
+class RFunction:
+    """A user's own R function."""
+
+    code: str
+    folder: Path
+    """Where it runs."""
+    name: str | None = None
+    """Its name in ``file``. Inline code has neither: its last value is the function."""
+    file: str | None = None
+    reads: tuple[Path, ...] = ()
+    """The other files that it opened."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings(Outcome):
     """The verdict on one case, with its evidence."""
@@ -145,6 +160,10 @@ class Findings(Outcome):
     library: str = ""
     """The distribution whose result an adapter read."""
     r: RProvenance = RProvenance()
+    r_function: RFunction | None = None
+    """Where R's side is the user's own, and has answered."""
+    judged_as: str | None = None
+    """The method that R's object named, where the case names none."""
     data: DataSummary | None = None
     result: Result | None = None
     """The whole result, where rparity's own method was the Python side."""
@@ -159,8 +178,8 @@ class Findings(Outcome):
 
     @property
     def method(self) -> str | None:
-        """The method's name; None for a user's own pair of functions."""
-        return self.case.method
+        """The method's name; None for a user's own pair of functions that give plain values."""
+        return self.case.method or self.judged_as
 
     @property
     def ok(self) -> bool:

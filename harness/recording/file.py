@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...reference import RCall, RReply
+from ...reference import RCall, RObject, RReply
 from ..base.failure import SideFailure
 from ..base.files import write_atomically
 from ..base.jsontext import json_text
@@ -112,6 +112,7 @@ def _stored(entry: Entry) -> dict[str, Any]:
         "start": entry.start,
         "warnings": list(reply.warnings),
         "answer": encode(reply.value),
+        **({"objects": [encode(vars(each)) for each in reply.objects]} if reply.objects else {}),
     }
 
 
@@ -123,5 +124,6 @@ def _restored(stored: Mapping[str, Any]) -> Entry:
         seconds=0.0,
         r_version=stored["r"],
         packages=stored["packages"],
+        objects=tuple(RObject(**decode(each)) for each in stored.get("objects", ())),
     )
     return Entry(Key(**stored["key"]), reply, stored["start"], dict(stored.get("files", {})))

@@ -53,9 +53,7 @@ class Recorder:
         if self.mode == "replay":
             return self._replayed(call, start)
         extra = {**(hints or {}), **({} if start is None else {"start": start})}
-        sent = replace(call, options={**call.options, **extra})
-        watching = self.mode == "record" and call.directory is not None
-        reply = reference.run(replace(sent, watch_files=watching))
+        reply = reference.run(replace(call, options={**call.options, **extra}))
         if self.mode == "record":
             key = Key.of(call, restart=start is not None)
             files = file_digests(reply.files, call.directory)
@@ -122,7 +120,9 @@ class Recorder:
             change = change or changed_file(entry.files, call.directory)
             if change is None:
                 scored = start is None or same_start(entry.start, start)
-                return entry.reply if scored else _without_start(entry.reply)
+                files = tuple(Path(call.directory or "", name) for name in entry.files)
+                reply = replace(entry.reply, files=files)
+                return reply if scored else _without_start(reply)
             reason = reason or change
         raise SideFailure(
             f"the recording {self.path} is stale: {reason or 'it is empty'}. {REFRESH}"

@@ -18,6 +18,7 @@ from ..model.findings import Cause, RSource
 
 if TYPE_CHECKING:
     from ...reference import RReply
+    from .objects import Part
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class Answer:
     """The statements that print the results of ``call``."""
     outdated: bool = False
     """Another version of the method's script gave it, so it may have other quantities or labels."""
+    parts: tuple[Part, ...] = ()
+    """The objects that a user's function returned, each with the question that R reads from it."""
 
     @classmethod
     def from_script(

@@ -1,10 +1,11 @@
 """Run a case's Python side: rparity's own method, a library, a fitted object or a function."""
 
+import contextlib
 import copy
 import inspect
 import traceback
-from collections.abc import Callable, Collection, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -22,6 +23,7 @@ from ..catalogue.declaration import Method
 from ..model.case import Case
 from .answer import read_values
 from .imports import import_file, own_imports
+from .objects import Part
 
 
 @dataclass(frozen=True)
@@ -32,26 +34,51 @@ class PythonRun:
     result: Result | None = None
     """Where rparity's own method ran, its whole result."""
     warnings: tuple[str, ...] = ()
+    named: Collection[str] = ()
+    """The quantities that its code gave by name. A whole fit offers more than was asked."""
 
 
-def run_python(case: Case, method: Method | None, data: pd.DataFrame) -> PythonRun:
-    """Run the side. Input that rparity's own method refuses raises ``InputError``."""
+def run_python(
+    case: Case,
+    method: Method | None,
+    data: pd.DataFrame,
+    r_parts: Callable[[], Sequence[Part]] = tuple,
+) -> PythonRun:
+    """Run the side. Input that rparity's own method refuses raises ``InputError``.
+
+    ``r_parts`` gives the objects that R returned, which say how to read Python's.
+    """
     with _imports(case.python, case.folder), captured_warnings() as caught:
         produce = _producer(case, method, data)
-        try:
+        with _as_side_failure(case):
             produced = produce()
-            reading = _read(produced, case, method, data)
-        # A function that calls sys.exit(0) must not end the run as a success.
-        except (Exception, SystemExit) as error:
-            refused = InputError if case.is_native else Unsupported
-            if isinstance(error, (SideFailure, refused)):
-                raise
-            raise SideFailure(_describe(error)) from error
-    values = read_values(reading.values, "Python", nan_is_missing=method is None)
+    parts = r_parts()
+    with captured_warnings() as in_reading, _as_side_failure(case):
+        if parts and parts[0].prefix:
+            method = None
+            reading, named = _read_several(produced, parts, data)
+        else:
+            method = parts[0].method if parts else method
+            options = {**(parts[0].options if parts else {}), **case.options}
+            reading = _read(produced, method, data, options)
+            named = _named(produced, reading)
+    values = read_values(reading.values, "Python", nan_is_missing=not (method and case.method))
     reading = replace(reading, values=values, call=reading.call or _call_text(case))
-    texts = (str(each) for each in caught if not isinstance(each, ResourceWarning))
+    texts = (str(each) for each in (*caught, *in_reading) if not isinstance(each, ResourceWarning))
     result = produced if isinstance(produced, Result) else None
-    return PythonRun(reading, result, tuple(dict.fromkeys(texts)))
+    return PythonRun(reading, result, tuple(dict.fromkeys(texts)), named)
+
+
+@contextmanager
+def _as_side_failure(case: Case) -> Iterator[None]:
+    try:
+        yield
+    # A function that calls sys.exit(0) must not end the run as a success.
+    except (Exception, SystemExit) as error:
+        refused = InputError if case.is_native else Unsupported
+        if isinstance(error, (SideFailure, refused)):
+            raise
+        raise SideFailure(_describe(error)) from error
 
 
 def side_name(python: object) -> str:
@@ -113,12 +140,13 @@ def _library_function(name: str, method: Method | None) -> Callable[..., Any]:
     if name not in adapters or method is None:
         known = suggestion(name, ["native", *adapters]) if method else "Name a method, too."
         raise InputError(
-            f"python = {name!r} is neither a library for a method nor 'file.py:function'. {known}"
+            f"python = {name!r} is neither a library for a method nor 'file.py:function'. {known}",
+            option="python",
         )
     if method.name not in adapters[name].run:
         others = [each for each in adapters if method.name in adapters[each].run]
         known = suggestion("", ["native"] * method.has_native + others)
-        raise InputError(f"{name} has no {method.name}. {known}")
+        raise InputError(f"{name} has no {method.name}. {known}", option="python")
     if not adapters[name].installed:
         raise SideFailure(f"{name} is not installed. Install it with: pip install {name}")
     return adapters[name].run[method.name]
@@ -128,7 +156,9 @@ def _load_function(spec: str, folder: Path) -> Callable[..., Any]:
     where, _, name = spec.rpartition(":")
     path = (folder / where).resolve()
     if where.endswith(".py") and not path.is_file():
-        raise InputError(f"python = {spec!r}, but there is no file {folder / where}.")
+        raise InputError(
+            f"python = {spec!r}, but there is no file {folder / where}.", option="python"
+        )
     try:
         module = import_file(path) if where.endswith(".py") else resolve_name(where)
     except (Exception, SystemExit) as error:
@@ -136,7 +166,9 @@ def _load_function(spec: str, folder: Path) -> Callable[..., Any]:
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         names = [key for key, each in vars(module).items() if inspect.isfunction(each)]
-        raise InputError(f"{where} has no function {name!r}. {suggestion(name, names)}")
+        raise InputError(
+            f"{where} has no function {name!r}. {suggestion(name, names)}", option="python"
+        )
     return function
 
 
@@ -148,7 +180,32 @@ def _imports(python: Any, folder: Path) -> AbstractContextManager[None]:
     return own_imports(path.resolve().parent) if is_file else nullcontext()
 
 
-def _read(produced: Any, case: Case, method: Method | None, data: pd.DataFrame) -> Reading:
+def _named(produced: Any, reading: Reading) -> list[str]:
+    return [] if isinstance(produced, Result) or reading.library else list(map(str, reading.values))
+
+
+def _read_several(
+    produced: Any, parts: Sequence[Part], data: pd.DataFrame
+) -> tuple[Reading, list[str]]:
+    """Read a mapping that has a fit, or its quantities, under the name of each of R's objects."""
+    if len(parts) == 1 and not isinstance(produced, Mapping | pd.Series):
+        produced = {parts[0].r.name: produced}
+    whole = _read(produced, None, data, {})
+    values = dict(whole.values)
+    named = [str(name) for name in values]
+    for part in (each for each in parts if each.r.name in whole.values):
+        given = values.pop(part.r.name)
+        reading = _read(given, part.method, data, part.options)
+        values |= {f"{part.prefix}{name}": value for name, value in reading.values.items()}
+        named += [part.prefix + name for name in _named(given, reading)]
+        conversions = (*whole.conversions, *reading.conversions)
+        whole = replace(whole, library=whole.library or reading.library, conversions=conversions)
+    return replace(whole, values=values), named
+
+
+def _read(
+    produced: Any, method: Method | None, data: pd.DataFrame, options: Mapping[str, Any]
+) -> Reading:
     if isinstance(produced, Reading):
         return produced
     if isinstance(produced, Mapping | pd.Series):
@@ -159,7 +216,7 @@ def _read(produced: Any, case: Case, method: Method | None, data: pd.DataFrame) 
     if method and isinstance(produced, Result):
         return read_native(produced, [quantity.name for quantity in method.quantities])
     if method and (adapter := adapter_for(produced, method.name)):
-        return adapter.read(produced, method.name, data, case.options)
+        return adapter.read(produced, method.name, data, options)
     fitted = ", or a fitted object that an adapter knows" if method else ""
     raise SideFailure(
         f"Python gave a {type(produced).__name__}. It must give a mapping from each quantity's "
@@ -174,7 +231,7 @@ def _describe(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((harness, "<"))
+        if not frame.filename.startswith((harness, "<", contextlib.__file__))
     ]
     place = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
     return f"Python failed{place}: {type(error).__name__}: {error}"

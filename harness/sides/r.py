@@ -1,7 +1,7 @@
 """Run a case's R side: the method's own script, or the user's function."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +16,11 @@ from ..base.failure import SideFailure
 from ..catalogue import find_method
 from ..catalogue.declaration import Context, Convention, Method, Values
 from ..model.case import Case
-from ..model.findings import RSource
+from ..model.findings import RFunction, RSource
 from ..reading.data import with_factors
 from ..recording.recorder import Recorder
 from .answer import Answer
+from .objects import Part, parts_of
 
 _FILE_AND_FUNCTION = re.compile(r"([^\n]+\.[Rr]):([\w.]+)")
 
@@ -42,6 +43,12 @@ class RSide:
         if propose is None or case.is_native or case.r or self.recorder.mode == "replay":
             return {}
         return propose(self.data, case.plain_options())
+
+    @cached_property
+    def function(self) -> RFunction:
+        """The user's own function."""
+        assert self.case.r is not None
+        return _users_function(self.case.r, self.case.folder)
 
     def answer(
         self,
@@ -133,17 +140,16 @@ class RSide:
     ) -> Answer:
         """Read a reply. The index of ``changed`` data gives its rows' positions in the original."""
         raw = reply.value
+        parts = parts_of(reply.objects, find_method(self.case.method) if self.case.method else None)
         if self.case.r is not None:
-            if not isinstance(raw, Mapping | pd.Series):
-                raise SideFailure("the R function must return a named list of quantities.")
-            if len(set(raw.keys())) < len(raw):
-                raise SideFailure("R returned two quantities of the same name.")
-            values = {name: value for name, value in raw.items() if value is not None}
-            raw = {"values": values, "call": self.case.r}
-        quantities = self.method.quantities if self.method else ()
+            raw = {"values": _users_values(reply, parts), "call": self.case.r}
+        quantities = [
+            *(self.method.quantities if self.method else ()),
+            *(each for part in parts for each in part.quantities()),
+        ]
         positions = pd.RangeIndex(len(self.data)) if changed is None else changed.index
         row_level = {quantity.name for quantity in quantities if quantity.row_level}
-        answer = replace(Answer.from_script(raw, row_level, positions), reply=reply)
+        answer = replace(Answer.from_script(raw, row_level, positions), reply=reply, parts=parts)
         if not (recorded and self.recorder.outdated):
             return answer
         known = {quantity.name for quantity in quantities}
@@ -153,9 +159,16 @@ class RSide:
     def _call(self, data: pd.DataFrame, options: Mapping[str, Any]) -> "reference.RCall":
         case = self.case
         if case.r is not None:
-            code, function, folder = _users_code(case.r, case.folder)
+            own = self.function
             return reference.RCall(
-                code, function, data, options, timeout=case.timeout, directory=folder
+                own.code,
+                own.name,
+                data,
+                options,
+                timeout=case.timeout,
+                directory=own.folder,
+                watch_files=True,
+                read_objects=True,
             )
         assert self.method is not None
         sent = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
@@ -188,17 +201,34 @@ def _named_methods(options: Any) -> Iterator[str]:
             yield from _named_methods(value)
 
 
-def _users_code(spec: str, folder: Path) -> tuple[str, str | None, Path]:
-    """Return the code, the name of its function, and the folder to run it in."""
+def _users_values(reply: "reference.RReply", parts: Sequence[Part]) -> dict[str, Any]:
+    """A value that the function names itself takes the place of its object's."""
+    raw = {} if parts and not len(reply.value) else reply.value
+    if not isinstance(raw, Mapping | pd.Series):
+        raise SideFailure(
+            "the R function must return a named list of quantities, or a fit or a test."
+        )
+    if len(set(raw.keys())) < len(raw):
+        raise SideFailure("R returned two quantities of the same name.")
+    read = {name: value for part in parts for name, value in part.values.items()}
+    return {name: x for name, x in {**read, **dict(raw.items())}.items() if x is not None}
+
+
+def _users_function(spec: str, folder: Path) -> RFunction:
     named = _FILE_AND_FUNCTION.fullmatch(spec)
     if not named:
         if re.fullmatch(r"[^\n(]+\.[Rr]", spec):
-            raise InputError(f"r = {spec!r} names no function. Write '{spec}:function_name'.")
-        return spec, None, folder.resolve()
+            raise InputError(
+                f"r = {spec!r} names no function. Write '{spec}:function_name'.", option="r"
+            )
+        return RFunction(spec, folder.resolve())
     path = folder / named[1]
     try:
-        return path.read_text(encoding="utf-8-sig"), named[2], path.parent.resolve()
+        code = path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise InputError(f"r = {spec!r}, but {path} cannot be read: {error.strerror}.") from None
+        raise InputError(
+            f"r = {spec!r}, but {path} cannot be read: {error.strerror}.", option="r"
+        ) from None
     except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.", option="r") from None
+    return RFunction(code, path.parent.resolve(), named[2], path.name)

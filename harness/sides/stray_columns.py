@@ -55,8 +55,9 @@ def refuse_stray_columns(case: Case, method: Method | None, data: DataSummary, m
     ):
         setting = f'set types = {{ {json_text(name)} = "text" }} under [read]'
         raise InputError(
-            f"{suspects[name].message(name)} If it is meant to be text, "
-            f"{setting if data.table else 'make it a Categorical'}."
+            suspects[name].message(name) + " If it is meant to be text, "
+            f"{setting if data.table else 'make it a Categorical'}.",
+            column=name,
         )
 
 
@@ -86,7 +87,7 @@ def _ask_our_method(
         try:
             method.native_function()(data=frame, **case.options)
         except InputError as error:
-            if any(found.message(name) in str(error) for name, found in suspects.items()):
+            if error.column in suspects and error.row == suspects[error.column].row + 1:
                 raise
 
 

@@ -101,7 +101,7 @@ class Session:
         # The session's functions see only base R, whatever a call defines or attaches.
         self.scope = rlib.R_BaseEnv
         self.scope = rlib.Rf_protect(self._call("new.env"))
-        for name in ("values.R", "session.R"):
+        for name in ("values.R", "objects.R", "session.R"):
             self._call("sys.source", str(Path(__file__).with_name(name)), self.scope)
 
     def prepare(self, key: str, packages: list[str]) -> bool:

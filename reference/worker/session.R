@@ -159,9 +159,13 @@ answer <- function(key) {
     started <- unclass(Sys.time())
     value <- withCallingHandlers(call_function(request, data, key), warning = keep_warning)
     seconds <- unclass(Sys.time()) - started
+    read <- list(value = value)
+    if (!is.null(request$readers)) {
+      read <- withCallingHandlers(read_objects(value, request$readers), warning = keep_warning)
+    }
     packages <- as.list(unlist(sapply(request$packages, version_of, simplify = FALSE)))
-    list(value = plain(value, "result"), seconds = seconds, packages = packages,
-         r_version = paste(R.version$major, R.version$minor, sep = "."))
+    list(value = plain(read$value, "result"), objects = as.list(read$objects), seconds = seconds,
+         packages = packages, r_version = paste(R.version$major, R.version$minor, sep = "."))
   }, error = function(condition) {
     absent <- inherits(condition, "packageNotFoundError")
     c(list(error = describe(condition)), if (absent) list(missing = condition$package[[1]]))

@@ -1,0 +1,86 @@
+"""A user's R function may return R's own objects."""
+
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from rparity.harness import check
+
+GLM = "glm(y ~ x + g, poisson, data, epsilon = 1e-13)"
+TEST = "t.test(data$x, data$w)"
+
+
+def fit(data):
+    return smf.glm("y ~ x + g", data, family=sm.families.Poisson()).fit(tol=1e-12)
+
+
+def several(data):
+    test = stats.ttest_ind(data.x, data.w, equal_var=False)
+    return {"model": fit(data), "test": {"p": test.pvalue}, "mean": data.x.mean()}
+
+
+SEVERAL = f"function(data) list(model = {GLM}, test = {TEST}, mean = mean(data$x))"
+
+
+@pytest.mark.parametrize("method", [None, "poisson"])
+def test_two_fits_are_judged_by_their_methods_declaration(counts, method):
+    report = check(method, counts, python=fit, r=f"function(data) {GLM}")
+    assert (report.verdict, report.method) == ("agree", "poisson"), report
+    assert {"coef", "se", "p", "aic", "fitted"} <= report.quantities.keys()
+    assert report.quantities["fitted"].quantity.row_level
+
+
+def test_a_wrong_fit_differs(counts):
+    report = check(data=counts, python=lambda data: fit(data[1:]), r=f"function(data) {GLM}")
+    assert report.quantities["coef"].verdict == "differ"
+    assert [cause.code for cause in report.causes] == ["rows-used"]
+
+
+def test_the_users_names_and_the_readers_never_meet(counts):
+    code = f"""quantities <- quantities.glm <- coefficient_quantities <- function(...) stop("mine")
+    summary <- function(...) stop("mine too")
+    function(data) {{ stopifnot(!exists("likelihood_quantities")); {GLM} }}"""
+    assert check(data=counts, python=fit, r=code).verdict == "agree"
+
+
+def test_an_object_that_names_no_method_is_compared_as_plain_quantities(counts):
+    p = stats.fligner(*(x for _, x in counts.x.groupby(counts.g))).pvalue
+    r = "function(data) fligner.test(x ~ g, data)"
+    report = check(data=counts, python={"p": p}, r=r)
+    assert (report.verdict, list(report.quantities)) == ("agree", ["p"])
+    assert "statistic" in report.unchecked
+    assert check(data=counts, python={"p": p, "typo": 1.5}, r=r).verdict == "differ"
+
+
+def test_several_objects_and_values_record_and_replay(counts, tmp_path):
+    given = {"data": counts, "python": several, "r": SEVERAL, "recording": tmp_path / "r.json"}
+    live, replayed = (check(**given, mode=mode) for mode in ("record", "replay"))
+    assert live.verdict == "agree", live
+    assert {"model.coef", "test.p", "mean"} <= live.quantities.keys()
+    assert live.quantities["model.coef"].quantity.rule.conclusion == "sign"
+    assert replayed.to_dict()["quantities"] == live.to_dict()["quantities"]
+
+
+@pytest.mark.parametrize(("left_out", "verdict"), [("test", "error"), ("mean", "differ")])
+def test_python_cannot_leave_out_one_of_several(counts, left_out, verdict):
+    python = {name: each for name, each in several(counts).items() if name != left_out}
+    assert check(data=counts, python=python, r=SEVERAL).verdict == verdict
+
+
+def test_with_a_method_a_value_beside_the_object_takes_its_quantitys_place(counts):
+    report = check("poisson", counts, python=fit, r=f"function(data) list({GLM}, aic = 1.5)")
+    differing = [name for name, each in report.quantities.items() if each.verdict == "differ"]
+    assert differing == ["aic"]
+
+
+@pytest.mark.parametrize(
+    ("returned", "said"),
+    [
+        ("loess(y ~ x, data)", "class 'loess', which rparity cannot read"),
+        ("list(m = 1, smooth = loess(y ~ x, data))", "class 'loess' as 'smooth'"),
+        (f"list({GLM}, {TEST})", "Give each a name"),
+    ],
+)
+def test_what_cannot_be_read_gets_a_clear_error(counts, returned, said):
+    assert said in check(data=counts, python={"m": 1}, r=f"function(data) {returned}").error
