@@ -13,7 +13,7 @@ import pandas as pd
 from ..methods.core.contrasts import contrasts_of
 from ..methods.core.formula import formula_columns, model_frame
 from ..methods.core.formula.syntax import Node, parse
-from ..methods.core.formula.terms import expand, split_parts
+from ..methods.core.formula.terms import Terms, expand, split_parts
 from .script import Script, literal
 
 _NUMPY = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos")
@@ -36,7 +36,9 @@ class Formula:
         also: Sequence[str | None] = (),
         parts: int = 1,
         specials: Sequence[str] = (),
+        beside: Sequence[str] = (),
     ) -> None:
+        """``also`` are columns that the fit is given, and ``beside`` those of ``other_right``."""
         self.script, data = script, script.data
         self.frame = model_frame(text, data, parts=parts, specials=specials)
         expanded = expand(text, tuple(data.columns), parts, tuple(specials))
@@ -44,7 +46,7 @@ class Formula:
             script.refuse("a formula with no response", "Write it as in y ~ x.")
         self.response, self.parts = expanded.response, expanded.parts
         self.has_bar = len(split_parts(parse(text)[1])) > 1
-        used = formula_columns(text, data)
+        used = list(dict.fromkeys([*formula_columns(text, data), *beside]))
         script.complete_rows([*used, *also])
         self._names = {name: name for name in used}
         for name in used:
@@ -82,7 +84,13 @@ class Formula:
 
     def right(self, part: int = 0) -> str:
         """Write a right-hand side, without offsets or special terms."""
-        terms = self.parts[part]
+        return self._right(self.parts[part])
+
+    def other_right(self, text: str) -> str:
+        """Write another right-hand side on the same data, such as a random term's."""
+        return self._right(expand(f"~ {text}", ()).parts[0])
+
+    def _right(self, terms: Terms) -> str:
         written = [":".join(self._coded(terms.variables[i]) for i in term) for term in terms.terms]
         return " + ".join(written if terms.intercept else ["0", *written]) or "1"
 

@@ -1,11 +1,12 @@
-"""Survival models in statsmodels."""
+"""Cox regression in statsmodels."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...adapter import Entry, Given, Reading
+from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...follow_up import follow_up, hazard_predictors
 from ...formulas import Formula
 from ...script import Script, call, column, keyword
 from ..fits import ENDS, estimates, fit_reading, require_model, term_labels
@@ -48,4 +49,30 @@ def _write_coxph(
     script.add(SMF, f"result = {fit}.{call('fit', groups)}")
 
 
-ENTRIES = (Entry("coxph", write=_write_coxph, read=_read_coxph),)
+def _describe(fit: Any) -> Question:
+    model, data = fit.model, fit.model.data
+    if not hasattr(fit, "cov_params"):
+        raise Unsupported("coxph has no lasso or elastic net.")
+    frame = pd.DataFrame(getattr(data, "frame", None))
+    used = np.ones(len(frame), dtype=bool)
+    if len(frame) > len(model.endog):
+        used[getattr(data, "missing_row_idx", [])] = False
+    design = getattr(data, "model_spec", None) or getattr(data, "design_info", None)
+    matrix = pd.DataFrame(model.exog, data.row_labels, model.exog_names)
+    found = hazard_predictors(design if used.sum() == len(matrix) else None, frame, used, matrix)
+    time = pd.Series(model.endog, name=model.endog_names)
+    follow_up(time, model.status, model.entry, found)
+    if model.strata is not None:
+        found.add_term("strata({})", "stratum", model.strata)
+    if model.offset is not None:
+        found.add_term("offset({})", "offset", model.offset)
+    options = {
+        "ties": "efron" if model.ties == "efron" else None,
+        "cluster": None if model.groups is None else found.add("group", model.groups),
+    }
+    return found.question("coxph", options, defaults={"ties": "breslow"})
+
+
+ENTRIES = (
+    Entry("coxph", write=_write_coxph, read=_read_coxph, classes=("PHReg",), describe=_describe),
+)

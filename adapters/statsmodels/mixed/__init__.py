@@ -1,0 +1,1 @@
+"""Models for clustered data in statsmodels."""
