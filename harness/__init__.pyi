@@ -11,3 +11,4 @@ from .report.formats import write_report as write_report
 from .report.report import Report as Report
 from .run import run_case as run_case
 from .watching.block import watch as watch
+from .watching.script import verify as verify

@@ -6,7 +6,7 @@ Names are imported on first use, so the command line and the pytest plugin start
 from importlib import import_module
 from typing import Any
 
-__all__ = ["check", "watch", "load_data"]
+__all__ = ["check", "verify", "watch", "load_data"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
-"""Where a watched call was made, and why one was not checked."""
+"""Where a watched call was made, and what was left unchecked."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,8 +37,56 @@ class UncheckedCall:
 
     def to_dict(self) -> dict[str, Any]:
         """Return it as it stands in the JSON report."""
-        place = self.location.to_dict()
-        return {"function": self.function, "location": place, "reason": self.reason}
+        return {**vars(self), "location": self.location.to_dict()}
 
     def __str__(self) -> str:
         return f"{self.location}  {self.function}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class SampledCall:
+    """A call that was made too often to check each time."""
+
+    function: str
+    location: Location
+    calls: int
+    checked: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return it as it stands in the JSON report."""
+        return {**vars(self), "location": self.location.to_dict()}
+
+    def __str__(self) -> str:
+        return (
+            f"{self.location}  {self.function} ran {self.calls:,} times, and {self.checked} were "
+            "checked: the first calls and a seeded sample of the rest."
+        )
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What the checks of some watched code leave out."""
+
+    unchecked: Sequence[UncheckedCall] = ()
+    sampled: Sequence[SampledCall] = ()
+    failure: str = ""
+    """How the code failed, if it did not run to its end."""
+
+    @property
+    def incomplete(self) -> bool:
+        """The code failed, or rparity did."""
+        return bool(self.failure) or any(call.failed for call in self.unchecked)
+
+    def headline(self, checked: int) -> str:
+        """Give both counts, and the limit of what a check shows."""
+        return (
+            f"Statistical calls: {checked} checked, {len(self.unchecked)} not. The steps before "
+            "each call, such as cleaning the data, were not checked."
+        )
+
+    def remarks(self) -> Iterator[tuple[str, str]]:
+        """Yield a topic and a sentence for each gap."""
+        yield from (("Not checked", str(call)) for call in self.unchecked)
+        yield from (("Sampled", str(call)) for call in self.sampled)
+        if self.failure:
+            yield "Failed", f"{self.failure} Only the calls before that were checked."

@@ -13,6 +13,7 @@ from ...adapters import Question
 from ...methods.core.errors import InputError, suggestion
 from ...methods.core.method import describe_model
 from ...methods.core.result import Result
+from ..base.calls import Location
 from ..catalogue import find_method
 from ..catalogue.declaration import CauseCode
 from .tolerance import Tolerance
@@ -84,6 +85,8 @@ class Case:
     fail_on: FailOn = "any"
     question: Question | None = None
     """Where the case was taken from a fit or a call, what that asked."""
+    location: Location | None = None
+    """Where that call was made, if it was watched."""
 
     @classmethod
     def asking(cls, question: Question, **settings: Any) -> "Case":

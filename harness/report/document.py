@@ -50,6 +50,8 @@ class Document:
     sentence: str
     sections: Sequence[Section]
     closing: Sequence[Block]
+    gaps: Sequence[Block] = ()
+    """What was not checked in watched code."""
 
 
 def document(
@@ -70,9 +72,17 @@ def document(
         for report, name in zip(reports, names, strict=True)
     ]
     closing = list(_closing(sections, presentation))
-    return Document(
-        verdict, headline, render_summary(reports), methods_sentence(reports), sections, closing
-    )
+    tally, sentence, gaps = render_summary(reports), methods_sentence(reports), []
+    if coverage := presentation.coverage:
+        headline += f" ({len(reports)} checked, {len(coverage.unchecked)} not)"
+        if coverage.incomplete:
+            verdict, headline = "error", f"Incomplete: {headline}"
+        counts = coverage.headline(len(reports))
+        tally, sentence = f"{tally} {counts}", f"{sentence} {counts}"
+        sentence += " Calls in long loops were sampled." * bool(coverage.sampled)
+        sentence += " The code did not run to its end." * bool(coverage.failure)
+        gaps = [Remark(topic, text, "notice") for topic, text in coverage.remarks()]
+    return Document(verdict, headline, tally, sentence, sections, closing, gaps)
 
 
 def section(

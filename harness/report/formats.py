@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from .presentation import Presentation
 
 if TYPE_CHECKING:
+    from ..base.calls import Coverage
     from ..model.findings import Findings
 
 SUFFIXES = {
@@ -30,6 +31,7 @@ def write_report(
     *,
     row_level: bool = False,
     command: str = "",
+    coverage: Coverage | None = None,
 ) -> None:
     """Write reports to a file, by default in the format that its suffix names."""
     from ...methods.core.errors import InputError
@@ -42,4 +44,4 @@ def write_report(
         import_module(".rscript", __package__).write_r_script(reports, Path(path))
         return
     render = getattr(import_module(f".{format}", __package__), f"render_{format}")
-    write_atomically(path, render(reports, Presentation(row_level, command)))
+    write_atomically(path, render(reports, Presentation(row_level, command, coverage)))

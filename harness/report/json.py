@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.calls import Coverage
 from ..base.jsontext import json_number, json_text
 from ..base.values import Value, axes
 from ..model.findings import Findings, QuantityReport
@@ -24,7 +25,16 @@ def render_json(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return the report on some cases. It is for programs, so it holds every quantity."""
     names = distinct_names([report.case for report in reports])
     cases = [case_entry(each) | {"id": name} for each, name in zip(reports, names, strict=True)]
-    return json_text({"format": FORMAT, "environment": environment(reports), "cases": cases}) + "\n"
+    coverage = presentation.coverage or Coverage()
+    whole = {
+        "format": FORMAT,
+        "environment": environment(reports),
+        "cases": cases,
+        "unchecked_calls": [call.to_dict() for call in coverage.unchecked],
+        "sampled_calls": [call.to_dict() for call in coverage.sampled],
+        "failure": coverage.failure or None,
+    }
+    return json_text(whole) + "\n"
 
 
 def environment(reports: Sequence[Findings]) -> dict[str, Any]:
@@ -59,6 +69,7 @@ def case_entry(report: Findings) -> dict[str, Any]:
         "name": report.name,
         "id": report.name,
         "method": report.method,
+        "location": report.case.location and report.case.location.to_dict(),
         "verdict": report.verdict,
         "severity": report.severity,
         "expected": {

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from ..base.calls import Coverage
 from ..model.findings import Findings
 from .names import distinct_names
 from .presentation import Presentation
@@ -12,10 +13,15 @@ from .terminal import printable, render_case
 
 def render_junit(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return a test suite with a test for each case."""
-    counts = Counter(map(_outcome, reports))
+    coverage = presentation.coverage or Coverage()
+    gaps = [
+        (f"{call.location} {call.function}", "error" if call.failed else "skipped", call.reason)
+        for call in coverage.unchecked
+    ] + [("the watched code", "error", coverage.failure)] * bool(coverage.failure)
+    counts = Counter([*map(_outcome, reports), *(outcome for _, outcome, _ in gaps)])
     totals = {
         "name": "rparity",
-        "tests": str(len(reports)),
+        "tests": str(counts.total()),
         "failures": str(counts["failure"]),
         "errors": str(counts["error"]),
         "time": f"{sum(report.seconds for report in reports):.3f}",
@@ -36,6 +42,9 @@ def render_junit(reports: Sequence[Findings], presentation: Presentation) -> str
         detail.text = text
         if not report.ok:
             detail.attrib.update(type=report.verdict, message=text.partition("\n")[0])
+    for name, outcome, reason in gaps:
+        test = ElementTree.SubElement(suite, "testcase", name=printable(name), classname="rparity")
+        ElementTree.SubElement(test, outcome, message=printable(reason))
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
 

@@ -34,6 +34,7 @@ def render_markdown(reports: Sequence[Findings], presentation: Presentation) -> 
         [False, False, True, True],
     )
     parts = [f"# Verification report: {whole.headline}", escape(whole.tally), *_block(overview)]
+    parts += [text for block in whole.gaps for text in _block(block)]
     parts += _block(Remark("For a methods section", whole.sentence))
     for each in whole.sections:
         verdict = " ".join(

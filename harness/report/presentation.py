@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ..base.calls import Coverage
+
 
 class Presentation(NamedTuple):
     """What a written report shows besides the verdicts."""
@@ -10,3 +12,5 @@ class Presentation(NamedTuple):
     """Show values that belong to single rows of the data."""
     command: str = ""
     """The command that runs the checks again."""
+    coverage: Coverage | None = None
+    """For watched code, what was not checked."""

@@ -25,6 +25,8 @@ def write_r_script(reports: Sequence[Findings], path: Path) -> None:
     files: dict[bytes, str] = {}
     for report, name in zip(reports, distinct_names([each.case for each in reports]), strict=True):
         lines += ["", f"cat({_text(f'{chr(10)}==== {name}{chr(10)}')})"]
+        if report.case.location:
+            lines += [f"# {printable(line)}" for line in report.python_call.splitlines()]
         if not (report.data and report.r.call):
             lines.append(f"cat({_text('R gave no answer to this case.' + chr(10))})")
             continue

@@ -43,7 +43,9 @@ def render_case(
         for each in report.quantities.values()
         if each.verdict != "agree" or (full and not differing)
     ]
-    lines = [*_table(shown, rows), *_remarks(report, full, rows)]
+    place = report.case.location
+    source = (place.source if rows else report.python_call).splitlines() if place else []
+    lines = [*(f"> {x}" for x in source), *_table(shown, rows), *_remarks(report, full, rows)]
     return "\n".join([first, *(f"  {printable(line)}" for line in lines)])
 
 

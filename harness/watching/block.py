@@ -1,32 +1,53 @@
 """``watch``: check the statistical calls in a block."""
 
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from ...methods.core.errors import InputError
-from ..base.calls import UncheckedCall
-from ..model.case import Case
-from ..run import run_case
-from .capture import Captured, Watcher, our_fault
+from ... import reference
+from ..model.case import FailOn, Mode
+from .capture import Watcher
+from .checking import Checks
 from .found import Found
+from .isolation import quietly
 
 
 @contextmanager
-def watch() -> Iterator[Found]:
-    """Check the statistical calls in a block against R, when it ends."""
-    found, kept = Found(), dict[tuple[int, int], Captured]()
-    with Watcher(lambda call: kept.update({(call.site, call.slot): call})).watching():
-        yield found
-    for call in kept.values():
-        if isinstance(call.question, UncheckedCall):
-            found.unchecked_calls.append(call.question)
-            continue
-        try:
-            found.reports.append(run_case(Case.asking(pickle.loads(call.question))))
-        except InputError as error:
-            found.unchecked_calls.append(UncheckedCall(call.function, call.location, str(error)))
-        except Exception as error:
-            found.unchecked_calls.append(
-                UncheckedCall(call.function, call.location, our_fault(error), True)
-            )
+def watch(
+    *,
+    fail_on: FailOn = "material",
+    timeout: float = 600,
+    mode: Mode = "live",
+    recordings: str | Path | None = None,
+) -> Iterator[Found]:
+    """Check against R the statistical calls that a block makes, in any thread.
+
+    The result is filled in when the block ends, even if that is by an exception::
+
+        with rparity.watch() as found:
+            scipy.stats.ttest_ind(treated, control)
+        found.assert_ok()
+
+    Args:
+        fail_on: The least severe difference that fails: ``"any"``, ``"material"`` or
+            ``"conclusion"``.
+        timeout: Seconds for each call to R.
+        mode, recordings: Whether to run R live, record its answers or replay them, and in which
+            folder.
+    """
+    checks = Checks(fail_on, timeout, mode, Path(recordings).absolute() if recordings else None)
+    found, watcher = Found(), Watcher(checks.add)
+
+    def finish(failure: str = "") -> None:
+        with quietly():
+            vars(found).update(vars(checks.finish(watcher.counts(), failure)))
+
+    if mode != "replay":
+        reference.prewarm()
+    try:
+        with watcher.watching():
+            yield found
+    except Exception as error:
+        finish(f"The block raised {type(error).__name__}.")
+        raise
+    finish()

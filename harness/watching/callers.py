@@ -1,6 +1,7 @@
 """Find the line of the user's code that a call came from, if it came from one."""
 
 import linecache
+import re
 import site
 import sys
 import sysconfig
@@ -15,6 +16,8 @@ from ..base.calls import Location
 from .intercept import STUB_FILE
 
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+# Numbers that are typed into a call may be single people's, and reports get shared.
+_DATA = re.compile(r"(?<=[\[(])\s*(?:[-+\d.e]+\s*,\s*){3,}[^\[\]()]*")
 
 
 class InnerCall(Exception):
@@ -36,7 +39,8 @@ def users_frame(
                 raise InnerCall
             if code.co_filename.startswith("<"):  # A prompt, or else generated code.
                 if module == "__main__":
-                    return frame
+                    outer = users_frame(frame.f_back, ())  # As of a cell under %%time.
+                    return outer if outer and cell_of(outer.f_code.co_filename) else frame
             elif not _is_installed(code.co_filename):
                 return frame
             elif name in code.co_names or name in code.co_freevars:
@@ -58,10 +62,9 @@ def location_of(frame: FrameType) -> Location:
     file, line = frame.f_code.co_filename, frame.f_lineno
     first, last, *_ = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
     lines = linecache.getlines(file, frame.f_globals)[(first or line) - 1 : last or line]
+    source = _DATA.sub("...", textwrap.dedent("".join(lines)).strip())
     cell = cell_of(file)
-    return Location(
-        "notebook" if cell else file, line, cell, textwrap.dedent("".join(lines)).strip()
-    )
+    return Location("notebook" if cell else file, line, cell, source)
 
 
 @cache

@@ -1,45 +1,30 @@
-"""Turn the user's statistical calls into questions for R, while any watcher is open."""
+"""Pass the user's statistical calls to each watcher that is open."""
 
 import os
-import pickle
 import re
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from types import FrameType, TracebackType
+from functools import cache
+from types import FrameType
 from typing import Any
 
-from ...methods.core.errors import InputError
-from ..base.calls import Location, UncheckedCall
+from ..base.calls import Location
 from .callers import InnerCall, cell_of, location_of, users_frame
-from .isolation import quietly, snapshot, stand_in
+from .intercept import Returned
 from .libraries import Libraries, Target
-from .sampling import Site
+from .questions import question_of
+from .sampling import Captured, Refusal, Site
 
-NO_METHOD = "rparity has no method for it."
-_OTHER_PROCESS = (
+_OTHER_PROCESS = Refusal(
     "it starts another process, whose calls cannot be watched. Run that work in this process, as "
     "with n_jobs=1, or in threads."
 )
+_FORKS = {"os.fork", "os.forkpty"}
+_COMMANDS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"}
 _PYTHON_COMMAND = re.compile(r"python|\.py\b|\.ipynb\b", re.IGNORECASE)
-_UNWATCHED = nullcontext(lambda result: result)
-
-
-@dataclass(frozen=True)
-class Captured:
-    """One call that was kept."""
-
-    site: int
-    slot: int
-    run: int
-    """Which of its site's calls it was, from 1."""
-    function: str
-    location: Location
-    question: bytes | UncheckedCall
-    """Pickled, so that nothing which the script does later can change it."""
 
 
 @dataclass(eq=False)
@@ -79,137 +64,76 @@ _WATCHERS: list[Watcher] = []
 _LOCK = threading.RLock()
 _LIBRARIES: list[Libraries] = []
 """The same one, once for each block that needs it."""
-_HOOKED = threading.Event()
+_Slots = list[tuple[Watcher, Site, int, int]]
 
 
 @contextmanager
 def intercepting() -> Iterator[None]:
     """Keep the libraries intercepted for a block, so that watchers within it open at once."""
     with _LOCK:
-        if not _HOOKED.is_set():  # Neither hook can be removed.
-            _HOOKED.set()
-            sys.addaudithook(_audit)
-            if hasattr(os, "register_at_fork"):
-                os.register_at_fork(after_in_child=_WATCHERS.clear)
+        _listen_for_processes()
         libraries = _LIBRARIES[0] if _LIBRARIES else Libraries(_observe, _observe_process)
         _LIBRARIES.append(libraries)
     try:
         yield
     finally:
-        with _LOCK:
-            _LIBRARIES.pop()
-            if not _LIBRARIES:
-                libraries.release()
+        _LIBRARIES.pop()
+        if not _LIBRARIES:
+            libraries.release()
 
 
-Slots = list[tuple[Watcher, Site, int, int]]
-
-
-def _slots(libraries: Libraries, function: str, caller: FrameType | None, name: str = "") -> Slots:
-    """Count a call, if it is the user's, and return where each watcher would keep it."""
+def _observe(
+    libraries: Libraries, target: Target, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Returned | None:
+    if not _WATCHERS:
+        return None
     try:
-        frame = users_frame(caller, libraries.packages, name)
-        if frame is None:
-            # A pool's thread was handed the function itself, so take the line that waits for it.
-            frame = users_frame(sys._current_frames().get(_WATCHERS[-1].thread), libraries.packages)
-    except (InnerCall, IndexError):
-        return []
+        frame = users_frame(sys._getframe(1), libraries.packages, target.own_name)
+    except InnerCall:
+        return None
+    if frame is None:
+        # A pool's thread was handed the function itself, so take the line that waits for it.
+        threads = sys._current_frames()
+        with suppress(InnerCall, IndexError):
+            frame = users_frame(threads.get(_WATCHERS[-1].thread), ())
+    function = target.name_for(args)
+    if not (function and (slots := _count(function, frame))):
+        return None
+    describe = question_of(libraries, target, args, kwargs)
+    return lambda result: _keep(slots, describe(result))
+
+
+def _count(function: str, frame: FrameType | None) -> _Slots:
+    """Count a call, and return where each watcher would keep it."""
     with _LOCK:
         sites = [(watcher, watcher.site(function, frame)) for watcher in _WATCHERS]
         return [(w, x, slot, x.calls) for w, x in sites if (slot := x.next_slot()) is not None]
 
 
-def _keep(slots: Slots, question: bytes | str, *, failed: bool = False) -> None:
+def _keep(slots: _Slots, question: bytes | Refusal) -> None:
     for watcher, site, slot, run in slots:
-        outcome = (
-            UncheckedCall(site.function, site.location, question, failed)
-            if isinstance(question, str)
-            else question
-        )
-        watcher.keep(Captured(site.number, slot, run, site.function, site.location, outcome))
+        watcher.keep(Captured(site.number, slot, run, site.function, site.location, question))
 
 
-class _Call:
-    """The context in which an intercepted function runs."""
+@cache
+def _listen_for_processes() -> None:
+    """Neither hook can be removed, so each is added once."""
 
-    def __init__(self, returned: Callable[[Any], Any] = _UNWATCHED.enter_result) -> None:
-        self.returned = returned
+    def audit(event: str, args: tuple[Any, ...]) -> None:
+        if event in _FORKS or (event in _COMMANDS and _PYTHON_COMMAND.search(str(args[:2]))):
+            _observe_process()
 
-    def __enter__(self) -> Callable[[Any], Any]:
-        return self.returned
-
-    def __exit__(self, kind: Any, error: BaseException | None, trace: TracebackType | None) -> None:
-        if error is not None and trace is not None:
-            error.__traceback__ = trace.tb_next  # Leave out the stub's frame.
-
-
-_PLAIN_CALL = _Call()
+    sys.addaudithook(audit)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_WATCHERS.clear)
 
 
-def _observe(
-    libraries: Libraries, target: Target, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> _Call:
+def _observe_process(*arguments: Any) -> None:
     if not _WATCHERS:
-        return _PLAIN_CALL
-    caller = sys._getframe(1).f_back
-    function = target.name_for(args)
-    slots = function and _slots(libraries, function, caller, target.own_name)
-    if not slots:
-        return _PLAIN_CALL
-    key = target.key_for(args)
-    if key:
-        args, kwargs = tuple(map(snapshot, args)), {k: snapshot(v) for k, v in kwargs.items()}
-
-    def describe(result: Any) -> bytes | str:
-        fitted = (
-            None if key or target.own_name != "fit" else libraries.describable(result, *args[:1])
-        )
-        if key is None and fitted is None:
-            return NO_METHOD
-        with quietly():
-            copies = stand_in(
-                [fitted] if key is None else [args, kwargs, result], libraries.packages, {}
-            )
-            if key is None:
-                return pickle.dumps(libraries.describers.fit(*copies))
-            return pickle.dumps(libraries.describers.call(key, *copies))
-
-    def returned(result: Any) -> Any:
-        try:
-            _keep(slots, describe(result))
-        except InputError as refusal:
-            _keep(slots, str(refusal))
-        except Exception as error:
-            _keep(slots, our_fault(error), failed=True)
-        return result
-
-    return _Call(returned)
-
-
-def our_fault(error: Exception) -> str:
-    """Word an exception that rparity should not have raised."""
-    last = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{last.filename.rpartition(os.sep)[2]}:{last.lineno}"
-    return f"rparity failed on it, with {type(error).__name__}: {error} ({place})."
-
-
-def _observe_process(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
-    _note_process(sys._getframe(1))
-    return _PLAIN_CALL
-
-
-def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event in ("os.fork", "os.forkpty"):
-        _note_process(sys._getframe().f_back)
-    elif event in (
-        "subprocess.Popen",
-        "os.system",
-        "os.exec",
-        "os.spawn",
-    ) and _PYTHON_COMMAND.search(str(args[:2] if event != "os.spawn" else args[1:3])):
-        _note_process(sys._getframe().f_back)
-
-
-def _note_process(caller: FrameType | None) -> None:
-    if _WATCHERS and _LIBRARIES:
-        _keep(_slots(_LIBRARIES[0], "subprocess", caller), _OTHER_PROCESS)
+        return
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals is globals():
+        frame = frame.f_back
+    with suppress(InnerCall):
+        if frame := users_frame(frame, _LIBRARIES[0].packages):
+            _keep(_count("subprocess", frame), _OTHER_PROCESS)

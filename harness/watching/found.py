@@ -1,31 +1,42 @@
 """What was found in watched code."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-from ..base.calls import UncheckedCall
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..base.calls import Coverage, UncheckedCall
 from ..base.outcome import Outcome
-from ..report.report import Report
-from ..report.terminal import printable, render_case
+from ..report.formats import write_report
+
+if TYPE_CHECKING:
+    from ..report.report import Report
 
 
 @dataclass(eq=False, repr=False)
 class Found(Outcome):
-    """The checks of some code's statistical calls, in the code's order."""
+    """The checks of some code's statistical calls. Printing it gives the report."""
 
     reports: list[Report] = field(default_factory=list)
-    unchecked_calls: list[UncheckedCall] = field(default_factory=list)
+    """A report for each call that was checked, in the code's order. See ``case.location``."""
+    coverage: Coverage = field(default_factory=Coverage)
+
+    @property
+    def unchecked_calls(self) -> list[UncheckedCall]:
+        """The other statistical calls, each with its ``function``, ``location`` and ``reason``."""
+        return list(self.coverage.unchecked)
 
     @property
     def ok(self) -> bool:
         """Something was checked, every check passed, and nothing failed to run."""
-        failed = any(call.failed for call in self.unchecked_calls)
-        return bool(self.reports) and all(self.reports) and not failed
+        return bool(self.reports) and all(self.reports) and not self.coverage.incomplete
+
+    def save(self, path: str | Path, *, row_level: bool = False) -> None:
+        """Write the format that the suffix names: .html, .md, .json, .xml, or .R with its data."""
+        write_report(self.reports, path, row_level=row_level, coverage=self.coverage)
 
     def __repr__(self) -> str:
-        lines = [
-            *map(render_case, self.reports),
-            *(printable(str(x)) for x in self.unchecked_calls),
-        ]
-        return "\n".join([*lines, f"{len(self.reports)} checked, {len(self.unchecked_calls)} not."])
+        from ..report.watched import render_watched
+
+        return render_watched(self.reports, self.coverage)

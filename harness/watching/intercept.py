@@ -5,7 +5,6 @@ pickles and in tests of identity.
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -17,17 +16,25 @@ def enclosing({cells}):
     def stub(*args, _rparity, **kwargs):
         {declaration}
         observe, original = _rparity
-        with observe(args, kwargs) as returned:
-            return returned(original(*args, **kwargs))
+        returned = observe(args, kwargs)
+        try:
+            result = original(*args, **kwargs)
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__.tb_next  # Leave out this frame.
+            raise
+        if returned:
+            returned(result)
+        return result
     return stub
 """
 
-Observer = Callable[[tuple[Any, ...], dict[str, Any]], AbstractContextManager[Callable[[Any], Any]]]
-"""Given a call's arguments, a context for the call. Its value is passed the result to hand on."""
+Returned = Callable[[Any], None]
+Observer = Callable[[tuple[Any, ...], dict[str, Any]], Returned | None]
+"""It is shown a call's arguments, and may return what is then shown the result."""
 
 
 def intercept(function: FunctionType, observe: Observer) -> Callable[[], None]:
-    """Run each call of a function in ``observe``'s context, and return what undoes that."""
+    """Show each call of a function to ``observe``, and return what undoes that."""
     code, keywords = function.__code__, function.__kwdefaults__
     original = FunctionType(
         code, function.__globals__, function.__name__, function.__defaults__, function.__closure__

@@ -83,10 +83,6 @@ class Libraries:
         while self._undo:
             self._undo.pop()()
 
-    def describable(self, *candidates: Any) -> Any:
-        """Return the first of these objects that some entry can describe, or None."""
-        return next((each for each in candidates if self.describers.takes(each)), None)
-
     def _wants(self, name: str) -> bool:
         return name in self._keys or (name.partition(".")[0] in self.watched and "._" not in name)
 

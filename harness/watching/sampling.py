@@ -9,6 +9,29 @@ FIRST = 20
 SAMPLED = 20
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """Why a call has no question."""
+
+    reason: str
+    failed: bool = False
+    """rparity itself failed on it."""
+
+
+@dataclass(frozen=True)
+class Captured:
+    """One call that was kept. A later one with the same site and slot takes its place."""
+
+    site: int
+    slot: int
+    run: int
+    """Which of its site's calls it was, from 1."""
+    function: str
+    location: Location
+    question: bytes | Refusal
+    """Pickled, so that nothing which the script does later can change it."""
+
+
 @dataclass(eq=False)
 class Site:
     """One function, as one line calls it."""

@@ -55,7 +55,7 @@ def is_plain_function(value: Any) -> bool:
 
 def is_statistical_object(owner: object) -> bool:
     """Tell a model from a scaler, say, which inherits the same methods."""
-    return not _OTHER_MODULES.search(type(owner).__module__) or "Wrapper" in type(owner).__name__
+    return not _OTHER_MODULES.search(type(owner).__module__)
 
 
 def _in_scope(module: str) -> bool:

@@ -1,0 +1,80 @@
+"""``verify``: check the statistical calls of an unchanged script or notebook."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from ... import reference
+from .launch import launched
+from .spool import Spool
+
+if TYPE_CHECKING:
+    from ..model.case import FailOn, Mode
+    from .found import Found
+
+_SECONDS_BETWEEN_LOOKS = 0.02
+
+
+def verify(
+    script: str | Path,
+    args: Sequence[str] = (),
+    *,
+    fail_on: FailOn = "material",
+    timeout: float = 600,
+    mode: Mode = "live",
+    progress: Callable[[int, int], None] | None = None,
+) -> Found:
+    """Run a script or a notebook in a process of its own, and check its statistical calls.
+
+    Args:
+        script: A ``.py`` or ``.ipynb`` file.
+        args: The script's arguments.
+        fail_on: The least severe difference that fails: ``"any"``, ``"material"`` or
+            ``"conclusion"``.
+        timeout: Seconds for each call to R.
+        mode: Whether to run R live, record its answers or replay them. They are kept beside the
+            script, under ``recordings/``.
+        progress: Once the script has ended, it is told how many calls are done, and of how many.
+
+    Raises:
+        InputError: The file cannot be run. A script that fails raises nothing: the result covers
+            the calls before that, and is not ``ok``.
+    """
+    path, counts = Path(script), dict[int, int]()
+    with (
+        TemporaryDirectory(prefix="rparity-") as folder,
+        launched(path, list(map(str, args)), Path(folder)) as process,
+    ):
+        # The script, R and the imports below all start at once.
+        if mode != "replay":
+            reference.prewarm()
+        from ..casefiles.load import RECORDINGS
+        from .checking import Checks
+
+        recordings = path.parent / RECORDINGS / path.name.removesuffix(".py")
+        checks, spool = Checks(fail_on, timeout, mode, recordings, str(path)), Spool(Path(folder))
+        while True:
+            status = process.poll()
+            for message in spool.receive():
+                if isinstance(message, dict):
+                    counts = message
+                else:
+                    checks.add(message)
+            if status is not None:
+                break
+            if checks.waiting:
+                checks.check_next()
+            else:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_SECONDS_BETWEEN_LOOKS)
+    checks.close()
+    while progress and checks.waiting:
+        progress(len(checks.done), len(checks.done) + len(checks.waiting))
+        checks.check_next()
+    ending = f"exit status {status}" if status > 0 else f"signal {-status}"
+    return checks.finish(counts, f"{path} stopped with {ending}." if status else "")

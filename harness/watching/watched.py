@@ -1,0 +1,45 @@
+"""The watcher inside a script's process or a notebook's kernel."""
+
+import atexit
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import wrapt
+
+from .capture import Watcher
+from .sampling import Captured
+from .spool import Spool
+
+_OPEN = ExitStack()
+
+
+def start(spool: str, notebook: str = "", cells: Sequence[tuple[int, int]] = ()) -> None:
+    """Send each captured call and, at exit, the number of calls at each site.
+
+    ``cells`` gives, for each cell that is run, its place in the notebook and the number of blank
+    lines that open it, which IPython drops.
+    """
+    outbox, process = Spool(Path(spool)), os.getpid()
+
+    def send(call: Captured) -> None:
+        place = call.location
+        if place.cell and place.cell <= len(cells):
+            cell, blank = cells[place.cell - 1]
+            place = replace(place, file=notebook, cell=cell, line=place.line + blank)
+        outbox.send(replace(call, location=place))
+
+    watcher = Watcher(send)
+    _OPEN.enter_context(watcher.watching())
+    atexit.register(lambda: os.getpid() == process and outbox.send(watcher.counts()))
+    if not notebook:
+        wrapt.register_post_import_hook(_never_block, "matplotlib.pyplot")
+
+
+def _never_block(pyplot: Any) -> None:
+    """A script may choose a backend with windows, and Agg warns that it has none."""
+    pyplot.show = wraps(pyplot.show)(lambda *args, **kwargs: None)
