@@ -78,8 +78,10 @@ class Describers:
         packages = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}
         adapters = [each for each in self.adapters if each.package in packages]
         owners = (fitted, getattr(fitted, "model", None)) if adapters else ()
-        classes = {each.__name__ for owner in owners for each in type(owner).__mro__}
-        return [(a, entry) for a in adapters for entry in a.entries if classes & set(entry.classes)]
+        depth = {x.__name__: at for owner in owners for at, x in enumerate(type(owner).__mro__)}
+        found = [(a, x) for a in adapters for x in a.entries if depth.keys() & set(x.classes)]
+        # The nearest class goes first: a GEE is a GLM too.
+        return sorted(found, key=lambda pair: min(depth[x] for x in pair[1].classes if x in depth))
 
 
 def describe_fit(fitted: object) -> Question:

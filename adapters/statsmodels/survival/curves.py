@@ -76,6 +76,19 @@ def _describe_survfit(fit: Any) -> Question:
     )
 
 
+def _survfunc_right(
+    result: Any,
+    time: Any,
+    status: Any,
+    entry: Any = None,
+    title: Any = None,
+    freq_weights: Any = None,
+    exog: Any = None,
+) -> Question:
+    """The object keeps its arguments."""
+    return _describe_survfit(result)
+
+
 def _write_logrank(script: Script, formula: str, rho: float | None = None) -> None:
     model = Formula(script, formula, specials=("strata",))
     _, time, status = model.survival()
@@ -126,6 +139,7 @@ ENTRIES = (
         read=_read_survfit,
         classes=("SurvfuncRight",),
         describe=_describe_survfit,
+        calls={"statsmodels.duration.survfunc:SurvfuncRight": _survfunc_right},
     ),
     Entry(
         "logrank",
