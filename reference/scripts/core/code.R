@@ -60,7 +60,7 @@ shown_code <- function(made) {
 free_names <- function(code) {
   if (is.function(code)) code <- call("function", formals(code), body(code))
   if (is.name(code)) return(as.character(code))
-  if (!is.call(code) && !is.pairlist(code)) return(NULL)
+  if (is.null(code) || (!is.call(code) && !is.pairlist(code))) return(NULL)
   head <- if (is.call(code) && is.name(code[[1]])) as.character(code[[1]]) else ""
   if (head %in% c("~", "::")) return(NULL)
   parts <- as.list(code)[if (head %in% c("$", "<-")) 2 + (head == "<-") else TRUE]
