@@ -53,8 +53,8 @@ def _plain_jags(method: str, function: str) -> str:
 def _iterations(method: str, options: dict[str, Any], variant: str) -> Benchmark:
     # Setting JAGS up takes seconds once, so the share is that which makes the total come out right.
     function = f"""function(data, ..., draws, warmup, chains) {{
-      spent <- system.time(run_{method}(data, ..., draws = 20, warmup = 10, chains = 1))[[3]]
-      list(share = spent / (spent + sampling_seconds / 20 * (chains * (draws + warmup) - 30)))
+      spent <- system.time(fit <- run_{method}(data, ..., draws = 20, warmup = 10, chains = 1))[[3]]
+      list(share = spent / (spent + fit$seconds / 20 * (chains * (draws + warmup) - 30)))
     }}"""
     return Benchmark(
         method,
@@ -80,10 +80,7 @@ def _our_rate(method: str, data: pd.DataFrame, options: dict[str, Any]) -> tuple
 def _jags_rate(
     method: str, data: pd.DataFrame, options: dict[str, Any], sweeps: int
 ) -> tuple[float, float]:
-    function = f"""function(data, options) {{
-      fit <- do.call(run_{method}, c(list(quote(data)), options))
-      list(draws = fit$values$posterior, seconds = sampling_seconds)
-    }}"""
+    function = f"function(data, options) do.call(run_{method}, c(list(quote(data)), options))"
     run = {"draws": sweeps, "warmup": max(sweeps // 8, 100), "chains": 1}
     call = reference.RCall(
         f"measure <- local({{\n{_plain_jags(method, function)}\n}})",

@@ -1,5 +1,5 @@
 # The graded response model as a user of JAGS or WinBUGS would write it, with rparity's priors.
-# It replaces the reference scripts' sampler and summary, so the parameters keep their names.
+# It replaces the reference scripts' jags_answer(), so the parameters keep their names.
 
 plain_items <- "
   for (j in 1:J) {
@@ -30,9 +30,12 @@ plain_followup <- "
                         pow(sigma, -2) / (1 - rho * rho))
   }"
 
-sampling_seconds <- NULL
-
-jags_draws <- function(y, item, occasion, direction, x, priors, draws, warmup, chains, seed) {
+jags_answer <- function(data, study, named, priors, draws, warmup, chains, seed) {
+  study <- eval(study)
+  y <- study$y
+  item <- study$item
+  occasion <- study$occasion
+  x <- study$x
   two <- length(x) == 2
   seen <- which(!is.na(y), arr.ind = TRUE)
   J <- max(item)
@@ -47,9 +50,7 @@ jags_draws <- function(y, item, occasion, direction, x, priors, draws, warmup, c
   rjags::adapt(model, warmup, end.adaptation = TRUE, progress.bar = "none")
   spent <- system.time(samples <- rjags::jags.samples(
     model, c("a", "cut", "beta", if (two) c("sigma", "rho")), draws, progress.bar = "none"))
-  sampling_seconds <<- spent[[1]] + spent[[2]]
   samples$cut <- aperm(unclass(samples$cut), c(2, 1, 3, 4))
-  c(lapply(samples, function(each) t(matrix(each, ncol = draws))), list(owner = rep(1:J, each = K)))
+  samples <- lapply(samples, function(each) t(matrix(each, ncol = draws)))
+  list(draws = as.data.frame(eval(named)), seconds = spent[[1]] + spent[[2]])
 }
-
-draws_summary <- function(draws, chains) as.data.frame(draws)

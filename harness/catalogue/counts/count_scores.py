@@ -1,21 +1,10 @@
 """The declaration of ``count_scores``."""
 
-from collections.abc import Collection
-
 from .. import properties as kinds
 from ..declaration import Method, Quantity
-from ..problem import Awkward, Draw, Problem
-from ..scales import (
-    CLOSED_FORM,
-    LIKELIHOOD,
-    N,
-)
-from .shared import ON_THE_SCALE_OF_ONE, any_model
-
-
-def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    return any_model(draw, awkward)
-
+from ..scales import CLOSED_FORM, LIKELIHOOD, N
+from .quantities import ON_THE_SCALE_OF_ONE
+from .simulation import any_model
 
 METHOD = Method(
     "count_scores",
@@ -29,8 +18,7 @@ METHOD = Method(
         Quantity("observed_counts", CLOSED_FORM, bookkeeping=True, separable=True),
         Quantity("expected_counts", ON_THE_SCALE_OF_ONE, separable=True),
     ),
-    r_is_package=False,
     restarts=True,
     properties=(kinds.row_order(), kinds.relabelled_levels("scores", "loglik")),
-    strategy=_problem,
+    strategy=any_model,
 )

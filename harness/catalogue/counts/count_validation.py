@@ -8,12 +8,9 @@ import numpy as np
 from .. import properties as kinds
 from ..declaration import Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem
-from ..scales import (
-    CLOSED_FORM,
-    EXACT,
-    N,
-)
-from .shared import ON_THE_SCALE_OF_ONE, any_model
+from ..scales import CLOSED_FORM, EXACT, N
+from .quantities import ON_THE_SCALE_OF_ONE
+from .simulation import any_model
 
 _RESAMPLED = (
     "optimism",
@@ -62,7 +59,6 @@ METHOD = Method(
         Quantity("resamples", EXACT, bookkeeping=True),
         Quantity("selected", Rule(Kind.EXACT, conclusion="best")),
     ),
-    r_is_package=False,
     restarts=True,
     r_inputs=_selected_models,
     reruns=12,

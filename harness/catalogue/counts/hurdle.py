@@ -7,7 +7,9 @@ from .. import properties as kinds
 from ..declaration import Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem
 from ..scales import FIT_QUANTITIES, OPTIMISED
-from .shared import ANY_COUNT_MODEL, DISPERSED, DISTS, LINKS, PSCL_THETA, TWO_PARTS, regression
+from .conventions import ANY_COUNT_MODEL, DISPERSED, TWO_PARTS
+from .quantities import PSCL_THETA
+from .simulation import DISTS, LINKS, regression
 
 
 def _theta_zero_error(value: Any, r: Values) -> Any:
@@ -15,7 +17,7 @@ def _theta_zero_error(value: Any, r: Values) -> Any:
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a _problem regression. Zeros alone seldom fix a theta, so their part has none."""
+    """Draw a hurdle regression. Zeros alone seldom fix a theta, so their part has none."""
     zero_parts = [{"link": link} for link in LINKS]
     zero_parts += [{"zero_dist": dist} for dist in ("poisson", "geometric")]
     dist, zero_part = draw.choice(DISTS), draw.choice(zero_parts)

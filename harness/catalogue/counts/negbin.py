@@ -8,10 +8,10 @@ import numpy as np
 from .. import properties as kinds
 from ..declaration import Context, Convention, Method
 from ..problem import Awkward, Draw, Problem
-from ..scales import (
-    FIT_QUANTITIES,
-)
-from .shared import ANY_COUNT_MODEL, DISPERSED, THETA, regression
+from ..scales import FIT_QUANTITIES
+from .conventions import ANY_COUNT_MODEL, DISPERSED
+from .quantities import THETA
+from .simulation import regression
 
 
 def _pythons_theta(context: Context) -> Mapping[str, Any] | None:

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from .. import properties as kinds
 from ..declaration import Convention, Method
 from ..problem import Awkward, Draw, Problem
-from ..scales import (
-    FIT_QUANTITIES,
-)
-from .shared import ANY_COUNT_MODEL, regression
+from ..scales import FIT_QUANTITIES
+from .conventions import ANY_COUNT_MODEL
+from .simulation import regression
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:

@@ -6,11 +6,7 @@ from .. import find_method
 from .. import properties as kinds
 from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
-from ..scales import (
-    OPTIMISED_P,
-    N,
-    one,
-)
+from ..scales import OPTIMISED_P, N, one
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -35,7 +31,6 @@ METHOD = Method(
         Quantity("z", Rule(Kind.OPTIMISED, one, conclusion="sign"), separable=True),
         Quantity("p", OPTIMISED_P, separable=True),
     ),
-    r_is_package=False,
     restarts=True,
     conventions=(
         Convention(

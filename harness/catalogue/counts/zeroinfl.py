@@ -5,10 +5,10 @@ from collections.abc import Collection
 from .. import properties as kinds
 from ..declaration import Convention, Method
 from ..problem import Awkward, Draw, Problem
-from ..scales import (
-    FIT_QUANTITIES,
-)
-from .shared import ANY_COUNT_MODEL, DISPERSED, DISTS, LINKS, PSCL_THETA, TWO_PARTS, regression
+from ..scales import FIT_QUANTITIES
+from .conventions import ANY_COUNT_MODEL, DISPERSED, TWO_PARTS
+from .quantities import PSCL_THETA
+from .simulation import DISTS, LINKS, regression
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:

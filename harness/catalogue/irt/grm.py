@@ -12,7 +12,8 @@ from .. import properties as kinds
 from .. import scales
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem, predictors
-from .shared import MISSING_ANSWERS, drawn_answers, formula, item_columns
+from .missing_answers import MISSING_ANSWERS, item_columns
+from .simulation import drawn_answers, formula
 
 _ON_THE_TRAIT = ("discrimination", "thresholds", "coef", "scores")
 _NORMAL_OGIVE = (1.702, 1.7)
@@ -61,7 +62,7 @@ def _residual_scores(context: Context) -> Values:
 
 
 def _marginal_thresholds(context: Context) -> Values | None:
-    """Accept Python's thresholds if, with its slopes, they give each item's observed shares."""
+    """Accept Python's thresholds if, with its slopes, they give the observed proportions."""
     slopes, thresholds = context.python["discrimination"], context.python["thresholds"]
     if context.options["formula"] or not isinstance(thresholds, pd.DataFrame):
         return None
@@ -70,7 +71,7 @@ def _marginal_thresholds(context: Context) -> Values | None:
         observed = context.data[item].value_counts(normalize=True).sort_index().cumsum()[:-1]
         below = expit(slopes[item] * (row.dropna().to_numpy()[:, None] - traits))
         implied = below @ weights / weights.sum()
-        # Libraries that do this solve for the shares on a grid, to about five decimals.
+        # Libraries that do this solve for the proportions on a grid, to about five decimals.
         if len(implied) != len(observed) or not np.allclose(implied, observed, 0, 3e-5):
             return None
     return {"thresholds": thresholds}

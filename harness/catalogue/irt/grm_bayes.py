@@ -1,10 +1,10 @@
 """The declaration of ``grm_bayes``."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from ..problem import Awkward, Draw, Problem, predictors
-from .shared import bayesian, drawn_answers, formula, sampling
+from .posterior import bayesian
+from .simulation import drawn_answers, formula, sampling
 
 # JAGS's time goes with the answers, and its mixing with the weight of the data against the prior.
 # So Bayesian problems have few people and firm priors, and can still exclude the default margin.
@@ -21,6 +21,4 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     return Problem(drawn.data.join(answers), options)
 
 
-METHOD = replace(
-    bayesian("grm_bayes", "Explanatory graded response model by MCMC"), strategy=_problem
-)
+METHOD = bayesian("grm_bayes", "Explanatory graded response model by MCMC", _problem)

@@ -1,10 +1,10 @@
 """The declaration of ``grm_change``."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from ..problem import Awkward, Draw, Problem, predictors
-from .shared import FEW_PAIRS, bayesian, formula, two_occasions
+from .posterior import bayesian
+from .simulation import FEW_PAIRS, formula, two_occasions
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -21,7 +21,6 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     return Problem(data, options)
 
 
-METHOD = replace(
-    bayesian("grm_change", "Longitudinal explanatory graded response models, by MCMC"),
-    strategy=_problem,
+METHOD = bayesian(
+    "grm_change", "Longitudinal explanatory graded response models, by MCMC", _problem
 )

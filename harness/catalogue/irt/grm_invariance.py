@@ -1,10 +1,10 @@
 """The declaration of ``grm_invariance``."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from ..problem import Awkward, Draw, Problem, predictors
-from .shared import FEW_PAIRS, bayesian, two_occasions
+from .posterior import bayesian
+from .simulation import FEW_PAIRS, two_occasions
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -14,7 +14,6 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     return Problem(data, {**options, "anchors": anchors})
 
 
-METHOD = replace(
-    bayesian("grm_invariance", "Drift of item parameters between two occasions, by MCMC"),
-    strategy=_problem,
+METHOD = bayesian(
+    "grm_invariance", "Drift of item parameters between two occasions, by MCMC", _problem
 )

@@ -3,9 +3,9 @@
 # R lists a small search's models itself, fits them all and ranks them. For a large one it fits
 # those in `refit` (Python's best and a random sample), those `proposed` by rparity's search as
 # rivals to other code's, and every model one term away from a winner, and ranks those. With `start`,
-# each zero-inflated likelihood is also climbed from Python's peak.
+# each zero-inflated likelihood is also maximised from Python's optimum.
 
-include("counts/models")
+include("counts/optimum")
 
 search_types <- list(
   poisson = list(method = "poisson"), negbin = list(method = "negbin"),
@@ -82,22 +82,27 @@ run_count_search <- function(data, formula, types = names(search_types),
     ), format(considered, big.mark = ",", scientific = FALSE), length(compared), toString(also),
     length(setdiff(names(environment(plain)$known), refitted)))
   }
-  answer(values, call_text(search_problem(space, ranked[[1]])$call), rows = space$rows,
-         undetermined = list(open), findings = search_findings(compared), notes = note,
-         objective = objective(sum(values$models$loglik), !any(field_of(compared, "unconfirmed"))))
+  made <- on_complete_rows(data, list(list(formula = formula, weights = weights)), space$rows)
+  suppressWarnings(run_code(made, fit = search_problem(space, ranked[[1]])$call, .may_fail = TRUE))
+  answer_with(NULL, values, made, read_count_search(made), rows = space$rows,
+              undetermined = list(open), findings = search_findings(compared), notes = note,
+              objective = objective(sum(values$models$loglik), !any(field_of(compared, "unconfirmed"))))
 }
+
+# No package ranks the models, so the shown code holds only the first winner.
+read_count_search <- function(made) if (!is.null(made$fit)) quantities(made$fit)["n"]
 
 # The candidate terms and their common complete rows. A subset is a logical vector over the terms.
 search_space <- function(data, formula, keep, weights) {
-  frame <- eval(regression_call(quote(stats::model.frame), formula, weights), list(data = data))
+  frame <- count_frame(data, formula, weights)
   terms <- attr(frame, "terms")
   labels <- attr(terms, "term.labels")
-  variables <- vapply(as.list(attr(terms, "variables"))[-1], formula_text, "")
+  variables <- vapply(as.list(attr(terms, "variables"))[-1], term_text, "")
   uses <- matrix(attr(terms, "factors") > 0, length(variables), length(labels),
                  dimnames = list(variables, labels))
   # needs[i, j] says that term i is a margin of term j.
   needs <- crossprod(uses) == colSums(uses) & !diag(length(labels))
-  quoted <- vapply(keep, function(name) formula_text(as.name(name)), "")
+  quoted <- vapply(keep, function(name) term_text(as.name(name)), "")
   kept <- labels %in% c(keep, quoted)
   kept <- kept | drop(needs %*% kept) > 0
   rows <- rows_used(frame, data)
@@ -112,7 +117,7 @@ search_space <- function(data, formula, keep, weights) {
   space
 }
 
-formula_text <- function(expression) deparse1(expression, backtick = TRUE)
+term_text <- function(expression) deparse1(expression, backtick = TRUE)
 
 is_subset <- function(space, chosen) all(chosen[space$kept]) && !any(space$needs[!chosen, chosen])
 
@@ -154,7 +159,7 @@ named_model <- function(label, space) {
   summands <- function(side) {
     if (is.call(side) && identical(side[[1]], quote(`+`))) c(summands(side[[2]]), side[[3]]) else c(side)
   }
-  chosen <- function(side) space$labels %in% vapply(summands(side), formula_text, "")
+  chosen <- function(side) space$labels %in% vapply(summands(side), term_text, "")
   two_part <- is.call(right) && identical(right[[1]], quote(`|`))
   if (!type %in% names(search_types) || two_part == is.null(search_types[[type]]$dist)) return(NULL)
   list(type = type, count = chosen(if (two_part) right[[2]] else right),
@@ -178,7 +183,7 @@ search_problem <- function(space, model) {
 # The log-likelihood as R's user would get it, which the converged one is never below.
 search_default <- function(space, model) {
   problem <- search_problem(space, model)
-  fit <- tryCatch(suppressWarnings(eval(problem$call, list(data = space$data))),
+  fit <- tryCatch(suppressWarnings(eval(problem$call, list(data = space$data), globalenv())),
                   error = function(failure) NULL)
   list(loglik = if (is.null(fit)) NA else as.numeric(stats::logLik(fit)), df = count_df(problem))
 }
@@ -264,7 +269,7 @@ search_table <- function(fits, columns, labels = NULL) {
   data.frame(sapply(columns, field_of, fits = fits, simplify = FALSE), row.names = labels)
 }
 
-term_shares <- function(space, fits, name, weights = rep(1, length(fits))) {
+term_proportions <- function(space, fits, name, weights = rep(1, length(fits))) {
   drop(matrix(field_of(fits, name), length(space$labels), length(fits)) %*% weights) / sum(weights)
 }
 
@@ -273,7 +278,7 @@ search_inclusion <- function(space, ranked) {
   for (criterion in unique(field_of(ranked, "criterion"))) {
     fits <- ranked[field_of(ranked, "criterion") == criterion]
     for (name in c("included", "raises", "lowers")) {
-      columns[[paste0(criterion, "_", name)]] <- term_shares(space, fits, name)
+      columns[[paste0(criterion, "_", name)]] <- term_proportions(space, fits, name)
     }
   }
   data.frame(columns, row.names = space$labels)
@@ -282,7 +287,7 @@ search_inclusion <- function(space, ranked) {
 search_importance <- function(space, fits, penalties) {
   data.frame(lapply(penalties, function(penalty) {
     value <- penalty * field_of(fits, "df") - 2 * field_of(fits, "loglik")
-    term_shares(space, fits, "included", exp((min(value) - value) / 2))
+    term_proportions(space, fits, "included", exp((min(value) - value) / 2))
   }), row.names = space$labels)
 }
 

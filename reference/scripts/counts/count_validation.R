@@ -18,6 +18,7 @@ run_count_validation <- function(data, model, bootstraps = 500, folds = 5, repea
   }
   is_fold <- seq_along(training) > bootstraps
 
+  made <- if (is.null(search)) run_code(data) else on_complete_rows(data, list(model), search$rows)
   if (!is.null(search)) {
     searched <- c(list(`all rows` = seq_len(n)), if (reselect) training)
     starts <- c(list(`all rows` = start$whole), lapply(start$peaks, peak_as_start))
@@ -25,7 +26,7 @@ run_count_validation <- function(data, model, bootstraps = 500, folds = 5, repea
     data <- search$data
     model <- selected_model(selected[[1]], search)
   }
-  whole <- converge_count_model(model, data, start$whole)
+  whole <- converge_count_model(model, made, start$whole)
   trials <- lapply(seq_along(training), function(k) {
     given <- peak_as_start(start$peaks[[names(training)[k]]])
     if (!reselect) return(run_trial(whole$problem, training[[k]], is_fold[k], given, whole$fits))
@@ -55,10 +56,15 @@ run_count_validation <- function(data, model, bootstraps = 500, folds = 5, repea
 
   fits <- do.call(c, lapply(trials, `[[`, "fits"))
   resampled <- setdiff(names(values), c("n", "apparent", "observed_counts", "selected"))
-  answer(values, call_text(whole$problem$call), notes = attr(selected, "note"),
-         undetermined = c(unless_converged(all_converged(whole$fits), c("apparent", resampled)),
-                          unless_converged(all_converged(fits), resampled)),
-         objective = objective(total_of(c(whole$fits, fits)), all_converged(whole$fits)))
+  answer_with(NULL, values, made, read_count_validation(made), notes = attr(selected, "note"),
+              undetermined = c(unless_converged(all_converged(whole$fits), c("apparent", resampled)),
+                               unless_converged(all_converged(fits), resampled)),
+              objective = objective(total_of(c(whole$fits, fits)), all_converged(whole$fits)))
+}
+
+# No package scores the resamples, so the shown code holds only the fit to all rows.
+read_count_validation <- function(made) {
+  if (!is.null(made$fit)) package_frequencies(made$fit, expected = FALSE)[c("n", "observed_counts")]
 }
 
 # Fits some rows, and scores the fit on them and on the test rows: for a bootstrap, all rows.

@@ -1,9 +1,11 @@
 # Hurdle count regression by pscl::hurdle.
 
-include("counts/models")
+include("counts/answer")
 
-run_hurdle <- function(data, formula, dist = "poisson", zero_dist = "binomial", link = "logit",
-                       weights = NULL, start = NULL) {
+run_hurdle <- function(data, formula, dist = NULL, zero_dist = NULL, link = NULL, weights = NULL,
+                       start = NULL) {
   problem <- count_problem(data, "hurdle", formula, weights, dist, link, zero_dist)
-  two_part_answer(problem, data, start)
+  two_part_answer(converge_count(problem, data, start))
 }
+
+read_hurdle <- function(made) quantities(made$fit)

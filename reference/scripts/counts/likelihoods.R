@@ -25,7 +25,7 @@ fit_plain <- function(problem, start) {
     mean_at <- function(par) exp(drop(x[[1]] %*% par[seq_len(ncol(x[[1]]))]) + offset[[1]])
     theta_at <- function(par) if (dist == "negbin") exp(par[[length(par)]]) else Inf
     list(objective = function(par) {
-      sum(weights * stats::dnbinom(y, size = theta_at(par), mu = mean_at(par), log = TRUE))
+      negbin_loglik(y, mean_at(par), theta_at(par), weights)
     }, gradient = function(par) {
       mu <- mean_at(par)
       theta <- theta_at(par)
@@ -36,6 +36,15 @@ fit_plain <- function(problem, start) {
     })
   }
   fit_dispersed(parts, problem$weights, likelihood, problem$dist, start$theta, max(y))
+}
+
+# MASS's own likelihood, as long as its differences of lgamma() keep the digits that Newton's
+# method needs. dnbinom() keeps them further, and reaches the Poisson limit.
+negbin_loglik <- function(y, mu, theta, weights) {
+  if (isTRUE(theta + max(y) < 1000 && all(mu > 0))) {
+    return(-MASS::negative.binomial(theta)$aic(y, 1, mu, weights) / 2)
+  }
+  sum(weights * stats::dnbinom(y, size = theta, mu = mu, log = TRUE))
 }
 
 fit_inflated <- function(problem, start) {

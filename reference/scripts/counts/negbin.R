@@ -1,49 +1,42 @@
 # Negative binomial regression by MASS::glm.nb.
 
-include("counts/models")
+include("counts/answer")
 
-# Two further options serve to explain other libraries' figures: `information = "observed"` gives
-# the errors of the joint Hessian, and `theta` holds theta fixed.
-run_negbin <- function(data, formula, weights = NULL, start = NULL, information = "expected",
-                       theta = NULL) {
-  if (!is.null(theta)) {
-    family <- as.call(list(quote(MASS::negative.binomial), theta))
-    result <- glm_answer(data, formula, family, weights)
-    result$values$theta <- theta
-    return(result)
+run_negbin <- function(data, formula, weights = NULL, start = NULL) {
+  negbin_answer(converge_count(count_problem(data, "negbin", formula, weights), data, start))
+}
+
+read_negbin <- function(made) quantities(made$fit)
+
+negbin_answer <- function(fit) {
+  problem <- fit$problem
+  theta <- fit$fits[[1]]$theta
+  # glm.nb holds theta fixed for the coefficients' errors, and the coefficients fixed for theta's.
+  family <- if (is.finite(theta)) MASS::negative.binomial(theta) else stats::poisson()
+  fixed <- fit$fits[[1]] <- with_expected_information(fit$fits[[1]], family)
+  information <- theta_information(problem$y, fixed$mu, theta, fixed$weights)
+  se_theta <- if (theta_is_open(fixed)) NA_real_ else information^-0.5
+  result <- count_answer(fit, list(list(theta = theta, se_theta = se_theta)))
+
+  values <- result$values
+  ordinary <- !length(result$undetermined)
+  # glm.nb, restarted at the optimum, must itself give these errors before its first ones are blamed.
+  errors <- function(of) unlist(of[c("se", "se_theta")])
+  if (!ordinary || !"formula" %in% errors(result$sources) || !is.null(result$model) &&
+        all(abs(errors(quantities(result$model)) / errors(values) - 1) < 1e-5, na.rm = TRUE)) {
+    result$approximations <- list(approximation(
+      "glm.nb takes its standard errors from the step before its last.",
+      c(WALD_QUANTITIES, "se_theta"), within = 0.01
+    ))
   }
-  problem <- count_problem(data, "negbin", formula, weights)
-  fit <- converge_count(problem, data, start)
-  joint <- fit$fits[[1]]
-  theta <- joint$theta
-  if (information == "expected") {
-    # glm.nb holds theta fixed for the coefficients' errors, and the coefficients fixed for theta's.
-    family <- if (is.finite(theta)) MASS::negative.binomial(theta) else stats::poisson()
-    fixed <- with_expected_information(joint, family)
-    fit$fits[[1]] <- fixed
-    se_theta <- theta_information(problem$y, fixed$mu, theta, fixed$weights)^-0.5
-  } else {
-    se_theta <- theta * sqrt(utils::tail(diag(joint$covariance), 1))
+  # A rise in the likelihood proves nothing unless it is there on glm.nb's own arrays too.
+  if (ordinary && theta < 1e6 && !is.null(fit$model)) {
+    model <- fit$model
+    eta <- stats::model.matrix(model) %*% replace(values$coef, is.na(values$coef), 0)
+    mu <- exp(drop(eta) + if (is.null(model$offset)) 0 else model$offset)
+    own <- -family$aic(model$y, 1, mu, model$prior.weights) / 2
+    if (!isTRUE(abs(own - values$loglik) < 1e-4)) result$objectives <- rep(NA_real_, 2)
   }
-  thetas <- list(list(theta = theta, se_theta = if (theta_is_open(joint)) NA_real_ else se_theta))
-  model <- fit$model
-  default <- if (!is.null(model)) {
-    c(default_quantities(model), theta = model$theta, se_theta = model$SE.theta)
-  }
-  result <- count_answer(fit, thetas, default, model)
-  result$approximations <- list(approximation(
-    "glm.nb takes its standard errors from the step before its last.",
-    c(WALD_QUANTITIES, "se_theta"), within = 0.01
-  ))
-  if (length(result$undetermined)) return(result)
-  # The likelihood here is this script's, so it proves nothing unless MASS's is the same.
-  own <- -MASS::negative.binomial(theta)$aic(problem$y, 1, result$values$fitted, problem$weights) / 2
-  if (theta < 1e6 && !isTRUE(abs(own - result$values$loglik) < 1e-4)) result$objectives <- rep(NA_real_, 2)
-  again <- problem$call
-  again$start <- replace(result$values$coef, is.na(result$values$coef), 0)
-  again$init.theta <- theta
-  result$model <- tryCatch(suppressWarnings(eval(again, list(data = data))),
-                           error = function(e) model)
   result
 }
 

@@ -4,8 +4,9 @@
 # copy of the function is run with a stand-in for optim(); the package itself is not changed.
 
 # Runs a call to pscl with `optimiser(turn, size, fn, gr)` giving the parameters in optim()'s
-# place. A hurdle takes two turns: first its count part, then its zero part.
-pscl_with_optimiser <- function(call, data, optimiser) {
+# place. A hurdle takes two turns: first its count part, then its zero part. With `steps`, which
+# are optim()'s `ndeps` for each turn, the Hessian is taken as optim() takes it.
+pscl_with_optimiser <- function(call, data, optimiser, steps = NULL) {
   fitter <- eval(call[[1]])
   turn <- 0
   environment(fitter) <- list2env(parent = environment(fitter), list(
@@ -13,13 +14,16 @@ pscl_with_optimiser <- function(call, data, optimiser) {
     optim = function(par, fn, gr, hessian = FALSE, ...) {
       # Only the final fits ask for a Hessian; others look for starting values.
       if (hessian) par[] <- optimiser(turn <<- turn + 1, length(par), fn, gr)
+      curvature <- if (hessian && length(steps)) {
+        stats::optimHess(par, fn, gr, control = list(ndeps = steps[[turn]]))
+      }
       list(par = par, value = fn(par), counts = c(0, 0), convergence = 0,
-           hessian = -diag(length(par)))
+           hessian = if (is.null(curvature)) -diag(length(par)) else curvature)
     }
   ))
   original <- call
   call[[1]] <- quote(fitter)
-  model <- suppressWarnings(eval(call, list(data = data, fitter = fitter)))
+  model <- suppressWarnings(eval(call, list(data = data, fitter = fitter), globalenv()))
   model$call <- original
   model
 }
@@ -35,8 +39,8 @@ pscl_arrays <- function(call, data) {
 }
 
 # pscl's fitted object at given parameters: a list with one vector for each turn.
-pscl_at <- function(call, data, parameters) {
-  pscl_with_optimiser(call, data, function(turn, ...) parameters[[turn]])
+pscl_at <- function(call, data, parameters, steps = NULL) {
+  pscl_with_optimiser(call, data, function(turn, ...) parameters[[turn]], steps)
 }
 
 # The log-likelihood and gradient that pscl would maximise on these arrays, in the form that

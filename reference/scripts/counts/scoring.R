@@ -1,6 +1,24 @@
 # The scoring rules of Czado, Gneiting and Held (2009), written out from their definitions.
 
-include("counts/models")
+include("counts/optimum")
+
+# The rows, likelihood and frequencies as the package gives them, laid out as score_counts()'s are.
+package_frequencies <- function(model, expected = TRUE) {
+  y <- model$y
+  weights <- stats::weights(model)
+  if (is.null(weights)) weights <- rep(1, length(y))
+  labels <- c(seq(0L, max(y)), sprintf(">%.0f", max(y)))
+  observed <- tapply(weights, factor(match(y, 0:max(y)), seq_along(labels)), sum, default = 0)
+  list(n = sum(weights > 0), loglik = as.numeric(stats::logLik(model)),
+       observed_counts = stats::setNames(as.vector(observed), labels),
+       expected_counts = if (expected && has_probabilities(y)) {
+         counts <- colSums(weights * pscl::predprob(model))
+         stats::setNames(c(counts, max(sum(weights) - sum(counts), 0)), labels)
+       })
+}
+
+# pscl::predprob fills a matrix with every row's probability of every count.
+has_probabilities <- function(y) length(y) * max(y) < 1e7
 
 # Scores a fit on a problem's rows, under each column of `weightings`. Gives for each column the
 # `measures`, and the `observed` and `expected` frequencies of 0 to max(y) and of all counts above.

@@ -8,14 +8,10 @@ run_grm_change <- function(data, items, followup, formula = "~ 1", followup_form
   } else {
     occasions_named(drifting, items, followup)
   }
-  designs <- function(covariates) {
-    first <- item_design(formula, covariates)
-    if (is.null(followup_formula)) return(list(first, first))
-    second <- item_design(followup_formula, covariates)
-    if (model == 3) return(list(first, second))
-    first$x[] <- second$x - first$x
-    list(first, first)
-  }
-  occasions_fit(data, items, followup, free, merge, c(formula, followup_formula), designs,
-                model != 3, priors, draws, warmup, chains, seed)
+  study <- r_call(two_occasion_study, quote(data), items, followup, drifting = items[free],
+                  formula = formula, followup_formula = followup_formula, model = model, merge = merge)
+  jags_answer(data, study, quote(two_occasion_draws(study, samples)), priors, draws, warmup, chains,
+              seed)
 }
+
+read_grm_change <- read_posterior

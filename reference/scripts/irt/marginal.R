@@ -37,13 +37,13 @@ marginal <- function(par, y, z, layout) {
   side <- 1 - 2 * (upper + lower > 0)
   chance <- pmax(side * (plogis(side * upper) - plogis(side * lower)), 1e-300)
   joint <- layout$chosen %*% log(chance) - outer(means, theta, "-")^2 / 2
-  top <- joint[cbind(seq_along(means), max.col(joint, "first"))]
-  joint <- exp(joint - top)
+  largest <- joint[cbind(seq_along(means), max.col(joint, "first"))]
+  joint <- exp(joint - largest)
   weight <- joint / rowSums(joint)
   ratio <- crossprod(layout$chosen, weight) / chance
   by_logit <- (ratio[layout$under + 1, ] - ratio[layout$under, ]) * dlogis(logit)
   mean <- drop(weight %*% theta)
-  list(loglik = sum(top + log(rowSums(joint) * (theta[2] - theta[1]) / sqrt(2 * pi))),
+  list(loglik = sum(largest + log(rowSums(joint) * (theta[2] - theta[1]) / sqrt(2 * pi))),
        gradient = c(rowsum(by_logit %*% theta, layout$owner), rowSums(by_logit),
                     crossprod(z, mean - means)),
        mean = unname(mean), sd = unname(sqrt(drop(weight %*% theta^2) - mean^2)))

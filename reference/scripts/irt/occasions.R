@@ -1,13 +1,12 @@
 # The two-occasion model that grm_invariance and grm_change share.
 include("irt/jags")
 
-# `free` marks the items that have their own parameters at follow-up. `designs` gives the covariates
-# of each occasion from the rows used. With `change`, the second occasion's mean is the first's
-# plus its own terms.
-occasions_fit <- function(data, items, followup, free, merge, formulas, designs, change,
-                          priors, draws, warmup, chains, seed) {
-  rows <- item_rows(data, c(items, followup), formulas)
-  n <- length(rows)
+# The `drifting` items have their own parameters at follow-up. In models 1 and 2, the second
+# occasion's mean is the first's plus its own terms.
+two_occasion_study <- function(data, items, followup, drifting, formula = NULL,
+                               followup_formula = NULL, model = 3, merge = NULL) {
+  free <- items %in% drifting
+  rows <- item_rows(data, c(items, followup), c(formula, followup_formula))
   pairs <- lapply(seq_along(items), function(j) {
     before <- item_answers(data[rows, items[j]], merge)
     after <- item_answers(data[rows, followup[j]], merge)
@@ -28,36 +27,44 @@ occasions_fit <- function(data, items, followup, free, merge, formulas, designs,
   loadings <- c(ifelse(free, loadings[, 1], rowSums(loadings)), loadings[free, 2])
 
   covariates <- data[rows, setdiff(names(data), c(items, followup)), drop = FALSE]
-  design <- lapply(designs(covariates), item_standardised)
+  first <- second <- item_design(formula, covariates)
+  if (!is.null(followup_formula)) {
+    second <- item_design(followup_formula, covariates)
+    if (model != 3) {
+      first$x[] <- second$x - first$x
+      second <- first
+    }
+  }
+  design <- lapply(list(first, second), item_standardised)
   z1 <- design[[1]]$z
   z2 <- design[[2]]$z
-  x <- list(cbind(z1, 0, 0 * z2), cbind(change * z1, 1, z2))
-  fit <- jags_draws(cbind(before, after), c(seq_along(items), later),
-                    rep(1:2, each = length(items)), ifelse(loadings < 0, -1, 1), x,
-                    priors, draws, warmup, chains, seed)
+  jags_study(list(rows = rows, design = design, names = names, free = free, later = later,
+                  change = model != 3, explained = length(c(formula, followup_formula)) > 0),
+             cbind(before, after), c(seq_along(items), later), rep(1:2, each = length(items)),
+             loadings, list(cbind(z1, 0, 0 * z2), cbind((model != 3) * z1, 1, z2)))
+}
 
-  coef1 <- draws_in_units(fit$beta[, seq_len(ncol(z1)), drop = FALSE], design[[1]])
-  coef2 <- draws_in_units(fit$beta[, ncol(z1) + 1 + seq_len(ncol(z2)), drop = FALSE], design[[2]])
-  mean_change <- fit$beta[, ncol(z1) + 1]
+two_occasion_draws <- function(study, samples) {
+  design <- study$design
+  sizes <- c(ncol(design[[1]]$z), 1, ncol(design[[2]]$z))
+  beta <- function(part) samples$beta[, rep(1:3, sizes) == part, drop = FALSE]
+  coef1 <- draws_in_units(beta(1), design[[1]])
+  coef2 <- draws_in_units(beta(3), design[[2]])
+  mean_change <- drop(beta(2))
   origin <- drop(coef1 %*% design[[1]]$centre)
-  intercept <- mean_change + (!change) * origin - drop(coef2 %*% design[[2]]$centre)
-  parameters <- draws_of_items(fit, names, origin)
-  a <- parameters[, seq_along(names)]
-  b <- parameters[, -seq_along(names)]
-  drift <- cbind(a[, later[free], drop = FALSE] - a[, which(free), drop = FALSE],
-                 b[, fit$owner %in% later[free], drop = FALSE] -
-                   b[, fit$owner %in% which(free), drop = FALSE])
-  colnames(drift) <- sprintf("drift_%s", c(colnames(a)[which(free)],
-                                           colnames(b)[fit$owner %in% which(free)]))
-  named <- cbind(parameters, drift, mean_change = mean_change, sd_followup = drop(fit$sigma),
-                 correlation = drop(fit$rho))
-  if (length(formulas)) {
-    named <- cbind(named, draws_of_effects(coef1, design[[1]], "baseline"),
-                   draws_of_effects(cbind(`(Intercept)` = intercept, coef2), design[[2]],
-                                    if (change) "change" else "followup"))
-  }
-  answer(list(n = n, posterior = draws_summary(named, chains)),
-         jags_call(draws, warmup, chains), rows = rows)
+  intercept <- mean_change + (!study$change) * origin - drop(coef2 %*% design[[2]]$centre)
+  parameters <- draws_of_items(samples, study$owner, study$names, origin)
+  # Each column's set of parameters, for the discriminations and then the thresholds.
+  set <- c(seq_along(study$names), study$owner)
+  before <- parameters[, set %in% which(study$free), drop = FALSE]
+  drift <- parameters[, set %in% study$later[study$free], drop = FALSE] - before
+  colnames(drift) <- sprintf("drift_%s", colnames(before))
+  named <- cbind(parameters, drift, mean_change = mean_change, sd_followup = drop(samples$sigma),
+                 correlation = drop(samples$rho))
+  if (!study$explained) return(named)
+  cbind(named, draws_of_effects(coef1, design[[1]], "baseline"),
+        draws_of_effects(cbind(`(Intercept)` = intercept, coef2), design[[2]],
+                         if (study$change) "change" else "followup"))
 }
 
 # Marks the items that are named, by their column at either occasion.

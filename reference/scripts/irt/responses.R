@@ -74,7 +74,7 @@ item_orientation <- function(slopes) {
 }
 
 # The categories of the items that vary, and the design, on the rows that can be used.
-item_one_occasion <- function(data, items, formula, merge) {
+item_one_occasion <- function(data, items = NULL, formula = NULL, merge = NULL) {
   if (is.null(items)) items <- setdiff(names(data), all.vars(as.formula(formula)))
   rows <- item_rows(data, items, formula)
   y <- sapply(data[rows, items], function(column) item_categories(item_answers(column, merge)))

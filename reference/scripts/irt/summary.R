@@ -1,10 +1,10 @@
 # Names the draws from JAGS and summarises them.
 
 # Discriminations and thresholds. `origin` is the mean trait, which JAGS took as zero.
-draws_of_items <- function(fit, names, origin) {
-  b <- fit$cut / fit$a[, fit$owner, drop = FALSE] + origin
-  colnames(b) <- sprintf("b[%s,%d]", names[fit$owner], sequence(tabulate(fit$owner)))
-  cbind(`colnames<-`(fit$a, sprintf("a[%s]", names)), b)
+draws_of_items <- function(samples, owner, names, origin) {
+  b <- samples$cut / samples$a[, owner, drop = FALSE] + origin
+  colnames(b) <- sprintf("b[%s,%d]", names[owner], sequence(tabulate(owner)))
+  cbind(`colnames<-`(samples$a, sprintf("a[%s]", names)), b)
 }
 
 # Coefficients in the covariates' own units, from those of the standardised columns.
