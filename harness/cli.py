@@ -11,6 +11,7 @@ from .commands.env import env
 from .commands.hunt import hunt
 from .commands.list import list_command
 from .commands.status import Status
+from .commands.verify import verify
 
 
 class _Commands(click.Group):
@@ -28,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, hunt, list_command, env],
+    commands=[verify, check, hunt, list_command, env],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="rparity")

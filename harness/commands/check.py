@@ -12,37 +12,28 @@ from typing import TYPE_CHECKING
 import click
 
 from ...methods.core.errors import InputError
+from .reporting import (
+    fail_on_option,
+    mode_option,
+    paint,
+    r_script_option,
+    report_options,
+    write_reports,
+)
 from .status import Status
 
 if TYPE_CHECKING:
     from ..model.case import FailOn, Mode
-    from ..model.findings import Findings
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[FILE | FOLDER | builtin:NAME]...")
-@click.option(
-    "--mode",
-    type=click.Choice(["live", "record", "replay"]),
-    default="live",
-    help="Run R (the default), run R and store its answers, or use stored answers without R.",
-)
+@mode_option
 @click.option("--jobs", "-j", type=click.IntRange(1), help="Run this many cases at once.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-@click.option(
-    "--fail-on",
-    type=click.Choice(["any", "material", "conclusion"]),
-    help="The least severe difference that fails. By default, any.",
-)
-@click.option("--verbose", "-v", is_flag=True, help="Show the values of cases that agree, too.")
-@click.option("--json", type=_FILE, help="Write a JSON report.")
-@click.option("--html", type=_FILE, help="Write a self-contained HTML report.")
-@click.option("--markdown", type=_FILE, help="Write a Markdown report.")
-@click.option("--junit", type=_FILE, help="Write a JUnit XML report.")
-@click.option("--r-script", type=_FILE, help="Write a plain R script, with its data beside it.")
-@click.option("--row-level", is_flag=True, help="Let reports show values of single rows.")
+@fail_on_option(None)
+@report_options
+@r_script_option
 def check(
     targets: tuple[str, ...],
     mode: Mode,
@@ -76,7 +67,6 @@ def check(
 
     from ..batch import run_cases
     from ..casefiles.load import find_cases
-    from ..report.formats import write_report
     from ..report.names import distinct_names
     from ..report.terminal import printable, render_case, render_summary
 
@@ -94,17 +84,14 @@ def check(
                 click.echo(f"Error: {printable(outcome.report.error)}", err=True)
             else:
                 full = verbose or len(cases) == 1
-                click.echo(render_case(outcome.report, full=full, paint=_paint, name=name))
+                click.echo(render_case(outcome.report, full=full, paint=paint, name=name))
     reports = [outcome.report for outcome in outcomes]
     if len(reports) > 1:
         click.echo(f"\n{render_summary(reports)}")
     for sentence in left_out:
         click.echo(sentence)
     command = shlex.join(["rparity", "check", *targets, *["--mode", mode] * (mode == "replay")])
-    for format, path in files.items():
-        if path:
-            write_report(reports, path, format, row_level=row_level, command=command)
-            click.echo(f"Wrote {path}.", err=True)
+    write_reports(reports, files, row_level=row_level, command=command)
     if any(outcome.bad_input for outcome in outcomes):
         sys.exit(Status.BAD_INPUT)
     if any(report.verdict == "error" for report in reports):
@@ -121,8 +108,3 @@ def _connect(stack: ExitStack, address: str) -> None:
         raise InputError("--scheduler needs Dask. Install rparity with its [dask] extra.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-
-
-def _paint(text: str, report: Findings) -> str:
-    colour = "green" if report.ok else "yellow" if report.verdict == "inconclusive" else "red"
-    return click.style(text, fg=colour, bold=True)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..report.formats import SUFFIXES
-from .summary import CHECKED, Summary, pack
+from .summary import CHECKED, COVERAGE, Summary, pack, pickled
 
 if TYPE_CHECKING:
     from .items import Parity
@@ -27,6 +27,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Run R (the default), run R and store its answers, or use stored answers without R.",
     )
     group.addoption(
+        "--parity-watch",
+        action="store_true",
+        help="Check every test's statistical calls against R, and fail it if one differs.",
+    )
+    group.addoption(
         "--parity-report",
         action="append",
         default=[],
@@ -39,6 +44,10 @@ def pytest_configure(config: pytest.Config) -> None:
     for path in config.getoption("parity_report"):
         if Path(path).suffix.lower() not in SUFFIXES:
             raise pytest.UsageError(f"--parity-report {path} must end in {', '.join(SUFFIXES)}.")
+    if config.getoption("parity_watch"):
+        from .watch import Watch
+
+        config.pluginmanager.register(Watch(config), "rparity-watch")
     # Under pytest-xdist, only the controller sees every test.
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Summary(config), "rparity-summary")
@@ -69,6 +78,8 @@ def pytest_runtest_makereport(
             pack(report, Path(item.location[0]), whole=whole) for report in checked
         ]
         checked.clear()
+    if outcome.when == "call" and COVERAGE in item.stash:
+        vars(outcome)["parity_coverage"] = pickled(item.stash[COVERAGE])
     return outcome
 
 

@@ -29,11 +29,10 @@ class Parity:
         __tracebackhide__ = True
         self.calls += 1
         name = self.test.nodeid.partition("::")[2] + (f"-{self.calls}" if self.calls > 1 else "")
-        path = self.test.path
         defaults = {
             "name": name,
             "mode": self.test.config.getoption("parity_mode"),
-            "recording": path.parent / RECORDINGS / path.stem / f"{_file_name(name)}.json",
+            "recording": recording_path(self.test, name).with_suffix(".json"),
         }
         report = check(*args, **(defaults | kwargs))
         _conclude(self.test, report)
@@ -82,6 +81,11 @@ def _conclude(test: pytest.Item, report: Report) -> None:
     if not report.ok:
         # pytest copies the message into its own JUnit file, which gets shared.
         raise AssertionError(render_case(report, rows=not test.config.getoption("xmlpath", None)))
+
+
+def recording_path(test: pytest.Item, name: str) -> Path:
+    """Return where a test keeps what it records under a name."""
+    return test.path.parent / RECORDINGS / test.path.stem / _file_name(name)
 
 
 def _file_name(name: str) -> str:

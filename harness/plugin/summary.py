@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ...methods.core.errors import InputError
+from ..base.calls import Coverage
 from ..report.formats import write_report
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 CHECKED = pytest.StashKey[list["Report"]]()
 """A test's reports that have not yet been passed on."""
+COVERAGE = pytest.StashKey[Coverage]()
 
 
 def pack(report: Report, test_file: Path, *, whole: bool) -> dict[str, Any]:
@@ -34,19 +36,29 @@ def pack(report: Report, test_file: Path, *, whole: bool) -> dict[str, Any]:
         "name": report.name,
         "verdict": report.verdict,
         "ok": report.ok,
+        "watched": report.case.location is not None,
         "default_is_off": any(cause.about_r for cause in report.causes),
         "heading": heading(report),
         "remarks": list(map(printable, remarks)),
     }
     if whole:
-        import cloudpickle
-
         # A test's own functions and fitted objects need not survive pickling.
         case = replace(report.case, python=report.python_name, options=report.case.plain_options())
         if not case.origin:  # Tests of one name in two files are told apart by the file.
             case = replace(case, folder=test_file)
-        packed["report"] = base64.b64encode(cloudpickle.dumps(replace(report, case=case))).decode()
+        packed["report"] = pickled(replace(report, case=case))
     return packed
+
+
+def pickled(value: object) -> str:
+    """Return any object as text."""
+    import cloudpickle
+
+    return base64.b64encode(cloudpickle.dumps(value)).decode()
+
+
+def _unpickled(text: str) -> Any:
+    return pickle.loads(base64.b64decode(text))
 
 
 class Summary:
@@ -56,32 +68,46 @@ class Summary:
         self.config = config
         self.checks: list[tuple[tuple[Any, ...], dict[str, Any]]] = []
         self.messages: list[str] = []
+        self.gaps: dict[tuple[Any, ...], Coverage] = {}
+
+    @property
+    def coverage(self) -> Coverage | None:
+        """What ``--parity-watch`` left out, over all tests."""
+        if not self.config.getoption("parity_watch"):
+            return None
+        gaps = [self.gaps[place] for place in sorted(self.gaps)]
+        unchecked = dict.fromkeys(call for each in gaps for call in each.unchecked)
+        return Coverage(list(unchecked), [call for each in gaps for call in each.sampled])
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         place = (report.location[0], report.location[1] or 0, report.nodeid)
         self.checks += [(place, packed) for packed in getattr(report, "parity", ())]
+        if gaps := getattr(report, "parity_coverage", None):
+            self.gaps[place] = _unpickled(gaps)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         # Workers finish in any order.
         self.checks.sort(key=lambda check: check[0])
         paths = self.config.getoption("parity_report")
-        reports = [
-            pickle.loads(base64.b64decode(each["report"])) for _, each in self.checks if paths
-        ]
+        reports = [_unpickled(each["report"]) for _, each in self.checks if paths]
         for path in paths:
             try:
                 invocation = self.config.invocation_params
                 command = shlex.join(["pytest", *invocation.args])
-                write_report(reports, invocation.dir / path, command=command)
+                write_report(
+                    reports, invocation.dir / path, command=command, coverage=self.coverage
+                )
                 self.messages.append(f"Wrote {path}.")
             except InputError as error:
                 self.messages.append(f"Error: {error}")
                 session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if not (self.checks or self.messages):
+        coverage = self.coverage
+        if not (self.checks or self.messages or coverage):
             return
         from ..report.tally import tally
+        from ..report.terminal import printable
 
         terminalreporter.section("rparity")
         verbose = self.config.get_verbosity() > 0
@@ -95,6 +121,10 @@ class Summary:
             terminalreporter.line(
                 f"In {off}, R's default call gives other figures than converged R."
             )
+        if coverage:
+            for topic, text in coverage.remarks():
+                terminalreporter.line(printable(f"{topic}: {text}"))
+            terminalreporter.line(coverage.headline(sum(x["watched"] for _, x in self.checks)))
         verdicts = Counter(each["verdict"] for _, each in self.checks)
         unexpected = sum(not each["ok"] for _, each in self.checks)
         for line in (tally(verdicts, unexpected), *self.messages):

@@ -34,7 +34,8 @@ class Target:
         """Return what reports call it, or nothing if on this object it is no statistical call."""
         if "." in self.name or not args:
             return self.name
-        if not (is_statistical_object(args[0]) or self.key_for(args)):
+        by_rule = self.name != "__init__" and is_statistical_object(args[0])
+        if not (by_rule or self.key_for(args)):
             return ""
         kind = _class_of(args[0])
         named = f"{kind.__module__.partition('.')[0]}.{kind.__name__}.{self.name}"

@@ -16,7 +16,7 @@ _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
 def run(path: Path, spool: Path) -> str | None:
-    """Run every cell, in the notebook's folder, and return what went wrong. The file is not saved."""
+    """Run every cell in the notebook's folder, saving nothing, and return what went wrong."""
     try:
         notebook = nbformat.read(path, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError):

@@ -72,5 +72,5 @@ def _methods(kind: type, package: str) -> Iterator[tuple[FunctionType, str]]:
                 continue
             # scikit-learn keeps a method that only some settings offer inside a descriptor.
             function = value if type(value) is FunctionType else getattr(value, "fn", None)
-            if is_plain_function(function) and not _OTHER_FUNCTIONS.match(name):
+            if is_plain_function(function) and "plot" not in name:
                 yield function, name
