@@ -18,7 +18,7 @@ Level = str | float | bool
 class Binomial:
     """A binomial response."""
 
-    share: Floats
+    proportion: Floats
     """Of successes, in each row."""
     trials: Floats | None = None
     """From ``cbind(successes, failures)``."""
@@ -43,20 +43,21 @@ def read_binomial(frame: ModelFrame) -> Binomial:
     response = single_response(frame)
     if isinstance(response.dtype, pd.CategoricalDtype):
         first, *rest = response.array.categories
-        share = (response.array.codes > 0).astype(float)
+        proportion = (response.array.codes > 0).astype(float)
         contrast = f"{quoted(rest)} against {first!r}"
         if len(rest) > 1:
             warning = f"{name!r} has {len(rest) + 1} categories. As in R, the model is of"
-            return Binomial(share, diagnoses=(f"{warning} {contrast}. See multinom.",))
-        return Binomial(share, notes=(f"The model is of {contrast}.",) if rest else ())
-    share = response.to_numpy(dtype=float)
-    if (outside := np.flatnonzero((share < 0) | (share > 1))).size:
+            return Binomial(proportion, diagnoses=(f"{warning} {contrast}. See multinom.",))
+        return Binomial(proportion, notes=(f"The model is of {contrast}.",) if rest else ())
+    proportion = response.to_numpy(dtype=float)
+    if (outside := np.flatnonzero((proportion < 0) | (proportion > 1))).size:
         raise InputError(
-            frame.where(outside[0]) + f": {name!r} is {share[outside[0]]:g}, but a binary response "
+            frame.where(outside[0])
+            + f": {name!r} is {proportion[outside[0]]:g}, but a binary response "
             f"is 0 or 1. Recode it, or write factor({frame.response_label}) in the formula.",
             column=name,
         )
-    return Binomial(share)
+    return Binomial(proportion)
 
 
 def read_cases(

@@ -58,8 +58,8 @@ def _in_local_processes(
     function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], jobs: int
 ) -> Iterator[T | None]:
     """Give each process a pool of its own, since a death fails every task in a pool."""
-    share = str(max(cpu_count() // jobs, 1))
-    limits = {name: os.environ.get(name, share) for name in _THREAD_LIMITS}
+    threads_each = str(max(cpu_count() // jobs, 1))
+    limits = {name: os.environ.get(name, threads_each) for name in _THREAD_LIMITS}
     pools: dict[int, Any] = {}
 
     def run(task: tuple[Any, ...]) -> T | None:

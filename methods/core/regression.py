@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,11 @@ from .na import NA, is_na
 from .numerics.wald import wald_margin, wald_p
 from .result import Result
 
+Table = TypeVar("Table", bound=pd.Series | pd.DataFrame)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RegressionFit(Result):
+class RegressionFit(Result, Generic[Table]):
     """Estimates and their covariance, from which errors, tests and criteria follow.
 
     ``coef`` is a Series, or a DataFrame whose cells ``vcov`` lists row by row. A coefficient that
@@ -24,25 +26,25 @@ class RegressionFit(Result):
     """
 
     n: int
-    coef: Any
+    coef: Table
     vcov: pd.DataFrame
     loglik: float
     df: int
-    fitted: Any
+    fitted: Table
 
     @cached_property
-    def se(self) -> Any:
+    def se(self) -> Table:
         variances = self.vcov.to_numpy().diagonal()
         with np.errstate(invalid="ignore"):
             return self._like_coef(np.where(is_na(variances), NA, np.sqrt(variances)))
 
     @cached_property
-    def z(self) -> Any:
+    def z(self) -> Table:
         with np.errstate(invalid="ignore", divide="ignore"):
             return self._like_coef(self._keeping_na(_flat(self.coef) / _flat(self.se)))
 
     @cached_property
-    def p(self) -> Any:
+    def p(self) -> Table:
         z = _flat(self.z)
         return self._like_coef(np.where(np.isnan(z), z, wald_p(z)))
 
@@ -85,7 +87,7 @@ class RegressionFit(Result):
         # Whether arithmetic carries NA's bits along is up to the processor and the library.
         return np.where(is_na(_flat(self.coef)) | is_na(_flat(self.se)), NA, values)
 
-    def _like_coef(self, values: Floats) -> Any:
+    def _like_coef(self, values: Floats) -> Table:
         if isinstance(self.coef, pd.DataFrame):
             return pd.DataFrame(values.reshape(self.coef.shape), self.coef.index, self.coef.columns)
         return pd.Series(values, self.coef.index)

@@ -83,7 +83,9 @@ def count_search(
         for space in group.spaces
     }
     few = SMALL if considered <= SMALL else _FEW_ENOUGH_FOR_FULL_FITS
-    in_full = frozenset(s.components[0] for s in shortlists if s.may_have_peaks and s.size <= few)
+    in_full = frozenset(
+        s.components[0] for s in shortlists if s.may_be_multimodal and s.size <= few
+    )
     everything = sum(strategies.fits_to_enumerate(list(shortlists)).values())
     with counting_fits(progress, everything if strategy == "enumerate" else None) as advance:
         screen = replace(screen, exact=considered <= SMALL, in_full=in_full, advance=advance)
@@ -92,15 +94,15 @@ def count_search(
         else:
             outcomes = strategies.bound_all(screen, groups, shortlists, max_hours)
         ranked: list[Ranked] = []
-        rugged = []
+        multimodal = []
         for group in groups:
             screened = contenders(group, shortlists)
-            several_peaks = refit_contenders(screen, group, screened)
+            several_maxima = refit_contenders(screen, group, screened)
             first = group.spaces[0]
             lifted = challengers(screen, group, shortlists[first], outcomes[first])
-            several_peaks |= refit_contenders(screen, group, lifted)
+            several_maxima |= refit_contenders(screen, group, lifted)
             screened |= lifted
-            rugged += [group] * several_peaks
+            multimodal += [group] * several_maxima
             for criterion, penalty in penalties.items():
                 ranked += rank(screen, group, list(screened), criterion, penalty, top)
 
@@ -120,7 +122,7 @@ def count_search(
         _ranked=ranked,
         _seed=seed,
         notes=(*frame.notes, *_notes(groups, outcomes, in_full)),
-        diagnoses=tuple(_diagnoses(groups, outcomes, rugged, ranked)),
+        diagnoses=tuple(_diagnoses(groups, outcomes, multimodal, ranked)),
     )
 
 
@@ -177,7 +179,7 @@ def _notes(
         group: space
         for group in groups
         for space in group.spaces
-        if space.may_have_peaks and space.components[0] not in in_full and group not in local
+        if space.may_be_multimodal and space.components[0] not in in_full and group not in local
     }
     if screened:
         skipped = any(outcomes[space].fitted < space.size for space in screened.values())
@@ -192,11 +194,11 @@ def _notes(
 def _diagnoses(
     groups: Sequence[Group],
     outcomes: Mapping[Space, Outcome],
-    rugged: Sequence[Group],
+    multimodal: Sequence[Group],
     ranked: Sequence[Ranked],
 ) -> Iterator[str]:
     doubtful = _with("doubtful bounds", groups, outcomes)
-    if unsure := [group for group in groups if group in rugged or group in doubtful]:
+    if unsure := [group for group in groups if group in multimodal or group in doubtful]:
         yield (
             f"The likelihoods of {_named(unsure)} have several peaks, as they do when inflation is "
             "weak for the number of terms. A model outside these rankings may have a higher one. "

@@ -64,7 +64,7 @@ class CountValidation(Result):
     selected: pd.Series | None
     """For a search, its winner on all rows, and with ``reselect`` in each resample."""
     fit: CountFit
-    _peaks: Mapping[str, Mapping[str, float]]
+    _maxima: Mapping[str, Mapping[str, float]]
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -76,7 +76,7 @@ class CountValidation(Result):
     @property
     def restart(self) -> Mapping[str, Any]:
         """Return the points from which R can confirm each maximum."""
-        return {"whole": self.fit.restart, "peaks": self._peaks}
+        return {"whole": self.fit.restart, "peaks": self._maxima}
 
     def heading(self) -> str:
         winner = "" if self.selected is None else self.selected.iloc[0]
@@ -88,8 +88,8 @@ class CountValidation(Result):
             counts = {"Observed": self.observed_counts, "Adjusted": self.adjusted_counts}
             tables["Observed and bootstrap-adjusted counts"] = pooled_tail(pd.DataFrame(counts))
         if self.selected is not None and len(self.selected) > 1:
-            shares = self.selected.iloc[1:].value_counts(normalize=True).rename_axis(None)
-            tables["Models selected most often"] = shares.head(5).to_frame("Share")
+            proportions = self.selected.iloc[1:].value_counts(normalize=True).rename_axis(None)
+            tables["Models selected most often"] = proportions.head(5).to_frame("Proportion")
         return tables | {"Resamples": self.resamples}
 
     def figures(self) -> dict[str, Figure]:
@@ -158,7 +158,7 @@ def count_validation(
         resamples=tally,
         selected=pd.Series(choices, dtype=object) if selection else None,
         fit=fit,
-        _peaks={trial.resample: trial.peak for trial in trials if trial.peak},
+        _maxima={trial.resample: trial.maximum for trial in trials if trial.maximum},
         notes=(*(selection.notes if selection else ()), *fit.notes, *_left_out(tally, many=False)),
         diagnoses=(*fit.diagnoses, *_left_out(tally, many=True)),
     )
@@ -223,8 +223,8 @@ def _left_out(tally: pd.DataFrame, *, many: bool) -> Iterator[str]:
     for kind, (_, counts) in zip(("bootstrap samples", "folds"), tally.iterrows(), strict=True):
         total, lost = counts.sum(), counts.sum() - counts["used"]
         if lost and (lost > total / 10) == many:
-            whys = (
+            causes = (
                 f"{counts[name]:,} {why}" for name, why in _WHY_LEFT_OUT.items() if counts[name]
             )
             advice = " The rest may flatter the model. Merge rare levels, or use fewer terms."
-            yield f"{lost:,} of {total:,} {kind} were left out: {'; '.join(whys)}.{advice * many}"
+            yield f"{lost:,} of {total:,} {kind} were left out: {'; '.join(causes)}.{advice * many}"

@@ -17,7 +17,7 @@ def diagnose(estimate: CountEstimate, coef: pd.Series) -> Iterator[str]:
         return
     if estimate.no_inflation:
         coef = coef.iloc[: len(estimate.count.parts[0].finite)]
-        plain = "negative binomial" if np.isfinite(estimate.count.summit.theta) else "Poisson"
+        plain = "negative binomial" if np.isfinite(estimate.count.optimum.theta) else "Poisson"
         yield (
             "There is no zero inflation: the likelihood is highest when the chance of an extra "
             f"zero is 0, so the zero part has no finite estimates. The fit is the {plain} model's; "
@@ -62,7 +62,7 @@ def _diagnose_part(fit: LikelihoodFit, is_hurdle: bool) -> Iterator[str]:
             else "The positive counts follow a logarithmic distribution, with an intercept of -inf"
         )
         yield f'{theta} runs to 0. {limit}. To hold theta at 1, use {option} = "geometric".'
-    if fit.at_wall:
+    if fit.at_bound:
         yield (
             "The log link has pushed a probability up to 1, the edge of its range, where standard "
             "errors have no meaning. Use another link."

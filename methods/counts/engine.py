@@ -122,7 +122,7 @@ class CountEstimate:
     @property
     def no_inflation(self) -> bool:
         """Whether the chance of an extra zero has gone to 0 in every row."""
-        likelihood = self.count.summit.likelihood
+        likelihood = self.count.optimum.likelihood
         if likelihood.family != INFLATED or likelihood.predictors[1].separation is None:
             return False
         return bool((likelihood.predictors[1].sides[likelihood.depends_on(1)] < 0).all())
@@ -135,9 +135,9 @@ class CountEstimate:
         found = (
             any(part.separation for part in parts),
             self.no_inflation,
-            any(fit.estimates_theta and np.isinf(fit.summit.theta) for fit in fits),
+            any(fit.estimates_theta and np.isinf(fit.optimum.theta) for fit in fits),
             any(fit.theta_vanishes for fit in fits),
-            any(fit.at_wall for fit in fits),
+            any(fit.at_bound for fit in fits),
             any(fit.unidentified for fit in fits),
         )
         return tuple(name for name, is_so in zip(get_args(Boundary), found, strict=True) if is_so)
@@ -155,7 +155,7 @@ class CountEstimate:
 
     def distribution(self, data: CountData) -> CountDistribution:
         """Return the distribution of the count in each row of any data with the same columns."""
-        eta, theta = self.count.linear(data.count, data.count_offset), self.count.summit.theta
+        eta, theta = self.count.linear(data.count, data.count_offset), self.count.optimum.theta
         if self.model.kind == "glm" or data.zero is None:
             return CountDistribution(eta, theta)
         link = self.model.zero_link
@@ -165,7 +165,7 @@ class CountEstimate:
             return CountDistribution(eta, theta, gate)
         zeta = self.hurdle.linear(data.zero, data.zero_offset)
         if self.model.zero_dist == "negbin":
-            log_zero = log_zero_probability(zeta, self.hurdle.summit.theta)
+            log_zero = log_zero_probability(zeta, self.hurdle.optimum.theta)
             gate = np.exp(log_zero), -np.expm1(log_zero)
         else:
             gate = probability(link, zeta, complement=True), probability(link, zeta)
@@ -181,7 +181,7 @@ def fit_counts(
     """Fit a model to data that have a positive count, and for a two-part model also a zero.
 
     ``start`` is the same model fitted to other rows. A zero-inflated likelihood can have several
-    peaks, so other starts are tried too. ``also_from`` adds one: both parts' coefficients, then any
+    maxima, so other starts are tried. ``also_from`` adds one: both parts' coefficients, then any
     log theta.
     """
     dist, y, weights = get_args(CountDist).index(model.dist), data.y, data.weights

@@ -31,7 +31,7 @@ _DISTS = {"poisson": "Poisson", "negbin": "negative binomial", "geometric": "geo
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CountFit(RegressionFit):
+class CountFit(RegressionFit[pd.Series]):
     """A Poisson, negative binomial, zero-inflated or hurdle regression.
 
     A two-part model's coefficients are named ``count_x`` and ``zero_x``. Whatever concerns a theta
@@ -79,7 +79,7 @@ class CountFit(RegressionFit):
 
     @property
     def restart(self) -> dict[str, Any]:
-        """Return a finite point at the top, or on the way to its limit, for R to climb from."""
+        """Return a finite point at the maximum, or on the way to its limit, for R to start from."""
         fits = self.estimate.fits
         aliased = np.concatenate([design.aliased for design in self.frame.designs])
         finite = np.concatenate([part.finite for fit in fits for part in fit.parts])
@@ -96,7 +96,7 @@ class CountFit(RegressionFit):
 
     def predict(
         self, new: object = None, type: Prediction = "response", at: Sequence[int] | None = None
-    ) -> Any:
+    ) -> pd.Series | pd.DataFrame:
         """Predict for the fitted rows or for new data, as pscl does.
 
         ``response`` is the mean, and ``prob`` the probability of each count in ``at`` (by default

@@ -47,13 +47,13 @@ def chisq(
     if y is not None and p is not None:
         raise InputError("option 'p' is for a test of one column. Leave out either p or y.")
     observed, notes = count_table(data, [x] if y is None else [x, y], weights)
-    shares = _probabilities(p, observed.index)
+    proportions = _probabilities(p, observed.index)
     refuse_counts(data, {"x": x, "y": y, "p": p, "weights": weights})
     diagnoses: list[str] = []
     if y is None:
-        observed, title = observed[0].rename("count"), f"Chi-square test of the shares of {x}"
+        observed, title = observed[0].rename("count"), f"Chi-square test of the proportions of {x}"
         _refuse_single(observed.index)
-        test = _goodness_of_fit(observed.to_numpy(), shares)
+        test = _goodness_of_fit(observed.to_numpy(), proportions)
         expected = pd.Series(test.expected, observed.index, name="count")
     else:
         observed, diagnoses = _without_empty(observed)
@@ -106,15 +106,15 @@ def _probabilities(p: Sequence[float] | Mapping[str, float] | None, labels: pd.I
     named = isinstance(p, Mapping)
     if len(p) != len(labels) or (named and set(p) != set(labels)):
         raise InputError(f"option 'p' needs one probability for each of {quoted(labels)}.")
-    shares = np.array([p[each] for each in labels] if named else p, dtype=float)
-    if not ((shares > 0).all() and abs(shares.sum() - 1) < 1e-8):
+    proportions = np.array([p[each] for each in labels] if named else p, dtype=float)
+    if not ((proportions > 0).all() and abs(proportions.sum() - 1) < 1e-8):
         raise InputError(
-            f"the probabilities in 'p' must be positive and sum to 1, not to {shares.sum():g}."
+            f"the probabilities in 'p' must be positive and sum to 1, not to {proportions.sum():g}."
         )
-    return shares
+    return proportions
 
 
-def _goodness_of_fit(counts: Floats, shares: Floats) -> ChiSquare:
-    expected, df = counts.sum() * shares, len(counts) - 1
+def _goodness_of_fit(counts: Floats, proportions: Floats) -> ChiSquare:
+    expected, df = counts.sum() * proportions, len(counts) - 1
     statistic = float((np.square(counts - expected) / expected).sum())
     return ChiSquare(statistic, df, float(chdtrc(df, statistic)), expected, corrected=False)

@@ -42,7 +42,7 @@ def interval(lower: float, upper: float) -> pd.Series:
     return pd.Series(np.array([lower, upper], dtype=float), ENDS)
 
 
-def check_share(name: str, value: float) -> None:
+def check_proportion(name: str, value: float) -> None:
     """Refuse a level or a probability that is not strictly between 0 and 1."""
     if not 0 < value < 1:
         hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""

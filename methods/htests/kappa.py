@@ -14,7 +14,7 @@ from ..core.na import NA
 from ..core.numerics.wald import wald_margin
 from ..core.outcome import Level
 from ..core.result import Result
-from .inference import check_share, interval
+from .inference import check_proportion, interval
 from .tables import square_table
 
 
@@ -56,7 +56,7 @@ def kappa(
     weights: str | None = None,
 ) -> Kappa:
     """Measure the agreement of two ratings, as ``psych::cohen.kappa`` does."""
-    check_share("alpha", alpha)
+    check_proportion("alpha", alpha)
     if not 0 < w_exp < math.inf:
         raise InputError(f"option 'w_exp' is {w_exp:g}, but must be positive: 1 or 2, usually.")
     table, notes = square_table(data, x, y, weights, levels)
@@ -90,14 +90,16 @@ def kappa(
 
 def _agreement(counts: Floats, cost: Floats) -> tuple[float, float]:
     """Return kappa and its standard error, given the cost of each kind of disagreement."""
-    shares = counts / counts.sum()
-    rows, columns = shares.sum(axis=1), shares.sum(axis=0)
+    proportions = counts / counts.sum()
+    rows, columns = proportions.sum(axis=1), proportions.sum(axis=0)
     by_chance = float(rows @ cost @ columns)
     if not by_chance:
         return NA, NA
-    ratio = float((shares * cost).sum()) / by_chance
+    ratio = float((proportions * cost).sum()) / by_chance
     influence = (cost - ratio * np.add.outer(cost @ columns, rows @ cost)) / by_chance
-    variance = (shares * np.square(influence - (shares * influence).sum())).sum() / counts.sum()
+    variance = (
+        proportions * np.square(influence - (proportions * influence).sum())
+    ).sum() / counts.sum()
     return 1 - ratio, math.sqrt(variance) if variance > 1e-24 else 0.0
 
 

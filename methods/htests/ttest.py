@@ -11,7 +11,7 @@ from scipy.special import stdtr, stdtrit
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.method import method
-from .inference import Alternative, Significance, check_share, interval, tail_probability
+from .inference import Alternative, Significance, check_proportion, interval, tail_probability
 from .samples import Samples, check_mu, read_samples
 
 
@@ -43,7 +43,7 @@ def ttest(
     conf_level: float = 0.95,
 ) -> TTest:
     """Test a mean or a difference of means, as ``t.test`` does: Welch's test by default."""
-    check_share("conf_level", conf_level)
+    check_proportion("conf_level", conf_level)
     check_mu(mu)
     samples = read_samples(data, formula, x, y, paired)
     title, estimate, se, df = _estimate(samples, var_equal)
@@ -80,8 +80,8 @@ def mean_difference(first: Floats, second: Floats, var_equal: bool) -> tuple[flo
     if var_equal:
         return difference, math.sqrt(sum(squares) / (m + n - 2) * (1 / m + 1 / n)), m + n - 2.0
     parts = squares[0] / (m * (m - 1)), squares[1] / (n * (n - 1))
-    share = parts[0] / (sum(parts) or 1.0)
-    df = 1 / (share**2 / (m - 1) + (1 - share) ** 2 / (n - 1))
+    proportion = parts[0] / (sum(parts) or 1.0)
+    df = 1 / (proportion**2 / (m - 1) + (1 - proportion) ** 2 / (n - 1))
     return difference, math.sqrt(sum(parts)), float(df)
 
 

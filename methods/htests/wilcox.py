@@ -10,7 +10,7 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.method import method
 from ..core.na import NA
-from .inference import Alternative, Significance, check_share, interval
+from .inference import Alternative, Significance, check_proportion, interval
 from .rank_sums import RankSum, rank_sum, signed_rank
 from .samples import Samples, check_mu, read_samples
 from .shift import hodges_lehmann
@@ -53,7 +53,7 @@ def wilcox(
     Values that differ only by rounding error, as 3.5 - 3.4 and 2.1 - 2.0 do, are tied. R breaks
     such ties by default; ``digits_rank=inf`` does the same.
     """
-    check_share("conf_level", conf_level)
+    check_proportion("conf_level", conf_level)
     check_mu(mu)
     if digits_rank is not None and not digits_rank >= 1:
         raise InputError(f"option 'digits_rank' is {digits_rank:g}, but must be at least 1.")

@@ -15,7 +15,7 @@ from .model import EXACT, Model, starting_point
 from .occasion import Occasion
 from .responses import orientation
 
-# A value moves along a flat direction if that takes this share of its gradient.
+# A value moves along a flat direction if that takes this proportion of its gradient.
 _MOVES = 1e-4
 
 
@@ -34,33 +34,35 @@ class Estimates:
     diagnoses: list[str]
 
 
-def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
+def reported_estimates(occasion: Occasion, optimum: Maximum) -> Estimates:
     """Apply the delta method, which is exact at a maximum, and mark what the data leave open."""
     model, covariates = occasion.model, occasion.covariates
-    loglik, _, ((means, variances),) = evaluate(model, EXACT, top.estimate)
-    sign = orientation(top.estimate[model.slopes])
-    natural = natural_scale(model, top.estimate[None])
+    loglik, _, ((means, variances),) = evaluate(model, EXACT, optimum.estimate)
+    sign = orientation(optimum.estimate[model.slopes])
+    natural = natural_scale(model, optimum.estimate[None])
     natural[:, model.slopes] *= sign
     coef = sign * natural[:, model.coefs] @ covariates.to_effects.T
     values = np.append(item_parameters(model, natural, coef @ covariates.centre), coef)
-    jacobian = _jacobian(occasion, top.estimate, values, sign)
-    covariance = jacobian @ top.covariance @ jacobian.T
+    jacobian = _jacobian(occasion, optimum.estimate, values, sign)
+    covariance = jacobian @ optimum.covariance @ jacobian.T
     scores = sign * means + values[model.coefs] @ covariates.centre
     score_errors = np.sqrt(variances)
 
-    along = jacobian @ top.flat
+    along = jacobian @ optimum.flat
     is_open = np.linalg.norm(along, axis=1) > _MOVES * np.linalg.norm(jacobian, axis=1)
-    travel = top.flat.T @ (top.estimate - starting_point(model))
+    travel = optimum.flat.T @ (optimum.estimate - starting_point(model))
     limits = np.full(len(values), NA)
-    if escaping := _escaping(model, top.flat @ travel):
+    if escaping := _escaping(model, optimum.flat @ travel):
         limits = np.copysign(np.inf, along @ travel)
-        _mark_escaped(occasion, sign * (top.flat @ travel)[model.coefs], scores, score_errors)
+        _mark_escaped(occasion, sign * (optimum.flat @ travel)[model.coefs], scores, score_errors)
     elif is_open.any():
         scores[:], score_errors[:] = NA, NA
-    values = np.where(top.unbounded, np.copysign(np.inf, values), np.where(is_open, limits, values))
+    values = np.where(
+        optimum.unbounded, np.copysign(np.inf, values), np.where(is_open, limits, values)
+    )
     with np.errstate(invalid="ignore"):
         intercepts = with_na(-values[model.owner] * values[model.cuts])
-    unknown = is_open | top.unbounded
+    unknown = is_open | optimum.unbounded
     errors = np.where(unknown, NA, np.sqrt(np.abs(np.diag(covariance))))
     covariance[unknown], covariance[:, unknown] = NA, NA
 
@@ -70,10 +72,10 @@ def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
     )
     diagnoses = [
         f"The likelihood still rises at a discrimination of {STEEPEST:g}, so "
-        f"{listed(labels[top.unbounded])} is infinite: the answers follow the "
+        f"{listed(labels[optimum.unbounded])} is infinite: the answers follow the "
         "trait without error, as when an item is repeated. The other estimates are approximate. "
         "Drop the item, or use grm_bayes."
-    ] * bool(top.unbounded.any())
+    ] * bool(optimum.unbounded.any())
     cause = (
         "everyone in some group gave only the lowest answers, or only the highest. Merge the group"
         if escaping
@@ -83,11 +85,19 @@ def reported_estimates(occasion: Occasion, top: Maximum) -> Estimates:
         f"The data do not determine {listed(labels[is_open])}: {cause}, or use grm_bayes."
     ] * bool(is_open.any())
     diagnoses += ["The fit did not converge, so its estimates are not a maximum."] * (
-        not top.converged
+        not optimum.converged
     )
     table = pd.DataFrame(covariance, labels, labels)
     return Estimates(
-        values, errors, table, intercepts, scores, score_errors, loglik, top.converged, diagnoses
+        values,
+        errors,
+        table,
+        intercepts,
+        scores,
+        score_errors,
+        loglik,
+        optimum.converged,
+        diagnoses,
     )
 
 
@@ -109,7 +119,7 @@ def _jacobian(occasion: Occasion, free: Floats, values: Floats, sign: float) -> 
 
 
 def _escaping(model: Model, travelled: Floats) -> bool:
-    """Say whether the climb took some people's mean trait far out along a flat direction."""
+    """Say whether the search took some people's mean trait far out along a flat direction."""
     return bool(np.ptp(model.x @ travelled[model.coefs]) > 1.5)
 
 

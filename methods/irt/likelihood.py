@@ -165,15 +165,15 @@ def _integrate(
     value -= 0.5 * people * math.log(unshared)
     by_sd, by_correlation = 0.0, 0.0
     for person in range(people):
-        tops, product = (0.0, 0.0), 0.0
+        maxima, product = (0.0, 0.0), 0.0
         for time in range(times):
             start = starts[time] - means[time, person]
-            top = log_weights(tables[time], rows[time, person], start, precision, scratch, time)
-            tops = (tops[0], top) if time else (top, 0.0)
+            maximum = log_weights(tables[time], rows[time, person], start, precision, scratch, time)
+            maxima = (maxima[0], maximum) if time else (maximum, 0.0)
         for deep in (depth, _ALL_THE_WAY):
             spans = ((0, 0), (0, 0))
             for time in range(times):
-                span = weights(scratch, time, nodes, tops[time], deep)
+                span = weights(scratch, time, nodes, maxima[time], deep)
                 spans = (spans[0], span) if time else (span, span)
             for time in range(2 * (times - 1)):
                 coupling = correlation / unshared
@@ -181,7 +181,7 @@ def _integrate(
             mass = posterior_mass(scratch, times - 1, spans[1])
             if mass > _CONFLICT:
                 break
-        value += tops[0] + tops[1] + math.log(mass)
+        value += maxima[0] + maxima[1] + math.log(mass)
         squares, square = 0.0, 0.0
         for time in range(times):
             mean, square = add_expected_counts(

@@ -1,10 +1,11 @@
-"""Climb the likelihood or the posterior, and measure its curvature."""
+"""Maximise the likelihood or the posterior, and measure its curvature."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.arrays import Flags, Floats
+from ..core.numerics.optimise import Derivatives, maximise
 from .likelihood import evaluate
 from .model import EXACT, SAMPLING, Grid, Model, starting_point
 
@@ -29,7 +30,7 @@ class Maximum:
 
 
 def approach(model: Model) -> Floats:
-    """Return a point near the top, from gradients alone."""
+    """Return a point near the maximum, from gradients alone."""
     from scipy.optimize import minimize
 
     people = model.rows.shape[1]
@@ -40,14 +41,12 @@ def approach(model: Model) -> Floats:
         return min(-value / people, 1e6), -gradient / people
 
     start = starting_point(model)
-    limits = np.full(len(start), np.inf)
-    limits[model.slopes] = STEEPEST
     found = minimize(
         loss,
         start,
         jac=True,
         method="L-BFGS-B",
-        bounds=np.column_stack([-limits, limits]),
+        bounds=np.column_stack(_bounds(model, len(start))),
         options={"maxiter": 500, "ftol": 1e-11, "gtol": 2e-5},
     )
     return np.asarray(found.x)
@@ -71,49 +70,38 @@ def laplace_factor(model: Model, mode: Floats) -> Floats:
 
 
 def maximise_likelihood(model: Model) -> Maximum:
-    """Finish the climb by Newton's method, which keeps its Hessian while that serves."""
+    """Finish by Newton's method. A Hessian costs many gradients, so each serves several steps."""
     estimate = approach(model)
-    value, gradient, _ = evaluate(model, EXACT, estimate)
+    bounds = _bounds(model, len(estimate))
     hessian = information(model, estimate, SAMPLING, central=False)
-    is_slope = np.arange(len(estimate)) < model.slopes.stop
-    previous, converged = np.inf, False
-    for _ in range(100):
-        moving = ~(is_slope & (np.abs(estimate) >= STEEPEST))
-        curvature, axes = _principal_axes(hessian, moving)
-        uphill = axes.T @ gradient
-        step = uphill / np.maximum(np.abs(curvature), 1e-8)
-        gain = float(uphill @ step)
-        flat = np.abs(curvature) < _FLAT
-        if converged := gain < 1e-18 or (
-            gain < 1e-11 and (bool(flat.any()) or gain > previous / 2)
-        ):
+
+    def derivatives(free: Floats) -> Derivatives:
+        return *evaluate(model, EXACT, free)[:2], definite
+
+    for _ in range(50):
+        curvature, axes = np.linalg.eigh(hessian)
+        definite = axes * np.maximum(np.abs(curvature), 1e-8) @ axes.T
+        optimum = maximise(
+            derivatives, estimate, noise=3e-6, max_iterations=6, max_step=3.0, bounds=bounds
+        )
+        estimate = optimum.estimate
+        hessian = information(model, estimate, EXACT, central=True)
+        if optimum.converged:
             break
-        move = axes @ step * min(1.0, 3 / np.abs(step).max())
-        for _ in range(30):
-            trial = np.where(
-                is_slope, np.clip(estimate + move, -STEEPEST, STEEPEST), estimate + move
-            )
-            reached, slope, _ = evaluate(model, EXACT, trial)
-            if reached >= value - 1e-11 * abs(value):
-                break
-            move /= 2
-        else:
-            break
-        estimate, value, gradient = trial, reached, slope
-        if gain > previous / 30:
-            hessian = information(model, estimate, EXACT, central=True)
-        previous = gain
-    curvature, axes = _principal_axes(information(model, estimate, EXACT, central=True), moving)
+    moving = np.abs(estimate) < bounds[1]
+    curvature, axes = np.linalg.eigh(hessian[np.ix_(moving, moving)])
+    axes = np.eye(len(moving))[:, moving] @ axes
     curved = curvature > _FLAT
     return Maximum(
         estimate,
         axes[:, curved] / curvature[curved] @ axes[:, curved].T,
         axes[:, ~curved],
         ~moving,
-        bool(converged and curvature.min() > -_FLAT),
+        bool(optimum.converged and curvature.min() > -_FLAT),
     )
 
 
-def _principal_axes(hessian: Floats, moving: Flags) -> tuple[Floats, Floats]:
-    curvature, axes = np.linalg.eigh(hessian[np.ix_(moving, moving)])
-    return curvature, np.eye(len(moving))[:, moving] @ axes
+def _bounds(model: Model, size: int) -> tuple[Floats, Floats]:
+    limits = np.full(size, np.inf)
+    limits[model.slopes] = STEEPEST
+    return -limits, limits

@@ -122,7 +122,7 @@ def chosen_priors(priors: Mapping[str, float] | None) -> dict[str, float]:
 
 
 def starting_point(model: Model) -> Floats:
-    """Return moderate slopes, with cut points that give the observed share of each category."""
+    """Return moderate slopes, with cut points that give each category's observed proportion."""
     start = np.zeros(len(model.precision))
     start[model.slopes] = np.log(1.3) if model.bayesian else 1.3 * model.direction
     counts = np.bincount(model.rows.ravel())

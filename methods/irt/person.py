@@ -43,21 +43,23 @@ def log_weights(
         store(scratch, LOG_WEIGHT + time, node, weight)
         highest = at_least(highest, weight)
     store(scratch, WEIGHT + time, 0, highest)
-    top = -math.inf
+    maximum = -math.inf
     for lane in range(WIDTH):
-        top = max(top, scratch[WEIGHT + time, lane])
-    return top
+        maximum = max(maximum, scratch[WEIGHT + time, lane])
+    return maximum
 
 
 @routine
-def weights(scratch: Floats, time: int, nodes: int, top: float, depth: float) -> tuple[int, int]:
-    """Exponentiate the log-weights within ``depth`` of the top, and return where they lie."""
+def weights(
+    scratch: Floats, time: int, nodes: int, maximum: float, depth: float
+) -> tuple[int, int]:
+    """Exponentiate the log-weights within ``depth`` of the highest, and return where they lie."""
     low, high = nodes, 0
     for node in range(0, nodes, WIDTH):
-        if any_lane(load(scratch, LOG_WEIGHT + time, node) > top - depth):
+        if any_lane(load(scratch, LOG_WEIGHT + time, node) > maximum - depth):
             low, high = min(low, node), node + WIDTH
     for node in range(low, high, WIDTH):
-        weight = exp(load(scratch, LOG_WEIGHT + time, node) - top)[0]
+        weight = exp(load(scratch, LOG_WEIGHT + time, node) - maximum)[0]
         store(scratch, WEIGHT + time, node, weight)
         store(scratch, POSTERIOR + time, node, weight)
     return low, high
@@ -111,9 +113,9 @@ def add_expected_counts(
     counts: Floats, rows: Any, scratch: Floats, time: int, span: tuple[int, int], mass: float
 ) -> tuple[float, float]:
     """Spread the person's answers over the nodes. Return the posterior means of z and z²."""
-    mean, square, share = splat(0.0), splat(0.0), 1 / mass
+    mean, square, per_mass = splat(0.0), splat(0.0), 1 / mass
     for node in range(span[0], span[1], WIDTH):
-        weight = load(scratch, POSTERIOR + time, node) * share
+        weight = load(scratch, POSTERIOR + time, node) * per_mass
         deviate = load(scratch, DEVIATE + time, node)
         mean += weight * deviate
         square += weight * deviate * deviate

@@ -22,8 +22,8 @@ from .model import SAMPLING, Grid, Model
 
 _ACCEPTANCE = 0.9
 _LONGEST_STEP = 0.9
-_SHORT_STEP, _SHORT_SHARE = 0.35, 0.15
-_MOST_LEAPS = 100
+_SHORT_STEP, _SHORT_PROPORTION = 0.35, 0.15
+_MOST_LEAPFROG_STEPS = 100
 _DIVERGENT = 1000.0
 _ANSWERS_PER_TASK = 10_000_000
 
@@ -199,13 +199,13 @@ def _transitions(
         momentum = momenta[move]
         # Far out in a long tail only a short step is accepted. A varied time avoids closed orbits.
         stride = step * (
-            _SHORT_STEP if uniforms[move, 0] < _SHORT_SHARE else 0.7 + uniforms[move, 0] / 2
+            _SHORT_STEP if uniforms[move, 0] < _SHORT_PROPORTION else 0.7 + uniforms[move, 0] / 2
         )
-        leaps = min(int((1.3 + uniforms[move, 1]) / stride + 0.5), _MOST_LEAPS)
+        leapfrog_steps = min(int((1.3 + uniforms[move, 1]) / stride + 0.5), _MOST_LEAPFROG_STEPS)
         cos, sin = math.cos(stride), math.sin(stride)
         energy, reached = _kinetic(momentum) - value, value
         _copy(state, trial)
-        for _ in range(leaps):
+        for _ in range(leapfrog_steps):
             for at in range(len(position)):
                 pushed = momentum[at] + stride / 2 * force[at]
                 momentum[at] = cos * pushed - sin * position[at]

@@ -68,8 +68,8 @@ def cluster_stability(
     starts = [draw_starts(points, k, 1, stream)[0] for _ in range(nstart)]
     best = best_from(points, starts, "Hartigan-Wong", ITER_MAX)
 
-    share = max(runs_per_task(points, k) // runs, 1)
-    counts = [min(share, bootstraps - done) for done in range(0, bootstraps, share)]
+    per_task = max(runs_per_task(points, k) // runs, 1)
+    counts = [min(per_task, bootstraps - done) for done in range(0, bootstraps, per_task)]
     tasks = (
         (points, best.labels, list(_resamples(points, k, runs, multipleboot, stream, count)))
         for count in counts

@@ -18,6 +18,7 @@ from ..core.parallel import map_tasks
 from ..core.result import Result
 from ..core.rtypes.columns import numeric_columns
 from ..core.rtypes.frame import as_frame
+from .clusters.distances import padded
 from .clusters.hartigan_wong import ITERATION_LIMIT, TRANSFER_LIMIT
 from .clusters.points import complete_points, constant_columns, require_at_least
 from .clusters.search import (
@@ -27,7 +28,6 @@ from .clusters.search import (
     best_of,
     distinct_rows,
     draw_starts,
-    laid_out,
     run_from,
     runs_per_task,
 )
@@ -91,13 +91,15 @@ def kmeans(
     check_work(frame, k, nstart if start is None else 1, "Use fewer clusters or a smaller nstart.")
     # R finds a single cluster by MacQueen's algorithm, whichever is asked for.
     algorithm = "MacQueen" if k == 1 else algorithm
-    points, limit = laid_out(frame.to_numpy(), algorithm), min(int(iter_max), 2**31)
+    points, limit = padded(frame.to_numpy()), min(int(iter_max), 2**31)
     if start is None:
-        starts, share = draw_starts(points, k, nstart, RStream(seed)), runs_per_task(points, k)
-        tasks = [(points, starts[i : i + share], algorithm, limit) for i in range(0, nstart, share)]
+        starts, per_task = draw_starts(points, k, nstart, RStream(seed)), runs_per_task(points, k)
+        tasks = [
+            (points, starts[i : i + per_task], algorithm, limit) for i in range(0, nstart, per_task)
+        ]
         best = best_of(points, map_tasks(best_from, tasks, jobs=jobs if tasks[1:] else 1))
     else:
-        best = run_from(points, laid_out(start, algorithm), algorithm, limit)
+        best = run_from(points, padded(start), algorithm, limit)
     return Clusters(**cluster_fields(frame, best), diagnoses=run_diagnoses(frame, best))
 
 

@@ -54,7 +54,7 @@ class Retention(Result):
         return pd.DataFrame(
             {
                 "eigenvalue": self.values,
-                "cumulative share": self.values.cumsum() / len(self.values),
+                "cumulative proportion": self.values.cumsum() / len(self.values),
                 "predicted": self.predicted,
                 "simulated": self.simulated,
             }

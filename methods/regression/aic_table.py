@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
 from ..core.method import Model, method
+from ..core.regression import RegressionFit
 from ..core.result import Result
 from .comparable import fit_on_common_rows
 
@@ -32,7 +33,7 @@ class AicTable(Result):
     weight: pd.Series
     support: pd.Series
     best: str
-    fits: Mapping[str, Any]
+    fits: Mapping[str, Result]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -46,7 +47,7 @@ class AicTable(Result):
         """The points from which R can confirm each maximum."""
         return {
             "models": {
-                name: getattr(fit, "restart", None) or {"coef": fit.coef}
+                name: getattr(fit, "restart", None) or {"coef": cast(RegressionFit, fit).coef}
                 for name, fit in self.fits.items()
             }
         }

@@ -13,7 +13,7 @@ from scipy.special import stdtr, stdtrit
 
 from ..core.errors import InputError, quoted
 from ..core.na import NA, with_na
-from ..core.regression import RegressionFit, interval_labels, spread_aliased
+from ..core.regression import RegressionFit, Table, interval_labels, spread_aliased
 from ..core.rtypes.frame import as_frame
 from .glm import GlmEstimate
 from .profile_likelihood import profile_intervals
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class GlmFit(RegressionFit):
+class GlmFit(RegressionFit[pd.Series]):
     """Estimates and intervals. Profile intervals are computed when first asked for."""
 
     estimate: GlmEstimate
@@ -35,7 +35,7 @@ class GlmFit(RegressionFit):
         return len(self.fitted)
 
     @cached_property
-    def p(self) -> Any:
+    def p(self) -> pd.Series:
         if self.estimate.model.family != "gaussian":
             return super().p
         tails = 2 * stdtr(self._residual_df, -np.abs(self.z.to_numpy()))
@@ -166,7 +166,7 @@ def fit_fields(estimate: GlmEstimate, notes: Sequence[str] | None = None) -> dic
 def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
     """Say why a fit has no ordinary maximum, if it has none."""
     model, fit = estimate.model, estimate.fit
-    if fit.at_wall:
+    if fit.at_bound:
         return ("The log link has pushed a probability to 1, where standard errors do not apply.",)
     if not fit.separated:
         return () if fit.converged else ("The fit did not converge, so its numbers are not final.",)
@@ -186,6 +186,6 @@ def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
     )
 
 
-def _exponential(values: Any) -> Any:
+def _exponential(values: Table) -> Table:
     with np.errstate(over="ignore"):
         return type(values)(with_na(np.exp(values)), *values.axes)

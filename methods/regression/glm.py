@@ -24,7 +24,7 @@ from ..core.rtypes.columns import numeric_columns
 
 Family = Literal["gaussian", "binomial", "poisson"]
 ConcaveLink = Literal["logit", "probit", "cloglog"]
-"""The links whose likelihood has one peak, which methods that refit many times rely on."""
+"""The links whose likelihood has one maximum, which methods that refit many times rely on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ class LeastSquares:
     coef: Floats
     squares: float
     residual_df: int
-    separated = at_wall = False
+    separated = at_bound = False
     converged = True
 
     @classmethod
@@ -203,7 +203,7 @@ def read_glm(
     notes, diagnoses = frame.notes + response.notes, response.diagnoses
     return replace(
         model,
-        y=response.share,
+        y=response.proportion,
         weights=prior,
         trials=response.trials,
         notes=notes,

@@ -32,7 +32,7 @@ class Calibration(Significance):
         return super().tables() | {"Risk groups": self.groups}
 
     def figures(self) -> dict[str, Figure]:
-        from ..roc.plots import calibration
+        from .plots import calibration
 
         return {"Calibration": calibration(self.groups)}
 
@@ -67,8 +67,8 @@ def calibrate(estimate: GlmEstimate, bins: int = 10) -> Calibration:
         diagnoses = (f"The model gives only {len(sizes)} risk group(s), and the test needs 3.",)
     elif not diagnoses:
         squares = np.square(observed - expected), np.square(sizes - observed - spared)
-        shares = squares / np.maximum([expected, spared], 1e-300)
-        statistic, df = float(shares.sum()), len(sizes) - 2
+        contributions = squares / np.maximum([expected, spared], 1e-300)
+        statistic, df = float(contributions.sum()), len(sizes) - 2
         p = float(chdtrc(df, statistic))
         if len(sizes) < bins:
             diagnoses = (

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class MultinomFit(RegressionFit):
+class MultinomFit(RegressionFit[pd.DataFrame]):
     """``coef`` has a row for each class but the first, and ``fitted`` a column for every class."""
 
     design: Design
@@ -64,17 +64,17 @@ class MultinomFit(RegressionFit):
         """Return the likeliest class (the first, in a tie), or each class's probability."""
         if type not in ("class", "probs"):
             raise InputError(f"type is {type!r}, but must be 'class' or 'probs'.")
-        shares = self.fitted
+        probs = self.fitted
         if new is not None:
             matrix, offset = self.design.for_data(new)
             cells = self.softmax.probabilities(matrix[:, ~self.design.aliased], offset)
-            shares = pd.DataFrame(
-                np.where(np.isnan(cells), NA, cells), as_frame(new).index, shares.columns
+            probs = pd.DataFrame(
+                np.where(np.isnan(cells), NA, cells), as_frame(new).index, probs.columns
             )
         if type == "probs":
-            return shares
-        codes = np.where(shares.isna().any(axis=1), -1, shares.to_numpy().argmax(axis=1))
-        return pd.Series(pd.Categorical.from_codes(codes, shares.columns), shares.index)
+            return probs
+        codes = np.where(probs.isna().any(axis=1), -1, probs.to_numpy().argmax(axis=1))
+        return pd.Series(pd.Categorical.from_codes(codes, probs.columns), probs.index)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = super().tables()

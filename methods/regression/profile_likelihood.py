@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from ..core.arrays import Floats
 from ..core.likelihood.links import LINKS
-from ..core.likelihood.newton import EXACT, climb
+from ..core.likelihood.newton import EXACT, maximise
 from ..core.likelihood.problem import (
     BINARY,
     NO_COLUMNS,
@@ -50,14 +50,14 @@ def _profile(
     size = span.columns.shape[1]
     likelihood = Model(BINARY, LINKS.index(model.link), POISSON, np.arange(size), NO_COLUMNS)
     work, slope = make_workspace(size), np.zeros(size)
-    top = climb(rows, likelihood, work, np.zeros(size), EXACT)[0]
+    maximum = maximise(rows, likelihood, work, np.zeros(size), EXACT)[0]
 
     def root_deviance(error: float, errors: float) -> float:
         rows.fields[ZERO_OFFSET, : len(eta)] = eta + errors * error * own
         coordinates = slope * (errors * error)
-        value, converged = climb(rows, likelihood, work, coordinates, EXACT)
+        value, converged = maximise(rows, likelihood, work, coordinates, EXACT)
         slope[:] = coordinates / (errors * error)
-        return math.sqrt(max(2 * unit * (top - value), 0.0)) if converged else math.nan
+        return math.sqrt(max(2 * unit * (maximum - value), 0.0)) if converged else math.nan
 
     return root_deviance
 

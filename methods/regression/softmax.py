@@ -57,17 +57,18 @@ def fit_softmax(choices: Choices) -> Softmax:
     rivals = choices.classes - 1
     to_coef = np.kron(np.eye(rivals), span.transform).astype(float)
     likelihood = _Likelihood(choices, np.ascontiguousarray(span.columns.T))
-    # The model without predictors, or what comes closest, is a step nearer than equal shares.
+    # The model without predictors, or what comes closest, is a step nearer than zeros.
     totals = np.bincount(choices.chosen, choices.weights)
     begin = np.outer(np.log(totals[1:] / totals[0]), span.columns.mean(axis=0)).ravel()
-    top = maximise(likelihood.derivatives, begin, tolerance=1e-6)
+    optimum = maximise(likelihood.derivatives, begin, tolerance=1e-6)
     # Only a direction with next to no curvature can lead off to infinity.
     flat = (
-        top.estimate.size and np.linalg.eigvalsh(top.information)[0] < 1e-6 * choices.weights.mean()
+        optimum.estimate.size
+        and np.linalg.eigvalsh(optimum.information)[0] < 1e-6 * choices.weights.mean()
     )
     basis, separation = np.eye(len(begin)), None
     if flat:
-        separation, likelihood = _separate(choices, likelihood, top.estimate, to_coef)
+        separation, likelihood = _separate(choices, likelihood, optimum.estimate, to_coef)
     if separation:
         basis = np.linalg.qr(np.linalg.lstsq(to_coef, separation.determined_basis)[0])[0]
 
@@ -75,12 +76,16 @@ def fit_softmax(choices: Choices) -> Softmax:
         value, gradient, information = likelihood.derivatives(basis @ point)
         return value, gradient @ basis, basis.T @ information @ basis
 
-    top = maximise(along_basis, np.zeros(basis.shape[1]) if separation else top.estimate)
+    optimum = maximise(along_basis, np.zeros(basis.shape[1]) if separation else optimum.estimate)
     to_coef = to_coef @ basis
-    covariance = to_coef @ np.linalg.pinv(top.information, rcond=1e-15, hermitian=True) @ to_coef.T
+    covariance = (
+        to_coef @ np.linalg.pinv(optimum.information, rcond=1e-15, hermitian=True) @ to_coef.T
+    )
     if separation:
         covariance[separation.undetermined] = covariance[:, separation.undetermined] = NA
-    return Softmax(to_coef @ top.estimate, covariance, top.value, top.converged, separation)
+    return Softmax(
+        to_coef @ optimum.estimate, covariance, optimum.value, optimum.converged, separation
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +104,8 @@ class _Likelihood:
         if self.excluded is not None:
             predictors[self.excluded[:, rows]] = -np.inf
         own = predictors.take(chosen * len(chosen) + np.arange(len(chosen)))
-        shares, log_total = _normalised(predictors)
-        return shares, own - log_total
+        probs, log_total = _normalised(predictors)
+        return probs, own - log_total
 
     def derivatives(self, coef: Floats) -> Derivatives:
         choices, rivals, width = self.choices, self.choices.classes - 1, len(self.columns)
@@ -109,13 +114,13 @@ class _Likelihood:
         # Blocks keep the temporary arrays in the cache.
         for rows in row_blocks(len(choices.chosen), 4 * (width + rivals)):
             columns, weights = self.columns[:, rows], choices.weights[rows]
-            shares, pointwise = self.probabilities(coef, rows)
+            probs, pointwise = self.probabilities(coef, rows)
             observed = choices.chosen[rows] == np.arange(1, choices.classes)[:, None]
             value += float(pointwise @ weights)
-            gradient += ((observed - shares[1:]) * weights) @ columns.T
-            for a, own in enumerate(shares[1:] * weights):
+            gradient += ((observed - probs[1:]) * weights) @ columns.T
+            for a, own in enumerate(probs[1:] * weights):
                 for b in range(a + 1):
-                    block = (columns * (own * ((a == b) - shares[b + 1]))) @ columns.T
+                    block = (columns * (own * ((a == b) - probs[b + 1]))) @ columns.T
                     information[a, :, b] += block
                     information[b, :, a] = information[a, :, b]
         return value, gradient.ravel(), information.reshape(gradient.size, gradient.size)
@@ -148,7 +153,7 @@ def _predictors(coef: Floats, rivals: int, columns: Floats, offset: Floats | Non
 
 def _normalised(predictors: Floats) -> tuple[Floats, Floats]:
     highest = predictors.max(axis=0)
-    shares = np.exp(predictors - highest)
-    total = shares.sum(axis=0)
-    shares /= total
-    return shares, highest + np.log(total)
+    probs = np.exp(predictors - highest)
+    total = probs.sum(axis=0)
+    probs /= total
+    return probs, highest + np.log(total)

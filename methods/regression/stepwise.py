@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.likelihood.links import LINKS
-from ..core.likelihood.newton import EXACT, climb
+from ..core.likelihood.newton import EXACT, maximise
 from ..core.likelihood.problem import BINARY, NO_COLUMNS, POISSON, Model, make_rows, make_workspace
 from ..core.numerics.span import whiten
 from .glm import Glm
@@ -99,7 +99,7 @@ def _measure(model: Glm, terms: Sequence[int]) -> Measure:
 
 
 def _quick_measure(model: Glm) -> Callable[[Sequence[int]], Measure]:
-    """Lay out a binary model's rows once for all fits, since that takes longer than a climb."""
+    """Lay out a binary model's rows once for all fits, since that takes longer than a fit."""
     n, unit, link = len(model.y), float(model.weights.mean()), LINKS.index(model.link)
     rows = make_rows(BINARY, model.matrix, model.y, model.weights / unit, model.offset)
     work = lru_cache(maxsize=2)(make_workspace)
@@ -110,7 +110,7 @@ def _quick_measure(model: Glm) -> Callable[[Sequence[int]], Measure]:
         size = basis.shape[1]
         rows.columns[:size, :n] = basis.T
         likelihood = Model(BINARY, link, POISSON, np.arange(size), NO_COLUMNS)
-        value, converged = climb(rows, likelihood, work(size), np.zeros(size), EXACT)
+        value, converged = maximise(rows, likelihood, work(size), np.zeros(size), EXACT)
         if not converged or np.abs(work(size).step[:size]).max() > _STILL_MOVING:
             return _measure(model, terms)
         return len(columns), -2 * unit * value, unit * value

@@ -93,12 +93,12 @@ class Curve:
 
     @cached_property
     def auc(self) -> float:
-        """The share of pairs of a case and a control that are in the right order; a tie is half."""
+        """The proportion of pairs of a case and a control in the right order; a tie is half."""
         below = self.true_negatives[:-1] + self.control_counts / 2
         return float(self.case_counts @ below / self.true_positives[0] / self.true_negatives[-1])
 
     def placements(self) -> Floats:
-        """Return the share of the other class with which each row is in the right order."""
+        """Return the proportion of the other class with which each row is in the right order."""
         below = (self.true_negatives[:-1] + self.control_counts / 2) / self.true_negatives[-1]
         above = (self.true_positives[1:] + self.case_counts / 2) / self.true_positives[0]
         return np.where(self.cases, below[self.level_of_row], above[self.level_of_row])

@@ -4,7 +4,7 @@ import math
 
 from ..core.arrays import Flags, Floats, Ints
 from ..core.likelihood.lanes import kernel, routine
-from ..core.likelihood.newton import EXACT, climb
+from ..core.likelihood.newton import EXACT, maximise
 from ..core.likelihood.problem import (
     BINARY,
     POISSON,
@@ -50,7 +50,7 @@ def refit_without_each(
         whole, fold = estimates[0, :size], estimates[1, :size]
         for j in range(size):
             whole[j] = 0.0
-        value, converged = climb(rows, model, work, whole, EXACT)
+        value, converged = maximise(rows, model, work, whole, EXACT)
         for i in range(n):
             converged &= abs(_predictor(rows, work.step, size, i)) < _STILL_MOVING
         outcome[subset] = SEPARATED if value > _PERFECT else SETTLED if converged else DOUBTFUL
@@ -59,7 +59,7 @@ def refit_without_each(
             for j in range(size):
                 fold[j] = whole[j]
             rows.fields[WEIGHT, i] = 0.0
-            value, converged = climb(rows, model, work, fold, EXACT)
+            value, converged = maximise(rows, model, work, fold, EXACT)
             rows.fields[WEIGHT, i] = 1.0
             if value > _PERFECT:
                 eta[subset, k] = -math.inf if rows.fields[RESPONSE, i] else math.inf

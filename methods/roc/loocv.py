@@ -12,7 +12,7 @@ from ..core.arrays import Floats
 from ..core.method import method
 from ..core.na import NA, with_na
 from ..core.result import Result
-from ..htests.inference import check_share
+from ..htests.inference import check_proportion
 from ..htests.ties import merge_ties
 from ..regression.glm import ConcaveLink, Glm, read_classifier
 from .curve import Confusion, Curve
@@ -62,7 +62,7 @@ def loocv(
     jobs: int | None = None,
 ) -> Validation:
     """Predict each row from a binomial model of the others. Above ``threshold`` is a case."""
-    check_share("threshold", threshold)
+    check_proportion("threshold", threshold)
     model = read_classifier(formula, data, link)
     check_work(model, "Validate on a sample of the rows, or use fewer terms.")
     eta, cases = held_out(model, jobs=jobs), model.y > 0

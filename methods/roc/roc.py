@@ -12,7 +12,7 @@ from ..core.errors import listed
 from ..core.method import method
 from ..core.outcome import Level
 from ..core.result import Result
-from ..htests.inference import check_share
+from ..htests.inference import check_proportion
 from .curve import BestMethod, Curve, Direction, auc_interval
 from .scores import read_scores
 
@@ -67,7 +67,7 @@ def roc(
     best_method: BestMethod = "youden",
 ) -> Roc:
     """Trace the ROC curve of ``class ~ score``, as pROC's ``roc``, ``ci.auc`` and ``coords`` do."""
-    check_share("conf_level", conf_level)
+    check_proportion("conf_level", conf_level)
     scores = read_scores(formula, data, levels, count=1)
     ((name, values),) = scores.values.items()
     curve = Curve.of(scores.cases, values, direction)

@@ -14,7 +14,13 @@ from ..core.method import method
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin
 from ..core.outcome import Level
-from ..htests.inference import Alternative, Significance, check_share, interval, tail_probability
+from ..htests.inference import (
+    Alternative,
+    Significance,
+    check_proportion,
+    interval,
+    tail_probability,
+)
 from .curve import Curve, Direction, delong_variance
 from .scores import read_scores
 
@@ -56,7 +62,7 @@ def roc_test(
     conf_level: float = 0.95,
 ) -> RocTest:
     """Compare the two scores of ``class ~ first + second``, as ``pROC::roc.test`` does."""
-    check_share("conf_level", conf_level)
+    check_proportion("conf_level", conf_level)
     scores = read_scores(formula, data, levels, count=2)
     curves = {name: Curve.of(scores.cases, each, direction) for name, each in scores.values.items()}
     first, second = curves.values()

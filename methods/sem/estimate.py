@@ -100,7 +100,7 @@ def derivatives(groups: Sequence[Group], estimate: Floats, *, observed: bool) ->
 
 
 def estimate_model(groups: Sequence[Group]) -> Solution:
-    """Climb from the principal axes, and from other starts if that leaves room for doubt."""
+    """Maximise from the principal axes, and from other starts if that leaves room for doubt."""
     # Complete data with the same moments lead close to the full-information estimates, cheaply.
     complete = [
         Group(group.parameters, group.variables, CompleteSample.like(group.sample))
@@ -128,12 +128,12 @@ def _highest_maximum(best: Solution, complete: Sequence[Group]) -> Solution:
 
     A factor that joins two sets of indicators has a maximum at each, so it is started at the other.
     """
-    height = derivatives(complete, best.estimate, observed=False)[0]
-    if not len(best.estimate) or _fits(complete, height, len(best.estimate)):
+    best_loglik = derivatives(complete, best.estimate, observed=False)[0]
+    if not len(best.estimate) or _fits(complete, best_loglik, len(best.estimate)):
         return best
-    margin, tried = 1e-6 + 1e-12 * abs(height), [height]
+    margin, tried = 1e-6 + 1e-12 * abs(best_loglik), [best_loglik]
     improving: list[str] = []
-    # A fixed marker cannot change sign, so a climb that needs it to would run to infinity.
+    # A fixed marker cannot change sign, so a search that needs it to would run to infinity.
     freed = without_markers(complete)
     allowed = max(int(_RIVAL_WORK / len(best.estimate) ** 3), 1)
     for turned, rng in islice(_rivals(complete, improving), allowed):
@@ -141,14 +141,14 @@ def _highest_maximum(best: Solution, complete: Sequence[Group]) -> Solution:
             start = starting_values(freed or complete, rng, turned)
         except InputError:
             continue
-        top = _approach(freed or complete, start, iterations=40)[1]
-        if top.value <= height + margin:
+        optimum = _approach(freed or complete, start, iterations=40)[1]
+        if optimum.value <= best_loglik + margin:
             continue
-        if top.converged and len(turned) == 1:
+        if optimum.converged and len(turned) == 1:
             improving += turned
-        if all(abs(top.value - each) > margin for each in tried):
-            tried.append(top.value)
-            start = with_markers(complete, freed, top.estimate) if freed else top.estimate
+        if all(abs(optimum.value - each) > margin for each in tried):
+            tried.append(optimum.value)
+            start = with_markers(complete, freed, optimum.estimate) if freed else optimum.estimate
             rival, _ = _solve(best.groups, complete, start, iterations=150)
             best = rival if rival.converged and rival.loglik > best.loglik + margin else best
     return best
@@ -188,8 +188,10 @@ def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
     The maximum often lies beyond infinity: a marker has the other sign, or a variance is negative.
     """
     if freed := without_markers(groups):
-        top = _climb(freed, starting_values(freed), observed=False, tolerance=1e-3, iterations=80)
-        yield with_markers(groups, freed, top.estimate)
+        optimum = _maximise(
+            freed, starting_values(freed), observed=False, tolerance=1e-3, iterations=80
+        )
+        yield with_markers(groups, freed, optimum.estimate)
     yield _beyond_infinity(groups, runaway)
     rng = np.random.default_rng(0)
     for _ in range(_SCATTERED_STARTS):
@@ -199,9 +201,9 @@ def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
     factors = list(groups[0].variables.indicators) * _NEGATIVE_STARTS
     for factor in factors[: min(allowed, _MOST_NEGATIVE)]:
         start = starting_values(freed or groups, rng, negative=factor)
-        top = _approach(freed or groups, start, iterations=40)[1]
-        if top.converged:
-            yield with_markers(groups, freed, top.estimate) if freed else top.estimate
+        optimum = _approach(freed or groups, start, iterations=40)[1]
+        if optimum.converged:
+            yield with_markers(groups, freed, optimum.estimate) if freed else optimum.estimate
 
 
 def _beyond_infinity(groups: Sequence[Group], runaway: Floats) -> Floats:
@@ -231,17 +233,19 @@ def _solve(
     groups: Sequence[Group], complete: Sequence[Group], start: Floats, iterations: int
 ) -> tuple[Solution, float]:
     """Return the solution, and the log-likelihood that was reached even if it is no maximum."""
-    rough, top = _approach(complete, start, iterations)
+    rough, optimum = _approach(complete, start, iterations)
     if not isinstance(groups[0].sample, CompleteSample):
-        near = top if top.converged else rough
-        top = _climb(groups, near.estimate, observed=True, tolerance=1e-6, iterations=iterations)
+        near = optimum if optimum.converged else rough
+        optimum = _maximise(
+            groups, near.estimate, observed=True, tolerance=1e-6, iterations=iterations
+        )
     # From within 1e-6 standard errors, one more step reaches full precision.
-    last_step = ascent_step(top.gradient, top.information) if top.converged else 0.0
-    estimate = top.estimate + last_step
+    last_step = ascent_step(optimum.gradient, optimum.information) if optimum.converged else 0.0
+    estimate = optimum.estimate + last_step
     loglik, _, information = derivatives(groups, estimate, observed=False)
     expected = Inverse.of(information)
     flat = expected.flat.shape[1]
-    converged = top.converged and np.isfinite(loglik) and _curves_down(top.information)
+    converged = optimum.converged and np.isfinite(loglik) and _curves_down(optimum.information)
     if converged and flat:
         # A direction that is flat here but not elsewhere is one along which estimates run off.
         elsewhere = _generic_information(complete, start)
@@ -249,15 +253,17 @@ def _solve(
     implied = [group.implied(estimate) for group in groups]
     return Solution(
         groups, estimate, implied, loglik if converged else NA, bool(converged), expected
-    ), top.value
+    ), optimum.value
 
 
 def _approach(groups: Sequence[Group], start: Floats, iterations: int) -> tuple[Optimum, Optimum]:
     """Return where Fisher scoring ends, which is safer from afar, and then Newton's method."""
     n = sum(group.sample.n for group in groups)
-    rough = _climb(groups, start, observed=False, tolerance=0.05 * np.sqrt(n), iterations=25)
-    top = _climb(groups, rough.estimate, observed=True, tolerance=1e-6, iterations=iterations)
-    return rough, top
+    rough = _maximise(groups, start, observed=False, tolerance=0.05 * np.sqrt(n), iterations=25)
+    optimum = _maximise(
+        groups, rough.estimate, observed=True, tolerance=1e-6, iterations=iterations
+    )
+    return rough, optimum
 
 
 def _generic_information(groups: Sequence[Group], start: Floats) -> Floats:
@@ -268,7 +274,7 @@ def _generic_information(groups: Sequence[Group], start: Floats) -> Floats:
     return derivatives(groups, start + jitter, observed=False)[2]
 
 
-def _climb(
+def _maximise(
     groups: Sequence[Group], start: Floats, *, observed: bool, tolerance: float, iterations: int
 ) -> Optimum:
     return maximise(

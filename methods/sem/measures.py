@@ -87,8 +87,10 @@ def fit_measures(
                 [CompleteSample.like(s) for s in samples],
                 complete_data_traces(solution, robust=traces is not None),
             )
-            top = _loglik(complete, [each.saturated for each in complete])
-            statistics = [_statistic(top, _loglik(complete, at)) for at in (fitted, independent)]
+            saturated = _loglik(complete, [each.saturated for each in complete])
+            statistics = [
+                _statistic(saturated, _loglik(complete, at)) for at in (fitted, independent)
+            ]
             robust = (
                 _Test(statistics[0], df).with_trace(traces.model) if df else _Test(0, 0),
                 _Test(statistics[1], baseline_df).with_trace(traces.baseline),

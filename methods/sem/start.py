@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from .structure import COVARIANCE, Group
 from .table import Key
 
-# A second axis with this share of the first's variance can lead to another maximum.
+# A second axis with this proportion of the first's variance can lead to another maximum.
 _STRONG = 0.15
 
 
@@ -63,8 +63,10 @@ def _negate(guess: dict[Key, float], factor: str, indicators: Sequence[str]) -> 
 
 def divided_factors(groups: Sequence[Group]) -> list[str]:
     """Return the factors whose indicators have a strong second axis, the strongest first."""
-    shares = _guesses(groups, None, ())[1]
-    return sorted((name for name in shares if shares[name] > _STRONG), key=lambda f: -shares[f])
+    strengths = _guesses(groups, None, ())[1]
+    return sorted(
+        (name for name in strengths if strengths[name] > _STRONG), key=lambda f: -strengths[f]
+    )
 
 
 def _guesses(
@@ -82,11 +84,11 @@ def _guesses(
     uses = Counter(name for names in variables.indicators.values() for name in names)
     explained = dict.fromkeys(variables.names, 0.0)
     guess: dict[Key, float] = {}
-    shares = {}
+    strengths = {}
     for factor, names in variables.indicators.items():
         weights = np.array([composite[name] for name in names])
         correlation = weights @ cov @ weights.T
-        axis, shares[factor] = _principal_axis(correlation, second=factor in turned)
+        axis, strengths[factor] = _principal_axis(correlation, second=factor in turned)
         loadings = axis / np.sqrt([uses[name] for name in names])
         if rng is not None:
             loadings = np.clip(loadings * rng.uniform(0.2, 1.8, len(names)), -0.9, 0.9)
@@ -103,14 +105,14 @@ def _guesses(
         for name, loading in zip(names, loadings, strict=True):
             guess[factor, "=~", name] = loading * sd[name] / sd[factor]
             explained[name] += loading**2
-    for name, share in explained.items():
-        guess[name, "~~", name] = max(1 - share, 0.2) * sd[name] ** 2
+    for name, proportion in explained.items():
+        guess[name, "~~", name] = max(1 - proportion, 0.2) * sd[name] ** 2
     outer = [name for name in variables.latent if not uses[name]]
     for one in outer:
         for other in set(outer) - {one}:
             correlation = composite[one] @ cov @ composite[other]
             guess[one, "~~", other] = correlation * sd[one] * sd[other] / 2
-    return guess, shares
+    return guess, strengths
 
 
 def _principal_axis(correlation: Floats, *, second: bool) -> tuple[Floats, float]:

@@ -9,7 +9,7 @@ from .risk_sets import RiskSets
 
 
 def concordance(sets: RiskSets, linear: Floats, cluster: Ints | None) -> tuple[float, float]:
-    """Return the share of pairs in which the row with the higher risk has the event first.
+    """Return the proportion of pairs in which the row with the higher risk has the event first.
 
     A pair is an event and a row of its stratum that outlives it. Equal risks count a half.
     """
@@ -26,11 +26,11 @@ def concordance(sets: RiskSets, linear: Floats, cluster: Ints | None) -> tuple[f
     total = sets.weights @ pairs
     if not len(rows):
         return NA, NA
-    share = sets.weights @ agreeing / total
+    proportion = sets.weights @ agreeing / total
     # Each pair has been counted for both its rows.
-    influence = 2 * sets.weights * (agreeing - share * pairs) / total
+    influence = 2 * sets.weights * (agreeing - proportion * pairs) / total
     summed = influence if cluster is None else np.bincount(cluster, influence)
-    return float(share), float(np.linalg.norm(summed))
+    return float(proportion), float(np.linalg.norm(summed))
 
 
 _ENTER, _LEAVE, _EVENT = 1, -1, 0

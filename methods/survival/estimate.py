@@ -13,7 +13,7 @@ from .intervals import least_over_runs
 from .likelihood import Hazards, Ties
 from .risk_sets import RiskSets
 
-# survival's toler.chol: a column with less than this share of its information left is aliased.
+# survival's toler.chol: a column with less than this fraction of its information left is aliased.
 _ALIASED = float(np.finfo(float).eps ** 0.75)
 
 
@@ -55,7 +55,7 @@ class Estimate:
     """The columns whose coefficients are infinite, or NA because nothing then determines them."""
     converged: bool
 
-    def hazard_shares(self, stratum: Ints) -> Floats | float:
+    def hazard_fractions(self, stratum: Ints) -> Floats | float:
         """Return the multiple of each event's hazard that remains, given the original strata.
 
         In a limit, exact ties can join events of several levels. The highest takes all the hazard.
@@ -70,7 +70,7 @@ class Estimate:
 
 
 def estimate_coefficients(problem: Problem) -> Estimate:
-    """Climb from zero. Where the climb has no end, pass to the limit and fit what remains."""
+    """Maximise from zero. If that has no end, pass to the limit and fit what remains."""
     size = problem.x.shape[1]
     loglik, gradient, information = problem.derivatives(np.zeros(size))
     aliased, _ = _aliased(information, problem.sets.event_weight.sum())
@@ -78,21 +78,21 @@ def estimate_coefficients(problem: Problem) -> Estimate:
     if aliased.any():
         problem = replace(problem, x=np.ascontiguousarray(problem.x[:, kept]))
     null = loglik, gradient[kept], information[np.ix_(kept, kept)]
-    top = maximise(
+    optimum = maximise(
         lambda coef: problem.derivatives(coef) if coef.any() else null,
         np.zeros(len(kept)),
         tolerance=1e-6 * np.sqrt(problem.sets.weights.mean()),
         max_iterations=60,
     )
-    step = ascent_step(top.gradient, top.information)
+    step = ascent_step(optimum.gradient, optimum.information)
     # Towards infinity each step moves the linear predictor by one or more, however small its gain.
-    if top.converged and np.ptp(problem.x @ step) < 0.01:
-        coef = top.estimate + step
+    if optimum.converged and np.ptp(problem.x @ step) < 0.01:
+        coef = optimum.estimate + step
         loglik, _, information = problem.derivatives(coef)
         return Estimate(problem, kept, coef, information, loglik, null, aliased, {}, True)
     # Where one column orders the events, the others' finite parts would blur its ties.
-    alone = np.diag(np.sign(top.estimate))[np.argsort(-np.abs(top.estimate))[:5]]
-    for direction in step, *alone, top.estimate:
+    alone = np.diag(np.sign(optimum.estimate))[np.argsort(-np.abs(optimum.estimate))[:5]]
+    for direction in step, *alone, optimum.estimate:
         level = _monotone_levels(problem, direction)
         if level is None:
             continue

@@ -59,12 +59,12 @@ def _subsets(x: Floats, linear: Floats, rows: Ints, size: int) -> tuple[float, F
         for k in range(min(seen + 1, size), 0, -1):
             holding = total[k - 1] + linear[row]
             total[k] = np.logaddexp(total[k], holding)
-            share = np.exp(holding - total[k])
+            proportion = np.exp(holding - total[k])
             for a in range(width):
                 gap[a] = mean[k - 1, a] + x[row, a] - mean[k, a]
-                mean[k, a] += share * gap[a]
+                mean[k, a] += proportion * gap[a]
             for a in range(width):
                 for b in range(width):
-                    between = (1 - share) * gap[a] * gap[b]
-                    cov[k, a, b] += share * (cov[k - 1, a, b] - cov[k, a, b] + between)
+                    between = (1 - proportion) * gap[a] * gap[b]
+                    cov[k, a, b] += proportion * (cov[k - 1, a, b] - cov[k, a, b] + between)
     return total[size], mean[size], cov[size]

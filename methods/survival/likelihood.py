@@ -24,9 +24,9 @@ class Hazards:
         self.risk = np.exp(linear - self.shift)
         self.weighted = sets.weights * self.risk
         events, time = sets.events, sets.event_time
-        self.share = sets.efron_shares() if efron else np.ones(len(events))
+        self.fraction = sets.efron_fractions() if efron else np.ones(len(events))
         self.at_risk = sets.among_survivors(self.weighted)[time]
-        self.at_risk += self.share * sets.among_events(self.weighted[events])[time]
+        self.at_risk += self.fraction * sets.among_events(self.weighted[events])[time]
         self.weight = (sets.event_weight / sets.tied)[time]
         self.hazard = self.weight / self.at_risk
         own = sets.weights[events] @ (linear[events] - self.shift)
@@ -37,7 +37,7 @@ class Hazards:
         """For each event, the risk-weighted mean of the covariates among those at risk."""
         sets, events, time = self.sets, self.sets.events, self.sets.event_time
         means = sets.among_events(self.weighted[events, None] * self.x[events])[time]
-        means *= self.share[:, None]
+        means *= self.fraction[:, None]
         means += sets.among_survivors(self.weighted, self.x)[time]
         return np.asarray(means / self.at_risk[:, None])
 
@@ -45,7 +45,7 @@ class Hazards:
         """For each row, sum values given for each event over the events that it is at risk of."""
         sets = self.sets
         sums = sets.while_surviving(sets.among_events(values))
-        sums[sets.events] += sets.among_events((values.T * self.share).T)[sets.event_time]
+        sums[sets.events] += sets.among_events((values.T * self.fraction).T)[sets.event_time]
         return sums
 
     def gradient(self, by_event: Floats | float = 1.0) -> Floats:

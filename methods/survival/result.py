@@ -43,7 +43,7 @@ class Predictor:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CoxFit(RegressionFit):
+class CoxFit(RegressionFit[pd.Series]):
     """``fitted`` is the linear predictor. ``se`` and ``vcov`` are robust if the errors are."""
 
     n_events: int
@@ -86,8 +86,8 @@ class CoxFit(RegressionFit):
         """The martingale residuals."""
         if not self._estimate.converged:
             return pd.Series(NA, self.fitted.index)
-        shares = self._estimate.hazard_shares(self._stratum)
-        return pd.Series(self._hazards.martingale_residuals(shares), self.fitted.index)
+        fractions = self._estimate.hazard_fractions(self._stratum)
+        return pd.Series(self._hazards.martingale_residuals(fractions), self.fitted.index)
 
     @cached_property
     def zph(self) -> pd.DataFrame | None:

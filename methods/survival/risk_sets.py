@@ -89,7 +89,7 @@ class RiskSets:
         )
         return sums.reshape(len(sums), *values.shape[1:])[self._run]
 
-    def efron_shares(self) -> Floats:
-        """For each event, the share of its tied events that Efron's method still counts at risk."""
+    def efron_fractions(self) -> Floats:
+        """For each event, the fraction of its ties that Efron's method still counts at risk."""
         before = np.arange(len(self.events)) - (np.cumsum(self.tied) - self.tied)[self.event_time]
         return 1 - before / self.tied[self.event_time]

@@ -7,7 +7,7 @@ from ..core import limits
 from ..core.errors import InputError
 from ..core.method import method
 from ..core.na import NA
-from ..htests.inference import check_share
+from ..htests.inference import check_proportion
 from ..regression.fit import GlmFit, fit_fields
 from ..regression.glm import Glm, on_complete_rows, read_classifier
 from ..regression.hosmer_lemeshow import calibrate
@@ -126,8 +126,8 @@ def select_by_roc(
 
 def _check_options(screen: float, normality: float, k: float, top: int) -> None:
     if screen != 1:
-        check_share("screen", screen)
-    check_share("normality", normality)
+        check_proportion("screen", screen)
+    check_proportion("normality", normality)
     check_penalty(k)
     if top < 1:
         raise InputError(f"option 'top' is {top}, but must be at least 1.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
@@ -43,8 +43,7 @@ class Representations(AicTable):
     @property
     def fit(self) -> MultinomFit:
         """The best representation's model."""
-        best: MultinomFit = self.fits[self.best]
-        return best
+        return cast(MultinomFit, self.fits[self.best])
 
     def tables(self) -> dict[str, pd.DataFrame]:
         summary = self.means.map("{:.2f}".format) + self.sds.map(" ({:.2f})".format)

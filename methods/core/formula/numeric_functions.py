@@ -101,8 +101,8 @@ def _quantile(call: Arguments) -> Numbers:
     # Hyndman and Fan's type 7. numpy's rounds differently, which moves values across a cut.
     place = 1 + (len(values) - 1) * probs
     low, high = values[np.floor(place).astype(int) - 1], values[np.ceil(place).astype(int) - 1]
-    share = place - np.floor(place)
-    return Numbers(np.where(low == high, low, (1 - share) * low + share * high))
+    fraction = place - np.floor(place)
+    return Numbers(np.where(low == high, low, (1 - fraction) * low + fraction * high))
 
 
 def _seq(call: Arguments) -> Numbers:

@@ -25,9 +25,9 @@ class Polynomials:
         for k in range(degree):
             raised = (points - centre) * basis[k]
             for _ in range(2):
-                shares = basis[: k + 1] @ raised
-                raised -= shares @ basis[: k + 1]
-                recurrence[: k + 1, k] += shares
+                projections = basis[: k + 1] @ raised
+                raised -= projections @ basis[: k + 1]
+                recurrence[: k + 1, k] += projections
             recurrence[k + 1, k] = np.linalg.norm(raised)
             basis[k + 1] = raised / recurrence[k + 1, k]
         return cls(centre, constant, recurrence)
@@ -35,7 +35,7 @@ class Polynomials:
     def at(self, points: Floats) -> Floats:
         """Return one row for each point and one column for each degree."""
         basis = np.full((len(self.recurrence), len(points)), self.constant)
-        for k, shares in enumerate(self.recurrence.T):
-            raised = (points - self.centre) * basis[k] - shares[: k + 1] @ basis[: k + 1]
-            basis[k + 1] = raised / shares[k + 1]
+        for k, projections in enumerate(self.recurrence.T):
+            raised = (points - self.centre) * basis[k] - projections[: k + 1] @ basis[: k + 1]
+            basis[k + 1] = raised / projections[k + 1]
         return basis[1:].T

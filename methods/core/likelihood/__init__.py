@@ -1,7 +1,7 @@
 """The compiled likelihoods of binary and count regressions, and their fitter.
 
 ``fit`` is the door from Python. Compiled callers build their input with ``problem`` and call
-``newton.climb``. Below these, ``sums`` adds up the terms that ``families`` and ``links`` give for
+``newton.maximise``. Below them, ``sums`` adds the terms that ``families`` and ``links`` give for
 each row, several rows at a time (``lanes``, ``elementary``).
 
 numba's cache does not notice an edit to a function in another file. After changing anything here,

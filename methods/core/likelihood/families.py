@@ -71,22 +71,22 @@ def _density(
     per_size, per_total = 1.0 / size, 1.0 / (mean + theta)
     log_ratio = log((mean + theta) * per_size, excess * per_size)
     log_ratio += at_least(eta - _LOG_MEAN_LIMIT, 0.0)
-    share = mean * per_total
+    proportion = mean * per_total
     pull = theta * per_total * excess
     theta_score = pull - theta * log_ratio
     value = linear - size * log_ratio
     if any_lane(y > _HUGE_COUNT):
         # Those two terms nearly cancel, so at the price of a logarithm they are taken together.
         per_count = 1.0 / at_least(y, 1.0)
-        log_share = log(share * size * per_count, pull * per_count)
-        value = y * (log_share + at_most(eta + _LOG_MEAN_LIMIT, 0.0)) - theta * log_ratio
+        log_proportion = log(proportion * size * per_count, pull * per_count)
+        value = y * (log_proportion + at_most(eta + _LOG_MEAN_LIMIT, 0.0)) - theta * log_ratio
     return Terms(
         value,
         -pull,
-        share * (theta * per_total) * size,
+        proportion * (theta * per_total) * size,
         theta_score,
         -theta_score - pull * pull * per_size,
-        pull * share,
+        pull * proportion,
     )
 
 
@@ -176,8 +176,8 @@ def dispersion_terms(levels: Floats, theta: float) -> tuple[float, float, float]
         y, weight = load(levels, 0, i), load(levels, 1, i)
         size = y + theta
         remainder, slope, curvature = stirling_remainder(size)
-        half_share = 0.5 * y / size
+        half_proportion = 0.5 * y / size
         value += weight * (remainder - 0.5 * log(size / theta, y / theta))
-        score += weight * (half_share + theta * slope)
-        information += weight * theta * (half_share / size - slope - theta * curvature)
+        score += weight * (half_proportion + theta * slope)
+        information += weight * theta * (half_proportion / size - slope - theta * curvature)
     return total(value), total(score), total(information)

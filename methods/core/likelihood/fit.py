@@ -14,7 +14,7 @@ from ..arrays import Flags, Floats
 from ..na import NA
 from ..numerics.separation import Separation
 from ..numerics.span import whiten
-from .limits import Likelihood, Predictor, Summit, reach_limit
+from .limits import Likelihood, Optimum, Predictor, reach_limit
 from .links import LINKS, Link, probability
 from .newton import STAY, flat_start
 from .problem import BINARY, CENSORED, INFLATED, LOG, NEGBIN, POISSON, TRUNCATED
@@ -33,34 +33,34 @@ class Part:
 class LikelihoodFit:
     """A likelihood at its maximum, or at the limit where it has its supremum."""
 
-    summit: Summit
+    optimum: Optimum
     unit: float
-    """The mean weight, which the summit's weights were divided by."""
+    """The mean weight, which the optimum's weights were divided by."""
     estimates_theta: bool
 
     @property
     def loglik(self) -> float:
         """The log-likelihood; for proportions, without their binomial coefficients."""
-        return self.unit * self.summit.value
+        return self.unit * self.optimum.value
 
     @property
     def converged(self) -> bool:
         """Whether the likelihood settled."""
-        return self.summit.converged
+        return self.optimum.converged
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
         """The linear predictors."""
-        likelihood = self.summit.likelihood
+        likelihood = self.optimum.likelihood
         return tuple(
-            Part(part.span.transform @ self.summit.estimate[where], part.separation)
+            Part(part.span.transform @ self.optimum.estimate[where], part.separation)
             for part, where in zip(likelihood.predictors, likelihood.slices, strict=True)
         )
 
     @property
     def parameters(self) -> Floats:
-        """A finite point at or near the top: all the coefficients, then any estimated log theta."""
-        log_theta = [math.log(min(self.summit.theta, 1e8))] if self.estimates_theta else []
+        """A finite point at or near the maximum: the coefficients, then any estimated log theta."""
+        log_theta = [math.log(min(self.optimum.theta, 1e8))] if self.estimates_theta else []
         return np.concatenate([*(part.finite for part in self.parts), log_theta])
 
     @property
@@ -69,16 +69,16 @@ class LikelihoodFit:
         return any(part.separation for part in self.parts)
 
     @cached_property
-    def at_wall(self) -> bool:
+    def at_bound(self) -> bool:
         """Whether a log link has pushed a probability up to 1."""
-        likelihood = self.summit.likelihood
+        likelihood = self.optimum.likelihood
         gated = likelihood.family in (BINARY, INFLATED) and likelihood.link == LOG
-        return gated and bool((self.summit.eta(-1)[likelihood.depends_on(-1)] > -1e-7).any())
+        return gated and bool((self.optimum.eta(-1)[likelihood.depends_on(-1)] > -1e-7).any())
 
     @cached_property
     def theta_vanishes(self) -> bool:
         """Whether theta runs to 0, which takes the intercept with it."""
-        family, theta = self.summit.likelihood.family, self.summit.theta
+        family, theta = self.optimum.likelihood.family, self.optimum.theta
         if family == CENSORED:
             # This limit is approached so fast that the likelihood is flat long before it.
             return theta < 0.1 and (not self.converged or bool(self._directions[1].size))
@@ -87,20 +87,20 @@ class LikelihoodFit:
     @property
     def flat(self) -> bool:
         """Whether the likelihood is level along a ridge that no separation explains."""
-        likelihood = self.summit.likelihood
+        likelihood = self.optimum.likelihood
         curved = likelihood.dist == NEGBIN or likelihood.family == INFLATED
         return curved and not self.theta_vanishes and bool(self._directions[1].size)
 
     @property
     def unidentified(self) -> bool:
         """Whether the data leave some parameter open, apart from any limit."""
-        predictors = self.summit.likelihood.predictors
+        predictors = self.optimum.likelihood.predictors
         return any(part.span.unidentified.any() for part in predictors) or self.flat
 
     @property
     def interior(self) -> bool:
         """Whether this is an ordinary maximum, and so a sound start for another fit."""
-        limit = self.separated or self.theta_vanishes or self.at_wall
+        limit = self.separated or self.theta_vanishes or self.at_bound
         return self.converged and not limit and not (self.estimates_theta and self.theta > 1e4)
 
     @property
@@ -108,8 +108,8 @@ class LikelihoodFit:
         """Theta: 0 or inf at a limit, NA if it is left open, and inf for a Poisson count."""
         if self.theta_vanishes:
             return 0.0
-        has_own = self.summit.likelihood.dist == NEGBIN
-        return NA if has_own and self._undetermined[-1] else self.summit.theta
+        has_own = self.optimum.likelihood.dist == NEGBIN
+        return NA if has_own and self._undetermined[-1] else self.optimum.theta
 
     @cached_property
     def coef(self) -> Floats:
@@ -138,15 +138,15 @@ class LikelihoodFit:
 
     def se_log_theta(self, *, conditional: bool = False) -> float:
         """Return log theta's standard error; ``conditional`` holds the coefficients fixed."""
-        if self.summit.likelihood.dist != NEGBIN or self._undetermined[-1]:
+        if self.optimum.likelihood.dist != NEGBIN or self._undetermined[-1]:
             return NA
         if conditional:
-            return 1 / math.sqrt(self.unit * _information(self.summit)[-1, -1])
+            return 1 / math.sqrt(self.unit * _information(self.optimum)[-1, -1])
         return math.sqrt(self._covariance(False)[-1, -1])
 
     def _covariance(self, expected: bool) -> Floats:
-        likelihood, basis = self.summit.likelihood, self._directions[0]
-        information = _information(self._at_its_mean() if expected else self.summit)
+        likelihood, basis = self.optimum.likelihood, self._directions[0]
+        information = _information(self._at_its_mean() if expected else self.optimum)
         if expected and likelihood.dist == NEGBIN:
             information[-1], information[:, -1], information[-1, -1] = 0.0, 0.0, 1.0
         transforms = [part.span.transform for part in likelihood.predictors]
@@ -155,20 +155,20 @@ class LikelihoodFit:
         scale = 1 / np.sqrt(np.abs(inner.diagonal()) + 1e-300)
         inverse = np.linalg.pinv(inner * np.outer(scale, scale), rcond=1e-15, hermitian=True)
         covariance = (transform * scale) @ inverse @ (transform * scale).T
-        unknown = self._undetermined | self.at_wall | (covariance.diagonal() <= 0)
+        unknown = self._undetermined | self.at_bound | (covariance.diagonal() <= 0)
         covariance[unknown], covariance[:, unknown] = NA, NA
         return covariance
 
-    def _at_its_mean(self) -> Summit:
+    def _at_its_mean(self) -> Optimum:
         # The observed information is linear in y, so at y = E(y) it is the expected information.
-        likelihood, eta = self.summit.likelihood, self.summit.eta(0)
+        likelihood, eta = self.optimum.likelihood, self.optimum.eta(0)
         binary = likelihood.family == BINARY
         mean = probability(LINKS[likelihood.link], eta) if binary else np.exp(np.minimum(eta, 280))
-        return replace(likelihood, y=mean).climb(self.summit.estimate, STAY)
+        return replace(likelihood, y=mean).maximise(self.optimum.estimate, STAY)
 
     @cached_property
     def _splits(self) -> list[tuple[Floats, Floats]]:
-        likelihood = self.summit.likelihood
+        likelihood = self.optimum.likelihood
         return [
             part.span.split(likelihood.depends_on(k) & (part.sides == 0))
             for k, part in enumerate(likelihood.predictors)
@@ -177,8 +177,8 @@ class LikelihoodFit:
     @cached_property
     def _directions(self) -> tuple[Floats, Floats]:
         """Bases for the directions with information, and for level ridges among the finite ones."""
-        likelihood = self.summit.likelihood
-        basis = np.eye(len(self.summit.estimate))
+        likelihood = self.optimum.likelihood
+        basis = np.eye(len(self.optimum.estimate))
         if self.separated:
             own = np.eye(int(likelihood.dist == NEGBIN))
             basis = block_diag(*(moved for moved, _ in self._splits), own)
@@ -186,17 +186,17 @@ class LikelihoodFit:
             return basis[:, :-1], basis[:, :0]
         if likelihood.dist != NEGBIN and likelihood.family != INFLATED:
             return basis, basis[:, :0]
-        summit = self.summit
-        curvature, directions = _principal_curvatures(summit, basis)
+        optimum = self.optimum
+        curvature, directions = _principal_curvatures(optimum, basis)
         steep = curvature > 1e-4
-        if summit.converged and not (steep.all() or self.at_wall):
-            # A climb ends just beside a bent ridge, and there the likelihood curves along it by an
-            # amount that rounding decides. So step straight across, onto the crest.
+        if optimum.converged and not (steep.all() or self.at_bound):
+            # A fit ends just beside a bent ridge, and there the likelihood curves along it by an
+            # amount that rounding decides. So step straight across, onto the ridge.
             across = directions[:, steep]
-            step = across @ (summit.gradient[: len(across)] @ across / curvature[steep])
-            crest = likelihood.climb(summit.estimate + step, STAY)
-            curvature, directions = _principal_curvatures(crest, basis)
-        level = curvature < (-1.0 if self.at_wall else 1e-9)
+            step = across @ (optimum.gradient[: len(across)] @ across / curvature[steep])
+            on_ridge = likelihood.maximise(optimum.estimate + step, STAY)
+            curvature, directions = _principal_curvatures(on_ridge, basis)
+        level = curvature < (-1.0 if self.at_bound else 1e-9)
         if not level.any():
             return basis, basis[:, :0]
         return directions[:, ~level], np.linalg.qr(directions[:, level])[0]
@@ -204,7 +204,7 @@ class LikelihoodFit:
     @cached_property
     def _undetermined(self) -> Flags:
         """Marks the coefficients, and then log theta if there is one, that have no finite value."""
-        likelihood, ridges = self.summit.likelihood, self._directions[1]
+        likelihood, ridges = self.optimum.likelihood, self._directions[1]
         # A ridge is found from second derivatives, which are less exact than the model matrix.
         ridges = np.where(np.abs(ridges) > 1e-5, ridges, 0.0)
         marks = [
@@ -222,7 +222,7 @@ class LikelihoodFit:
         return np.concatenate(marks)
 
     def _signs(self, part: int) -> Floats:
-        likelihood = self.summit.likelihood
+        likelihood = self.optimum.likelihood
         predictor = likelihood.predictors[part]
         signs = np.zeros(predictor.matrix.shape[1])
         if likelihood.family == TRUNCATED and self.theta_vanishes:
@@ -252,7 +252,7 @@ def fit_likelihood(
 
     There is one matrix, and for ``INFLATED`` a second for its zero part. ``start`` is a fit of the
     same columns to other rows; it is not used if it diverged. ``explore`` returns a start of the
-    caller's own. Given both, the higher summit wins.
+    caller's own. Given both, the higher optimum wins.
     """
     y = np.asarray(y, dtype=np.float64)
     weights = np.ones(len(y)) if weights is None else np.asarray(weights, dtype=np.float64)
@@ -273,24 +273,24 @@ def fit_likelihood(
     starts = [] if explore is None else [explore(likelihood)]
     if start is not None and start.interior:
         starts.append(likelihood.coordinates(start.parameters))
-    summits = [likelihood.climb(each) for each in starts]
-    if not any(summit.converged for summit in summits):
+    optima = [likelihood.maximise(each) for each in starts]
+    if not any(optimum.converged for optimum in optima):
         flat = np.empty(likelihood.slices[-1].stop + (dist == NEGBIN))
         flat_start(likelihood.rows, likelihood.model, flat)
-        summits.append(likelihood.climb(flat))
-    best = max(summits, key=lambda summit: summit.value)
+        optima.append(likelihood.maximise(flat))
+    best = max(optima, key=lambda optimum: optimum.value)
     return LikelihoodFit(reach_limit(best), unit, dist == NEGBIN)
 
 
-def _information(summit: Summit) -> Floats:
-    size = len(summit.estimate)
-    upper = np.triu(summit.upper_information[:size, :size])
+def _information(optimum: Optimum) -> Floats:
+    size = len(optimum.estimate)
+    upper = np.triu(optimum.upper_information[:size, :size])
     return upper + np.triu(upper, 1).T
 
 
-def _principal_curvatures(summit: Summit, basis: Floats) -> tuple[Floats, Floats]:
+def _principal_curvatures(optimum: Optimum, basis: Floats) -> tuple[Floats, Floats]:
     """Return the eigenvalues of the information scaled to a unit diagonal, and their directions."""
-    information = basis.T @ _information(summit) @ basis
+    information = basis.T @ _information(optimum) @ basis
     scale = 1 / np.sqrt(np.abs(information.diagonal()) + 1e-12)
     curvature, directions = np.linalg.eigh(information * np.outer(scale, scale))
     return curvature, basis @ (scale[:, None] * directions)

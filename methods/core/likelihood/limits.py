@@ -1,4 +1,4 @@
-"""Climb a likelihood, and if its supremum is at infinity, move to that limit exactly."""
+"""Maximise a likelihood, and if its supremum is at infinity, move to that limit exactly."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..arrays import Flags, Floats
 from ..numerics.separation import Separation, find_separation
 from ..numerics.span import Span
 from .links import LINKS, probability
-from .newton import EXACT, climb
+from .newton import EXACT, maximise
 from .problem import (
     BINARY,
     CENSORED,
@@ -103,16 +103,16 @@ class Likelihood:
             else np.ones(len(self.y), bool)
         )
 
-    def climb(self, start: Floats, tolerance: float = EXACT) -> Summit:
-        """Return the top that is uphill from a start."""
+    def maximise(self, start: Floats, tolerance: float = EXACT) -> Optimum:
+        """Return the local maximum that is uphill from a start."""
         estimate, work = start.copy(), make_workspace(len(start))
-        value, converged = climb(self.rows, self.model, work, estimate, tolerance)
-        return Summit(self, estimate, value, converged, work.kept_gradient, work.kept_information)
+        value, converged = maximise(self.rows, self.model, work, estimate, tolerance)
+        return Optimum(self, estimate, value, converged, work.kept_gradient, work.kept_information)
 
 
 @dataclass(frozen=True, eq=False)
-class Summit:
-    """Where a climb ended."""
+class Optimum:
+    """Where a maximisation ended."""
 
     likelihood: Likelihood
     estimate: Floats
@@ -136,29 +136,29 @@ class Summit:
         return predictor.span.columns @ coordinates + predictor.offset
 
 
-def reach_limit(summit: Summit) -> Summit:
-    """Return the summit, or a limit beyond it whose likelihood is no lower."""
-    # The wall that bounds a log link gives way a little.
-    slack = (1e-6 if summit.likelihood.link == LOG else 1e-9) + 1e-13 * abs(summit.value)
-    for likelihood, start in _limits_in_sight(summit):
-        limit = likelihood.climb(start)
-        if limit.value >= summit.value - slack:
+def reach_limit(optimum: Optimum) -> Optimum:
+    """Return the optimum, or a limit beyond it whose likelihood is no lower."""
+    # The penalty that bounds a log link gives way a little.
+    slack = (1e-6 if optimum.likelihood.link == LOG else 1e-9) + 1e-13 * abs(optimum.value)
+    for likelihood, start in _limits_in_sight(optimum):
+        limit = likelihood.maximise(start)
+        if limit.value >= optimum.value - slack:
             return reach_limit(limit)
-    return summit
+    return optimum
 
 
-def _limits_in_sight(summit: Summit) -> Iterator[tuple[Likelihood, Floats]]:
-    now = summit.likelihood
-    if now.dist == NEGBIN and summit.theta > 1e4:
-        yield replace(now, dist=POISSON), summit.estimate[:-1]
-    # A mixture can peak close to a limit without reaching it, so a stricter test follows.
+def _limits_in_sight(optimum: Optimum) -> Iterator[tuple[Likelihood, Floats]]:
+    now = optimum.likelihood
+    if now.dist == NEGBIN and optimum.theta > 1e4:
+        yield replace(now, dist=POISSON), optimum.estimate[:-1]
+    # A mixture can have a maximum close to a limit without reaching it, so a stricter test follows.
     for near in (1e-3, 1e-7) if now.family == INFLATED else (1e-3,):
         for k, part in enumerate(now.predictors):
             live = now.depends_on(k)
-            sides = np.where(part.sides != 0, part.sides, _nearly_infinite(summit, k, near))
+            sides = np.where(part.sides != 0, part.sides, _nearly_infinite(optimum, k, near))
             if not (live & (sides != part.sides)).any():
                 continue
-            hint = part.span.transform @ summit.estimate[now.slices[k]]
+            hint = part.span.transform @ optimum.estimate[now.slices[k]]
             separation = find_separation(part.matrix[live], sides[live], hint)
             if separation is None:
                 continue
@@ -167,12 +167,12 @@ def _limits_in_sight(summit: Summit) -> Iterator[tuple[Likelihood, Floats]]:
             if (pushed & (part.sides == 0)).any():
                 parts = list(now.predictors)
                 parts[k] = replace(part, sides=sides * pushed, separation=separation)
-                yield replace(now, predictors=tuple(parts)), summit.estimate
+                yield replace(now, predictors=tuple(parts)), optimum.estimate
 
 
-def _nearly_infinite(summit: Summit, part: int, near: float) -> Floats:
+def _nearly_infinite(optimum: Optimum, part: int, near: float) -> Floats:
     """Return 1 or -1 for rows that are within ``near`` of their likelihood at that infinity."""
-    now, eta, theta = summit.likelihood, summit.eta(part), summit.theta
+    now, eta, theta = optimum.likelihood, optimum.eta(part), optimum.theta
     y, family = now.y, now.family
     if family == BINARY or part:
         p = probability(LINKS[now.link], eta)

@@ -17,8 +17,8 @@ LINKS: tuple[Link, ...] = get_args(Link)
 
 _FAR = 1e30
 _LOG_ROOT_2_PI = 0.5 * math.log(2 * math.pi)
-# The log link allows no predictor above 0. A steep wall there lets Newton's method slide along it.
-_WALL, _EDGE = 1e9, 1e-7
+# The log link allows no predictor above 0. Newton's method slides along a steep penalty there.
+_PENALTY, _EDGE = 1e9, 1e-7
 
 
 def probability(link: Link, eta: Floats, *, complement: bool = False) -> Floats:
@@ -89,7 +89,11 @@ def tabulate(link: int, scratch: Floats, predictor: int, table: int, length: int
             p, q = (log_p, odds, odds * (odds + rate - 1)), (-rate, -rate, rate)
         else:
             over = max(eta, 0.0)
-            p = (eta - _WALL * over * over / 2, 1 - _WALL * over, _WALL if over > 0 else 0.0)
+            p = (
+                eta - _PENALTY * over * over / 2,
+                1 - _PENALTY * over,
+                _PENALTY if over > 0 else 0.0,
+            )
             q = _log_complement(eta)
         for k in range(3):
             scratch[table + k, i] = p[k]

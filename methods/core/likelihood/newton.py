@@ -11,7 +11,7 @@ EXACT = 1e-11
 """Estimates to full precision, with ``work.information`` taken at them."""
 ROUGH = 5e-7
 """The log-likelihood alone, to about this error."""
-SKETCH = 2.0
+PILOT = 2.0
 """A start for another fit. It stops long before a coefficient can diverge."""
 STAY = math.inf
 """No step at all: the log-likelihood and the information at the start."""
@@ -22,7 +22,7 @@ _RIDGE = 1e-14
 
 
 @kernel
-def climb(
+def maximise(
     rows: Rows, model: Model, work: Workspace, estimate: Floats, tolerance: float
 ) -> tuple[float, bool]:
     """Move ``estimate`` uphill until less than ``tolerance`` remains to be gained.
@@ -72,7 +72,7 @@ def climb(
         promised, confined = (slope + shift * length * length) / 2, shift > 0
         if not math.isfinite(promised):
             return value, False
-        # Where the surface curves upwards, a small slope is no sign of a top.
+        # Where the surface curves upwards, a small slope is no sign of a maximum.
         enough = min(tolerance, 1e-10) if confined else tolerance
         closing_in = not (exact or confined) and promised < 0.03 * before
         if closing_in and iteration:

@@ -68,7 +68,7 @@ class Workspace(NamedTuple):
     step: Floats
     spare: Floats
     primed: Flags
-    """One flag. If set, the next climb begins with ``kept_information`` and its ``factor``."""
+    """One flag. If set, the next fit begins with ``kept_information`` and its ``factor``."""
 
 
 def make_rows(
@@ -97,9 +97,9 @@ def make_rows(
     levels, saturated, log_rate = padded(2, 0), 0.0, 0.0
     if not binary:
         levels, saturated = _levels(y[positive], weight[positive])
-        top = 0.0 if offset is None else offset.max()
-        exposure = weight.sum() if offset is None else weight @ np.exp(offset - top)
-        log_rate = float(np.log((weight @ y + 1e-300) / (exposure + 1e-300)) - top)
+        highest = 0.0 if offset is None else offset.max()
+        exposure = weight.sum() if offset is None else weight @ np.exp(offset - highest)
+        log_rate = float(np.log((weight @ y + 1e-300) / (exposure + 1e-300)) - highest)
     return Rows(
         table,
         fields,

@@ -29,8 +29,8 @@ class Span:
             identity = np.eye(self.columns.shape[1])
             return identity, identity[:, :0]
         chosen = self.columns[rows]
-        share, directions = np.linalg.eigh(chosen.T @ chosen / len(rows))
-        moved = share > 1e-13
+        variances, directions = np.linalg.eigh(chosen.T @ chosen / len(rows))
+        moved = variances > 1e-13
         return directions[:, moved], directions[:, ~moved]
 
     def changed_by(self, directions: Floats) -> Flags:

@@ -18,13 +18,13 @@ from .screening import Scores, Walk
 from .shortlist import Shortlist
 
 MOST_BRANCHES = 4_000_000
-_PEAK_MARGIN = 0.5
-"""Added to a zero-inflated model's bound, in case a subset has a slightly better second peak."""
+_MAXIMUM_MARGIN = 0.5
+"""Added to a zero-inflated model's bound, in case a subset has a slightly better second maximum."""
 _PROBES = 24
 _CERTAIN_SECONDS = 150.0
 """What may be spent on one space to avoid trusting a doubtful bound, or a local search."""
 _NEAR = 10.0
-_ENUMERATE_IF_RUGGED, _ENUMERATE_IF_CONTESTED = 1.0, 16.0
+_ENUMERATE_IF_MULTIMODAL, _ENUMERATE_IF_CONTESTED = 1.0, 16.0
 """In seconds, as guessed for ordinary fits. The second covers 18 terms at 500 rows."""
 
 
@@ -44,7 +44,7 @@ class Tree:
     """By each criterion, the best of the fits that diverged or beat a model containing theirs."""
 
     @property
-    def rugged(self) -> bool:
+    def multimodal(self) -> bool:
         """Whether any fit has been doubtful."""
         return bool(np.isfinite(self.best_doubtful).any())
 
@@ -88,7 +88,7 @@ class Tree:
         left out, which estimates that number (Knuth, 1975).
         """
         shortlist, space = self.shortlist, self.shortlist.space
-        margin = _PEAK_MARGIN if space.may_have_peaks else 0.0
+        margin = _MAXIMUM_MARGIN if space.may_be_multimodal else 0.0
         masks, decided = np.array([(1 << space.bits) - 1]), 0
         bounds = np.array([self.root[0] + margin if self.root[1] or trust_all else np.inf])
         fits, weight, rng = 0.0, 1.0, np.random.default_rng(0)
@@ -149,9 +149,9 @@ def plan(tree: Tree, each: float) -> Walk[Plan]:
     if space.size <= affordable:
         return Plan("exact", len(tree.seeded))
     fits = yield from tree.project(trust_all=False)
-    if fits <= affordable or not (tree.rugged or free):
+    if fits <= affordable or not (tree.multimodal or free):
         return Plan("exact", fits)
-    if tree.rugged:
+    if tree.multimodal:
         fits = yield from tree.project(trust_all=True)
     return Plan("local", 0) if free and fits > affordable else Plan("doubtful bounds", fits)
 
@@ -161,9 +161,9 @@ def bound_space(tree: Tree, plan: Plan, all_seconds: float) -> Walk[Outcome]:
     space = tree.shortlist.space
 
     def should_enumerate() -> bool:
-        # Where likelihoods have several peaks, even a bound that looks sound may not be.
-        limit = _ENUMERATE_IF_CONTESTED if tree.contested else _ENUMERATE_IF_RUGGED
-        return (tree.rugged or tree.weakly_inflated) and all_seconds < limit
+        # Where likelihoods have several maxima, even a bound that looks sound may not be.
+        limit = _ENUMERATE_IF_CONTESTED if tree.contested else _ENUMERATE_IF_MULTIMODAL
+        return (tree.multimodal or tree.weakly_inflated) and all_seconds < limit
 
     if plan.guarantee == "local":
         yield from tree.improve(max(tree.shortlist.top, 10))

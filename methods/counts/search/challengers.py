@@ -1,7 +1,7 @@
-"""Find the zero-inflated models that win only at a peak which screening did not reach.
+"""Find the zero-inflated models that win only at a maximum which screening did not reach.
 
-Which hyperplane a climb runs to depends on every detail of its start, so nothing cheaper can stand
-in for ``zeroinfl``'s own fit. Each model that such a peak could lift to first place gets that fit.
+Which hyperplane a fit runs to depends on every detail of its start, so nothing cheaper can stand
+in for ``zeroinfl``'s own fit. Each model that such a maximum could make first gets that fit.
 """
 
 from dataclasses import replace

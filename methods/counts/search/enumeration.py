@@ -10,7 +10,7 @@ from .screening import Walk
 from .shortlist import Shortlist
 
 Guarantee = Literal["exact", "doubtful bounds", "local"]
-"""Where a likelihood may have several peaks, "exact" holds only for the ordinary ones."""
+"""Where a likelihood may have several maxima, "exact" holds only for the ordinary ones."""
 
 _ROUND = 1 << 16
 
@@ -24,7 +24,7 @@ class Outcome:
     log_weight: Floats | None = None
     """For each criterion, the logarithm of the sum of exp(-value / 2) over the whole space."""
     importance: Floats | None = None
-    """For each criterion and each term's bit, the share of that sum in models with the term."""
+    """By criterion and term's bit, the proportion of that sum in models with the term."""
     scores: tuple[Ints, Floats] | None = None
     """Every mask and its log-likelihood, if they are few and a full fit may find higher ones."""
 
@@ -42,7 +42,7 @@ def enumerate_space(shortlist: Shortlist) -> Walk[Outcome]:
             continue
         loglik, _ = yield masks
         shortlist.offer(masks, loglik)
-        if space.may_have_peaks and space.size <= _ROUND:
+        if space.may_be_multimodal and space.size <= _ROUND:
             kept.append((masks, loglik))
 
         logs = -shortlist.values(loglik, space.df(masks)) / 2

@@ -12,10 +12,10 @@ import numpy as np
 
 from ...core.arrays import Flags, Floats, Ints
 from ...core.likelihood.lanes import compact, inlined, kernel, routine
-from ...core.likelihood.newton import climb, flat_start, solve_within
+from ...core.likelihood.newton import flat_start, maximise, solve_within
 from ...core.likelihood.problem import INFLATED, LOGIT, Model, Rows, Workspace, make_workspace
 from ...core.likelihood.sums import parameter_count
-from ..starts import GATE, PLAIN, POSITIVE, STEEP, follow, sketch, steepness
+from ..starts import GATE, PLAIN, POSITIVE, STEEP, follow, pilot, steepness
 
 INTERCEPT_ONLY = -1
 """The mask of a zero part that leaves out even the terms that are always kept."""
@@ -23,7 +23,7 @@ MINOR_BITS = 6
 """The lowest bits of a mask, which stand for the least important terms."""
 
 _RIVAL, _ANCHOR, _MEMBER = 3, 4, 5
-"""The rows of the estimates that follow the three sketches."""
+"""The rows of the estimates that follow the three pilots."""
 _HYPERPLANE = 5 * STEEP
 
 
@@ -77,7 +77,7 @@ def _fit_subsets(
             continue
         if regular:
             _inherit(anchor, model, estimates, information, chosen[4], work)
-            loglik[k], sound[k] = climb(rows, model, work, estimates[_MEMBER], tolerance)
+            loglik[k], sound[k] = maximise(rows, model, work, estimates[_MEMBER], tolerance)
             if sound[k] and steepness(model, estimates[_MEMBER]) < STEEP:
                 continue
         loglik[k], sound[k], _ = _from_scratch(rows, model, work, estimates, _MEMBER, tolerance)
@@ -102,26 +102,26 @@ def _model(bits: Ints, family: int, dist: int, mask: int, zero_mask: int, chosen
 def _from_scratch(
     rows: Rows, model: Model, work: Workspace, estimates: Floats, into: int, tolerance: float
 ) -> tuple[float, bool, bool]:
-    """Return the log-likelihood, whether it can be a bound, and whether no other peak is near."""
+    """Return the log-likelihood, whether it can be a bound, and if no other maximum is near."""
     compact()
     estimate, rival = estimates[into], estimates[_RIVAL]
     if model.family != INFLATED:
         flat_start(rows, model, estimate)
-        value, settled = climb(rows, model, work, estimate, tolerance)
+        value, settled = maximise(rows, model, work, estimate, tolerance)
         return value, settled, settled
-    sketch(rows, model, work, estimates, POSITIVE)
-    sketch(rows, model, work, estimates, GATE)
+    pilot(rows, model, work, estimates, POSITIVE)
+    pilot(rows, model, work, estimates, GATE)
     other, other_settled = -math.inf, False
     if len(model.second) > 1:
         # Zeros, a rare level's above all, may be as well explained by a low mean as by inflation.
-        sketch(rows, model, work, estimates, PLAIN)
+        pilot(rows, model, work, estimates, PLAIN)
         follow(rows, model, estimates, 1, rival)
-        other, other_settled = climb(rows, model, work, rival, tolerance)
+        other, other_settled = maximise(rows, model, work, rival, tolerance)
     follow(rows, model, estimates, 0, estimate)
-    value, settled = climb(rows, model, work, estimate, tolerance)
+    value, settled = maximise(rows, model, work, estimate, tolerance)
     settled = settled and steepness(model, estimate) < STEEP
     # Nearly any large zero part has a hyperplane that fits the noise. Ranking the few that a
-    # start happens upon would be arbitrary, so one counts only if there is no ordinary peak.
+    # start happens upon would be arbitrary, so one counts only if there is no ordinary maximum.
     ordinary = steepness(model, rival) < _HYPERPLANE
     if other > value + 1e-5 and (ordinary or not settled):
         _copy(estimates, _RIVAL, into)
@@ -144,7 +144,7 @@ def _keep_if_curved(work: Workspace, size: int, information: Floats) -> bool:
 def _inherit(
     anchor: Model, model: Model, estimates: Floats, information: Floats, kept: Ints, work: Workspace
 ) -> None:
-    """Start at the top of the anchor's quadratic approximation, with the missing columns at 0."""
+    """Start at the maximum of the anchor's quadratic approximation, with missing columns at 0."""
     compact()
     size, whole = parameter_count(model), parameter_count(anchor)
     split, anchor_split = len(model.first), len(anchor.first)

@@ -37,15 +37,19 @@ def _types(panel: Axes, search: CountSearch, criterion: str) -> None:
 
 
 def _terms(panel: Axes, search: CountSearch, criterion: str) -> None:
-    shares = search.inclusion.sort_values(f"{criterion}_included", ascending=False, kind="stable")
-    places = np.arange(len(shares))
-    panel.barh(places, shares[f"{criterion}_included"], 0.8, color="#d9d9d9", label="included")
+    proportions = search.inclusion.sort_values(
+        f"{criterion}_included", ascending=False, kind="stable"
+    )
+    places = np.arange(len(proportions))
+    panel.barh(places, proportions[f"{criterion}_included"], 0.8, color="#d9d9d9", label="included")
     for shift, what, colour in ((-0.2, "raises", PALETTE[1]), (0.2, "lowers", PALETTE[0])):
         label = f"significantly {what} the count"
-        panel.barh(places + shift, shares[f"{criterion}_{what}"], 0.4, color=colour, label=label)
+        panel.barh(
+            places + shift, proportions[f"{criterion}_{what}"], 0.4, color=colour, label=label
+        )
     if search.importance is not None:
-        weights = search.importance[criterion][shares.index]
+        weights = search.importance[criterion][proportions.index]
         panel.plot(weights, places, "kd", markersize=4, label="importance", clip_on=False)
-    panel.set_yticks(places, [literal(term) for term in shares.index])
-    panel.set(xlim=(0, 1), ylim=(max(len(shares), 1) - 0.5, -0.5))
-    panel.set_xlabel(f"Share of the top models by {criterion.upper()}")
+    panel.set_yticks(places, [literal(term) for term in proportions.index])
+    panel.set(xlim=(0, 1), ylim=(max(len(proportions), 1) - 0.5, -0.5))
+    panel.set_xlabel(f"Proportion of the top models by {criterion.upper()}")

@@ -47,7 +47,7 @@ def contenders(group: Group, shortlists: Mapping[Space, Shortlist]) -> dict[Spec
 
 
 def refit_contenders(screen: Screen, group: Group, screened: Mapping[Spec, float]) -> bool:
-    """Refit a group's contenders. Return whether any of them reached a higher peak."""
+    """Refit a group's contenders. Return whether any reached a higher maximum."""
     screen.refit(screened)
     if group.model.kind != "zeroinfl":
         return False

@@ -20,7 +20,7 @@ class Refit:
     coef: Floats
     se: Floats
     parameters: Floats
-    """A finite point at the top of the first likelihood, or on the way to its limit."""
+    """A finite point at the maximum of the first likelihood, or on the way to its limit."""
 
 
 def refit(type: str, data: CountData, also_from: Floats | None = None) -> Refit:

@@ -38,7 +38,7 @@ class CountSearch(Result):
     best: pd.DataFrame
     """The top models within each type, zero part and criterion."""
     inclusion: pd.DataFrame
-    """For each term and criterion, the share of ``best`` that has the term, and the shares in which
+    """For each term and criterion, the proportion of ``best`` that has the term, and those in which
     one of its coefficients significantly raises, or lowers, the count."""
     effects: pd.DataFrame
     """The coefficients of the models ranked first. ``effect`` is 1 or -1 where one significantly
@@ -84,8 +84,8 @@ class CountSearch(Result):
 
     @cached_property
     def restart(self) -> dict[str, Any]:
-        """Where each zero-inflated model in ``models`` peaks, for R to confirm."""
-        candidates, peaks = self._screen.candidates, {}
+        """Where each zero-inflated model in ``models`` has its maximum, for R to confirm."""
+        candidates, maxima = self._screen.candidates, {}
         for label, spec in self._checked.items():
             if TYPES[spec.type].kind == "zeroinfl":
                 pairs = zip(*coefficient_columns(candidates, spec), strict=True)
@@ -94,8 +94,8 @@ class CountSearch(Result):
                 ]
                 fit = self._screen.refits[spec]
                 point = [fit.loglik, *fit.parameters.tolist()]
-                peaks[label] = dict(zip(["loglik", *names, "log_theta"], point, strict=False))
-        return {"peaks": peaks} if peaks else {}
+                maxima[label] = dict(zip(["loglik", *names, "log_theta"], point, strict=False))
+        return {"peaks": maxima} if maxima else {}
 
     def heading(self) -> str:
         return (

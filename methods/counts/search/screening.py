@@ -64,7 +64,11 @@ class Screen:
         kept = int((self.candidates.column_bits == 0).sum())
         work = max(rows, 150) / 459 * (0.4 + 0.6 * ((columns + kept) / 28) ** 1.6)
         usual = (
-            45e-6 if component.may_have_peaks else 20e-6 if component.family == INFLATED else 8e-6
+            45e-6
+            if component.may_be_multimodal
+            else 20e-6
+            if component.family == INFLATED
+            else 8e-6
         )
         return work * usual * (8 if apart else 1)
 
@@ -116,7 +120,7 @@ class Screen:
         return (known or fit_counts(TYPES[spec.type], self._data_for(spec))).loglik
 
     def refit_from_screening(self, component: Component, spec: Spec) -> None:
-        """Refit a zero-inflated model whose screening found a peak that its refit did not."""
+        """Refit a zero-inflated model whose screening found a maximum that its refit did not."""
         masks = np.array([spec.mask]), np.array([spec.zero_mask])
         rest = fit_subsets(*self._task(component, *masks))[2]
         data, pieces = self._data_for(spec), []

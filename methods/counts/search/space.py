@@ -38,7 +38,7 @@ class Component(NamedTuple):
     """For ``INFLATED``. If it is free, a mask's upper half is the zero part's."""
 
     @property
-    def may_have_peaks(self) -> bool:
+    def may_be_multimodal(self) -> bool:
         return self.zero_part in ("same", "free")
 
     def split(self, masks: Ints, terms: int) -> tuple[Ints, Ints]:
@@ -68,8 +68,8 @@ class Space:
         return int(self.candidates.subset_count**self.halves)
 
     @property
-    def may_have_peaks(self) -> bool:
-        return self.components[0].may_have_peaks
+    def may_be_multimodal(self) -> bool:
+        return self.components[0].may_be_multimodal
 
     def split(self, masks: Ints) -> tuple[Ints, Ints]:
         return self.components[0].split(masks, len(self.candidates.order))
@@ -83,7 +83,7 @@ class Space:
         count, zero = self.split(masks)
         df = len(self.components) * self.candidates.rank(count)
         if self.components[0].family == INFLATED:
-            df += self.candidates.rank(zero) if self.may_have_peaks else 1
+            df += self.candidates.rank(zero) if self.may_be_multimodal else 1
         return df + (self.components[0].dist == NEGBIN)
 
 

@@ -72,7 +72,7 @@ def bound_all(
     plans: dict[Space, Plan] = {}
     # The quick spaces are probed first, since they alone can show that a search is hopeless.
     for slow in (False, True):
-        batch = {space: tree for space, tree in trees.items() if space.may_have_peaks == slow}
+        batch = {space: tree for space, tree in trees.items() if space.may_be_multimodal == slow}
         plans |= screen.run({space: plan(tree, each(space, True)) for space, tree in batch.items()})
         least = min((chosen.fits for chosen in plans.values()), default=0.0)
         fits = {space: plans[space].fits if space in plans else least for space in trees}
@@ -92,7 +92,7 @@ def bound_all(
 
 def uninflated(screen: Screen, space: Space) -> float:
     """Return the largest model's log-likelihood without a zero part that has terms."""
-    if not space.may_have_peaks:
+    if not space.may_be_multimodal:
         return -np.inf
     plain = Space(space.candidates, (Component(COUNT, space.components[0].dist),))
     return float(screen.score({plain: np.array([(1 << plain.bits) - 1])})[plain][0][0])

@@ -70,7 +70,7 @@ def effects_table(ranked: Sequence[Ranked]) -> pd.DataFrame:
 
 
 def inclusion_table(candidates: Candidates, ranked: Sequence[Ranked]) -> pd.DataFrame:
-    """Return the share of the best models that have each term, and in which it is significant."""
+    """Return how often the best models have each term, and how often it is significant."""
     design = candidates.design
     marks: dict[str, list[Floats]] = {}
     for row in ranked:
@@ -82,8 +82,8 @@ def inclusion_table(candidates: Candidates, ranked: Sequence[Ranked]) -> pd.Data
         mark[design.assign[columns[effect < 0]], 2] = 1
         marks.setdefault(row.criterion, []).append(mark[1:])
     names = [f"{name}_{what}" for name in marks for what in ("included", "raises", "lowers")]
-    shares = np.hstack([np.mean(each, axis=0) for each in marks.values()])
-    return pd.DataFrame(shares, pd.Index(design.terms), names)
+    proportions = np.hstack([np.mean(each, axis=0) for each in marks.values()])
+    return pd.DataFrame(proportions, pd.Index(design.terms), names)
 
 
 def importance_tables(
@@ -97,16 +97,16 @@ def importance_tables(
     terms, penalty = pd.Index(candidates.design.terms), np.array(list(penalties.values()))
     crossing = np.bincount(data.y > 0, data.weights)
     constant_hurdle = xlogy(crossing, crossing / crossing.sum()).sum() - penalty / 2
-    shares = np.ones((len(groups), len(penalties), len(terms)))
+    proportions = np.ones((len(groups), len(penalties), len(terms)))
     log_weights = np.zeros((len(groups), len(penalties)))
     for k, group in enumerate(groups):
         parts = [outcomes[space] for space in group.spaces]
         absent = np.prod([1 - np.asarray(part.importance) for part in parts], axis=0)
-        shares[k][:, list(candidates.order)] = np.clip(1 - absent, 0, 1)
+        proportions[k][:, list(candidates.order)] = np.clip(1 - absent, 0, 1)
         log_weights[k] = np.sum([np.asarray(part.log_weight) for part in parts], axis=0)
         log_weights[k] += group.has_constant_hurdle * constant_hurdle
-    pooled = np.einsum("gc,gct->tc", softmax(log_weights, axis=0), shares)
+    pooled = np.einsum("gc,gct->tc", softmax(log_weights, axis=0), proportions)
     labels = [(group.type, group.zero_part, name) for group in groups for name in penalties]
     index = pd.MultiIndex.from_tuples(labels, names=["type", "zero_part", "criterion"])
-    within = pd.DataFrame(shares.reshape(len(index), len(terms)), index, terms)
+    within = pd.DataFrame(proportions.reshape(len(index), len(terms)), index, terms)
     return pd.DataFrame(pooled, terms, list(penalties)), within

@@ -26,7 +26,7 @@ class Trial:
     scored: Scored | None = None
     """On the rows fitted and on the test rows, if the resample is used."""
     selected: str | None = None
-    peak: Mapping[str, float] | None = None
+    maximum: Mapping[str, float] | None = None
     """Where a zero-inflated likelihood is highest, for R to confirm."""
 
 
@@ -44,23 +44,23 @@ def run_trial(whole: CountFit, resample: Resample) -> Trial:
     )
     if _ranks(estimate) != _ranks(whole.estimate):
         return Trial(name, is_fold, "lost_level")
-    peak = None
+    maximum = None
     if whole.model.kind == "zeroinfl":
         aliased = np.concatenate([design.aliased for design in whole.frame.designs])
         labels = [*whole.coef.index[~aliased], "log_theta"]
-        peak = dict(zip(labels, estimate.count.parameters.tolist(), strict=False))
+        maximum = dict(zip(labels, estimate.count.parameters.tolist(), strict=False))
     if not estimate.converged:
-        return Trial(name, is_fold, "failed", peak=peak)
+        return Trial(name, is_fold, "failed", maximum=maximum)
     scored = score(estimate.distribution(data), data.y, np.array([training, tested]))
     if not np.isfinite(scored.measures).all():
-        return Trial(name, is_fold, "degenerate", peak=peak)
-    return Trial(name, is_fold, "used", scored, peak=peak)
+        return Trial(name, is_fold, "degenerate", maximum=maximum)
+    return Trial(name, is_fold, "used", scored, maximum=maximum)
 
 
 def _nearby_maximum(whole: CountFit, times: Ints) -> CountEstimate | None:
-    """Reweight the whole fit's likelihoods and climb, which spares setting them up again.
+    """Reweight the whole fit's likelihoods and maximise, which spares setting them up again.
 
-    Returns None unless each has a single peak, and that is plainly an ordinary maximum.
+    Returns None unless each has a single maximum, and that is plainly an ordinary maximum.
     """
     model, fits = whole.model, []
     if model.kind == "zeroinfl" or model.zero_dist == "negbin" or model.link == "log":
@@ -70,17 +70,17 @@ def _nearby_maximum(whole: CountFit, times: Ints) -> CountEstimate | None:
     for fit, rows in zip(whole.estimate.fits, (counted, present), strict=False):
         if not fit.interior:
             return None
-        likelihood, start = fit.summit.likelihood, fit.summit.estimate
-        summit = replace(likelihood, weights=likelihood.weights * times[rows]).climb(start)
+        likelihood, start = fit.optimum.likelihood, fit.optimum.estimate
+        optimum = replace(likelihood, weights=likelihood.weights * times[rows]).maximise(start)
         # A lost level, separation and a theta at its limit all leave a direction without curvature.
-        information = summit.upper_information[: len(start), : len(start)]
-        if not summit.converged or lapack.dpotrf(information - 1e-2 * np.eye(len(start)))[1]:
+        information = optimum.upper_information[: len(start), : len(start)]
+        if not optimum.converged or lapack.dpotrf(information - 1e-2 * np.eye(len(start)))[1]:
             return None
-        fits.append(replace(fit, summit=summit))
+        fits.append(replace(fit, optimum=optimum))
     return CountEstimate(model, *fits)
 
 
 def _ranks(estimate: CountEstimate) -> list[int]:
     """Count the coefficients that each part could estimate from its rows."""
-    predictors = (part for fit in estimate.fits for part in fit.summit.likelihood.predictors)
+    predictors = (part for fit in estimate.fits for part in fit.optimum.likelihood.predictors)
     return [part.span.columns.shape[1] for part in predictors]

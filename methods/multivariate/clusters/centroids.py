@@ -4,17 +4,22 @@ A scan over all clusters waits for memory, so it reads a copy in single precisio
 bounds, and only the few that could matter are then computed in full.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Ints
+from ...core.compiled import compiled
 from .distances import CLOSE
-from .screen import EPS, SMALLEST, Singles, allocation_free
 
-# Below this a square may have lost digits to underflow.
-_TINY = 1e-290
+_EPS = float(np.finfo(np.float32).eps)
+# A square that may have lost digits to underflow, and a distance whose single square may have.
+_TINY, _SMALLEST = 1e-290, 1e-18
+
+# In a small kernel, counting references to its slices would cost more than its work.
+allocation_free: Any = compiled(error_model="numpy", fastmath={"contract"}, _nrt=False)
 
 
 class Centroids(NamedTuple):
@@ -24,13 +29,13 @@ class Centroids(NamedTuple):
     offsets: Floats
     """By first row, the centroid less that row. So it keeps its digits however far from zero."""
     first_rows: Ints
-    shares: Floats
+    inverse_sizes: Floats
     """By place, one over the size."""
-    singles: Singles
+    singles: NDArray[np.float32]
     """By column and place, the centroid's distance from ``origin``, in ``unit``."""
     origin: Floats
     unit: float
-    work: Singles
+    work: NDArray[np.float32]
 
 
 def centroids_of(points: Floats, sizes: Floats) -> Centroids:
@@ -81,15 +86,15 @@ def fill_distances(
 @allocation_free
 def join(centroids: Centroids, kept: int, absorbed: int, left: int) -> None:
     """Merge two of the ``left`` clusters, and close the place that the absorbed one had."""
-    points, offsets, first_rows, shares, singles, origin, unit, _ = centroids
+    points, offsets, first_rows, inverse_sizes, singles, origin, unit, _ = centroids
     i, j = first_rows[kept], first_rows[absorbed]
-    weight = shares[kept] / (shares[kept] + shares[absorbed])
-    shares[kept] = weight * shares[absorbed]
+    weight = inverse_sizes[kept] / (inverse_sizes[kept] + inverse_sizes[absorbed])
+    inverse_sizes[kept] = weight * inverse_sizes[absorbed]
     for column in range(len(singles)):
         offsets[i, column] += weight * _gap(points, offsets, i, j, column)
         singles[column, kept] = (points[i, column] - origin[column] + offsets[i, column]) / unit
         drop_first(singles[column, absorbed:left])
-    drop_first(shares[absorbed:left])
+    drop_first(inverse_sizes[absorbed:left])
     drop_first(first_rows[absorbed:left])
 
 
@@ -103,7 +108,7 @@ def drop_first(values: np.ndarray) -> None:
 @allocation_free
 def _fill_lower_bounds(centroids: Centroids, at: int, start: int, bounds: Floats) -> None:
     singles, places = centroids.singles, slice(start, start + len(bounds))
-    total, shares, radius = centroids.work[places], centroids.shares[places], 0.0
+    total, inverse_sizes, radius = centroids.work[places], centroids.inverse_sizes[places], 0.0
     for k in range(len(total)):
         total[k] = 0
     for column in range(len(singles)):
@@ -112,12 +117,12 @@ def _fill_lower_bounds(centroids: Centroids, at: int, start: int, bounds: Floats
         for k in range(len(total)):
             total[k] += (values[k] - own) * (values[k] - own)
     # More than rounding the values and the sum can add to a distance.
-    shrink = np.float32(1 - (len(singles) + 10) * EPS)
-    slack = np.float32(4 * EPS * np.sqrt(radius) + SMALLEST)
-    share, unit = centroids.shares[at], centroids.unit
+    shrink = np.float32(1 - (len(singles) + 10) * _EPS)
+    slack = np.float32(4 * _EPS * np.sqrt(radius) + _SMALLEST)
+    inverse_size, unit = centroids.inverse_sizes[at], centroids.unit
     for k in range(len(total)):
         apart = max(np.sqrt(total[k]) * shrink - slack, np.float32(0)) * unit
-        bounds[k] = 2 * apart * apart / (share + shares[k])
+        bounds[k] = 2 * apart * apart / (inverse_size + inverse_sizes[k])
 
 
 @allocation_free
@@ -125,7 +130,7 @@ def _distance(centroids: Centroids, one: int, other: int) -> float:
     i, j, total = centroids.first_rows[one], centroids.first_rows[other], 0.0
     for column in range(len(centroids.singles)):
         total += _gap(centroids.points, centroids.offsets, i, j, column) ** 2
-    return float(2 * total / (centroids.shares[one] + centroids.shares[other]))
+    return float(2 * total / (centroids.inverse_sizes[one] + centroids.inverse_sizes[other]))
 
 
 @njit(inline="always")

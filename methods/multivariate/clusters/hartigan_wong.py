@@ -16,6 +16,7 @@ from .distances import CLOSE, cluster_means, exact_distance, nearest_two, rough_
 CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, TRANSFER_LIMIT = 0, 1, 2, 4
 """The values of R's ``ifault``."""
 QUICK_SWEEPS = 50
+"""R's warning gives its cap on quick transfers, which is this many times the rows."""
 """R gives up when one quick-transfer stage has made this many steps for each row."""
 
 

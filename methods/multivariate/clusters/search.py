@@ -11,7 +11,7 @@ import pandas as pd
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.numerics.rng import RStream
-from .distances import CLOSE, own_distances, padded
+from .distances import CLOSE, own_distances
 from .hartigan_wong import CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, hartigan_wong
 from .lloyd import lloyd
 from .macqueen import macqueen
@@ -32,16 +32,6 @@ class Partition:
     iterations: int
     status: int
     algorithm: Algorithm
-
-
-def laid_out(values: Floats, algorithm: Algorithm) -> Floats:
-    """Return the points as an algorithm reads them: Lloyd's by column, and the others by row."""
-    if algorithm not in ("Lloyd", "Forgy"):
-        return padded(values)
-    points = np.asfortranarray(values).view()
-    # numba compiles afresh for a read-only array, which is what pandas may lend.
-    points.flags.writeable = False
-    return points
 
 
 def draw_starts(
@@ -75,9 +65,9 @@ def distinct_rows(points: Floats) -> Ints:
 
 
 def run_from(points: Floats, start: Floats, algorithm: Algorithm, limit: int) -> Partition:
-    """Run one algorithm from the given centres, on points that are ``laid_out`` for it."""
+    """Run one algorithm from the given centres, on points that are ``padded``."""
     centres, labels = start.copy(), np.empty(len(points), np.int64)
-    status, squares = CONVERGED, None
+    status = CONVERGED
     if algorithm == "Hartigan-Wong":
         if len(centres) >= len(points):
             raise InputError(
@@ -88,13 +78,13 @@ def run_from(points: Floats, start: Floats, algorithm: Algorithm, limit: int) ->
     elif algorithm == "MacQueen":
         iterations = macqueen(points, centres, labels, limit)
     else:
-        iterations, squares = lloyd(points, centres, labels, limit)
+        iterations = lloyd(points, centres, labels, limit)
     if status == EMPTY_CLUSTER:
         empty = np.bincount(labels, minlength=len(centres)).argmin()
         raise InputError(
             f"no row is nearest to starting centre {empty + 1}. Move it closer to the data."
         )
-    squares = own_distances(points, labels, centres) if squares is None else squares
+    squares = own_distances(points, labels, centres)
     withinss = np.bincount(labels, squares, len(centres)).astype(float)
     status = ITERATION_LIMIT if iterations > limit else status
     return Partition(labels, centres, withinss, iterations, status, algorithm)

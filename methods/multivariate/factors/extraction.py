@@ -12,12 +12,12 @@ from typing import Literal
 import numpy as np
 
 from ...core.arrays import Flags, Floats
-from ...core.numerics.optimise import ascent_step
+from ...core.numerics.optimise import Derivatives, maximise
 
 FactorMethod = Literal["minres", "ml", "pa"]
 
 LEAST_UNIQUENESS = 0.005
-"""psych's bound for minres and ml."""
+"""The bound for minres and ml: Lawley and Maxwell's (1971), which ``factanal`` documents."""
 _RUNAWAY = -10.0
 """Principal axes have no bound. A uniqueness this low is on its way to minus infinity."""
 _FLAT, _WEAK = 1e-6, 0.02
@@ -45,7 +45,7 @@ class _Point:
     """The model at given uniquenesses. For ml the parameters are their logarithms."""
 
     def __init__(self, matrix: Floats, k: int, parameters: Floats, likelihood: bool) -> None:
-        self.parameters, self.likelihood = parameters, likelihood
+        self.likelihood = likelihood
         scale = np.exp(parameters / 2) if likelihood else np.ones(len(matrix))
         reduced = matrix / np.outer(scale, scale) if likelihood else matrix - np.diag(parameters)
         values, vectors = np.linalg.eigh(reduced)
@@ -90,15 +90,12 @@ def _other_starts(
 ) -> Iterator[Floats]:
     from scipy.optimize import minimize
 
-    def misfit(per_cent: Floats) -> tuple[float, Floats]:
-        uniquenesses = per_cent / 100
+    def misfit(uniquenesses: Floats) -> tuple[float, Floats]:
         point = _Point(matrix, k, np.log(uniquenesses) if likelihood else uniquenesses, likelihood)
-        return point.misfit, point.gradient / (per_cent if likelihood else 100)
+        return point.misfit, point.gradient / (uniquenesses if likelihood else 1)
 
-    # A quasi-Newton search in per cent takes about the path of psych's, to psych's minimum.
-    bounds = [(100 * LEAST_UNIQUENESS, 100)] * len(matrix)
-    settings = {"maxcor": 5, "gtol": 1e-8}
-    yield minimize(misfit, 100 * start, jac=True, bounds=bounds, options=settings).x / 100
+    # A quasi-Newton search (Joreskog 1967) often ends at another minimum than Newton's method.
+    yield minimize(misfit, start, jac=True, bounds=[(LEAST_UNIQUENESS, 1)] * len(matrix)).x
     if at_bound.any():
         yield np.where(at_bound, 1.0, start)
     yield 1 - np.abs(matrix - np.eye(len(matrix))).max(axis=1)
@@ -109,42 +106,28 @@ def _descend(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extract
     likelihood = fm == "ml"
     least = _RUNAWAY if fm == "pa" else LEAST_UNIQUENESS
     as_parameters = np.log if likelihood else np.asarray
-    lowest = float(as_parameters(least))
 
-    def at(uniquenesses: Floats) -> _Point:
-        return _Point(matrix, k, as_parameters(np.maximum(uniquenesses, least)), likelihood)
+    def derivatives(parameters: Floats) -> Derivatives:
+        nonlocal point
+        point = _Point(matrix, k, parameters, likelihood)
+        return -point.misfit, -point.gradient, point.hessian()
 
-    point = at(start)
+    parameters = as_parameters(np.maximum(start, least))
     # Plain iteration is slow, but unlike an early Newton step it stays in the start's basin.
     for _ in range(4):
-        point = at(1 - (point.loadings**2).sum(axis=1))
-    for _ in range(300):
-        free = (point.parameters > lowest) | (point.gradient < 0)
-        hessian = point.hessian()[np.ix_(free, free)]
-        step = np.zeros(len(matrix))
-        if free.any():
-            step[free] = ascent_step(-point.gradient[free], hessian)
-        if np.abs(step).max() < 1e-11 or np.abs(point.gradient[free]).max() < 1e-14:
-            break
-        step /= max(1.0, np.abs(step).max() / (1.0 if likelihood else 0.25))
-        trial = _search_line(matrix, k, point, step, lowest) or _search_line(
-            matrix, k, point, -point.gradient, lowest
-        )
-        if trial is None:
-            break
-        point = trial
-    converged = np.abs(point.gradient[free]).max(initial=0.0) < 1e-9
+        point = _Point(matrix, k, parameters, likelihood)
+        parameters = as_parameters(np.maximum(1 - (point.loadings**2).sum(axis=1), least))
+    optimum = maximise(
+        derivatives,
+        parameters,
+        tolerance=1e-12,
+        noise=1e-9,
+        max_iterations=300,
+        max_step=1.0 if likelihood else 0.25,
+        bounds=(float(as_parameters(least)), np.inf),
+    )
+    free = ~optimum.at_bound
+    converged = bool(np.abs(optimum.gradient[free]).max(initial=0.0) < 1e-9)
+    hessian = optimum.information[np.ix_(free, free)]
     curvature = np.linalg.eigvalsh(hessian).min(initial=1.0) if point.rank == k else 0.0
-    return Extraction(point.loadings, point.misfit, ~free, bool(converged), float(curvature))
-
-
-def _search_line(
-    matrix: Floats, k: int, point: _Point, step: Floats, lowest: float
-) -> _Point | None:
-    for halvings in range(12):
-        parameters = np.maximum(point.parameters + step / 2**halvings, lowest)
-        trial = _Point(matrix, k, parameters, point.likelihood)
-        # Near the minimum a true gain is below the rounding error of the misfit.
-        if trial.misfit <= point.misfit + 1e-13 * (1 + point.misfit):
-            return trial
-    return None
+    return Extraction(point.loadings, point.misfit, optimum.at_bound, converged, float(curvature))

@@ -15,9 +15,8 @@ OBLIQUE = ("promax", "oblimin")
 _Criterion = Callable[[Floats], tuple[float, Floats]]
 """From loadings: a measure of their complexity, and its gradient."""
 
-# A step is taken if the criterion falls by this share of what its slope promised.
-_ENOUGH = 0.1
-_LONGER, _SHORTER = 1.7, 0.3
+# A step is taken if the criterion falls by this proportion of what its slope promised (Armijo).
+_SUFFICIENT = 1e-4
 _MOST_TRIALS = 20_000
 # Relative to the summed squared loadings: a gradient that counts as zero, and a fall that is lost.
 _LEVEL, _ROUNDING = 1e-14, 1e-11
@@ -58,7 +57,7 @@ def rotate_loadings(loadings: Floats, rotation: Rotation, *, kaiser_promax: bool
 
 
 def explained_variance(loadings: Floats, phi: Floats) -> Floats:
-    """Return each factor's share of the summed communalities."""
+    """Return each factor's part of the summed communalities."""
     return np.asarray((loadings @ phi * loadings).sum(axis=0))
 
 
@@ -68,16 +67,15 @@ def _unit_rows(loadings: Floats) -> Floats:
 
 
 def _varimax(loadings: Floats) -> Floats:
-    """Kaiser's varimax by repeated polar decomposition, stopped at R's relative gain of 1e-5."""
+    """Kaiser's varimax by repeated polar decomposition, to ``varimax``'s documented ``eps``."""
     rows = _unit_rows(loadings)
     transform, reached = np.eye(rows.shape[1]), 0.0
-    for _ in range(1000):
+    while True:
         left, stretch, right = np.linalg.svd(rows.T @ -_raw_varimax(rows @ transform)[1])
         transform = left @ right
-        if stretch.sum() < reached * (1 + 1e-5):
-            break
+        if stretch.sum() <= reached * (1 + 1e-5):
+            return transform
         reached = stretch.sum()
-    return transform
 
 
 def _promax(loadings: Floats) -> Floats:
@@ -135,8 +133,8 @@ def _oblique_position(loadings: Floats, criterion: _Criterion, near: Floats) -> 
 def _project(loadings: Floats, criterion: _Criterion, oblique: bool) -> tuple[Floats, bool]:
     """Minimise by gradient projection from the identity (Bernaards and Jennrich 2005).
 
-    Each step goes down the projected gradient and back onto the rotations. It is shortened until
-    the criterion falls enough, and the next one starts longer.
+    Each step goes down the projected gradient and back onto the rotations. Its length is Barzilai
+    and Borwein's (1988), from the last step's curvature, halved until the criterion falls enough.
     """
     position = partial(_oblique_position if oblique else _orthogonal_position, loadings, criterion)
     here = position(np.eye(loadings.shape[1]))
@@ -151,8 +149,10 @@ def _project(loadings: Floats, criterion: _Criterion, oblique: bool) -> tuple[Fl
         if abs(fall) < _ROUNDING * size:
             # The mean of the slopes at both ends still has the digits that the values have lost.
             fall = step * (steepness + np.vdot(here.gradient, trial.gradient)) / 2
-        if fall > _ENOUGH * step * steepness:
-            here, step = trial, step * _LONGER
+        if fall > _SUFFICIENT * step * steepness:
+            change = trial.gradient - here.gradient
+            curvature = np.vdot(trial.axes - here.axes, change)
+            here, step = trial, curvature / np.vdot(change, change) if curvature > 0 else 2 * step
         else:
-            step *= _SHORTER
+            step /= 2
     return here.transform, bool(np.abs(here.gradient).max() < 1e-9)

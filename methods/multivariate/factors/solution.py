@@ -52,8 +52,12 @@ class FactorSolution(Result):
         return f"{super().heading()}: {self.n:,} rows, rotation {self.rotation}"
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        share = self.ss_loadings / len(self.loadings)
-        variance = {"SS loadings": self.ss_loadings, "share": share, "cumulative": share.cumsum()}
+        proportion = self.ss_loadings / len(self.loadings)
+        variance = {
+            "SS loadings": self.ss_loadings,
+            "proportion": proportion,
+            "cumulative": proportion.cumsum(),
+        }
         tables = {
             "Loadings": self.loadings.assign(h2=self.communality, u2=self.uniquenesses),
             "Variance explained": pd.DataFrame(variance).T,

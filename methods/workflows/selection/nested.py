@@ -60,7 +60,7 @@ class NestedValidation:
     eta: Floats
     called: Flags
     frequency: Floats
-    """The share of the folds that selected each candidate."""
+    """The proportion of the folds that selected each candidate."""
 
 
 def passing(comparisons: list[Comparison], level: float) -> list[int]:

@@ -106,7 +106,8 @@ class RocSelection(Result):
         return {title: table for title, table in tables.items() if table is not None}
 
     def figures(self) -> dict[str, Figure]:
-        from ...roc.plots import compared_curves, relative_differences
+        from ...roc.plots import compared_curves
+        from .plots import relative_differences
 
         figures = {"ROC curves": compared_curves(self.curves), **self.fit.figures()}
         if len(differences := self.univariate["relative_difference"].dropna()):

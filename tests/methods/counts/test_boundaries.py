@@ -105,7 +105,7 @@ def test_zeros_alone_do_not_fix_both_a_mean_and_a_theta(counts):
 
 
 @pytest.mark.parametrize("zero", ["1", "g"])
-def test_a_ridge_is_found_wherever_the_climb_ends_beside_it(zero):
+def test_a_ridge_is_found_wherever_the_fit_ends_beside_it(zero):
     for seed in range(40):
         rng = np.random.default_rng(seed)
         y = rng.poisson(4, 300) * (rng.random(300) < 0.55)

@@ -55,7 +55,7 @@ def textbook_loglik(model, data, point):
 
 
 @pytest.mark.parametrize("model", MODELS, ids=str)
-def test_each_model_peaks_where_its_textbook_likelihood_does(model):
+def test_each_model_has_the_maximum_of_its_textbook_likelihood(model):
     data = simulate()
     fit = fit_counts(model, data)
     thetas = [min(theta or 1.0, 1e7) for theta in (fit.theta, fit.theta_zero)]

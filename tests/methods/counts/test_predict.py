@@ -19,8 +19,8 @@ def test_the_probabilities_give_the_mean_and_the_variance(fitter, dist, children
     np.testing.assert_allclose(table.sum(axis=1), 1, rtol=1e-12)
     np.testing.assert_allclose(table @ counts, fit.fitted, rtol=1e-11)
     np.testing.assert_allclose(table @ counts**2 - fit.fitted**2, fit.distribution().variance)
-    share = fit.predict(type="zero") if fitter is hurdle else 1 - fit.predict(type="zero")
-    np.testing.assert_allclose(share * fit.predict(type="count"), fit.fitted)
+    proportion = fit.predict(type="zero") if fitter is hurdle else 1 - fit.predict(type="zero")
+    np.testing.assert_allclose(proportion * fit.predict(type="count"), fit.fitted)
 
 
 def test_new_rows_keep_their_index_and_an_incomplete_one_is_na(children):

@@ -36,7 +36,7 @@ def two(answers):
     return occasions, [np.hstack([x, 0 * x]), np.hstack([x, 1 + 0 * x])]
 
 
-def test_items_that_ignore_the_trait_give_the_product_of_their_shares():
+def test_items_that_ignore_the_trait_give_the_product_of_their_proportions():
     model = model_of([[[0, 1, 1], [1, 0, 1]]], [np.empty((2, 0))])
     # A cut point of log 3 gives the higher answer a chance of a quarter.
     value = evaluate(model, EXACT, np.array([0, 0, 0, *[np.log(3)] * 3]))[0]

@@ -113,12 +113,12 @@ def test_a_factor_of_two_columns_is_not_identified():
 
 
 def test_a_singular_matrix_is_diagnosed_and_has_no_likelihood(items):
-    shares = items.dropna().pipe(lambda x: x.div(x.sum(axis=1), axis=0))
+    proportions = items.dropna().pipe(lambda x: x.div(x.sum(axis=1), axis=0))
     with pytest.warns(StatisticalWarning, match="singular: the columns sum to a constant"):
-        efa(shares, nfactors=2)
-    assert check("efa", shares, nfactors=2).quantities["loadings"].verdict == "agree"
+        efa(proportions, nfactors=2)
+    assert check("efa", proportions, nfactors=2).quantities["loadings"].verdict == "agree"
     with pytest.raises(InputError, match=r"positive definite matrix.*sum to a constant"):
-        efa(shares, nfactors=2, fm="ml")
+        efa(proportions, nfactors=2, fm="ml")
 
 
 @pytest.mark.parametrize(("nfactors", "message"), [(2, "identify at most 1"), (0, "at least 1")])

@@ -65,7 +65,7 @@ def test_half_the_cohort_gets_rs_clusters(k):
     ("step", "shift", "outlier"),
     [(0.1, 0, 0), (0.1, 1e9, 0), (0.1, 0, 1e7), (1e-30, 0, 0), (1e25, 0, 0), (1e60, 0, 0)],
 )
-def test_lloyds_single_precision_decides_no_row_that_r_places_otherwise(step, shift, outlier):
+def test_lloyd_settles_close_calls_as_r_does(step, shift, outlier):
     values = np.random.default_rng(2).integers(0, 12, (1500, 2)) * step + shift
     values[0] += outlier
     data = pd.DataFrame(values).add_prefix("x")

@@ -75,11 +75,11 @@ def test_analysing_covariances_is_named(noise):
 
 
 def test_percentages_of_a_total_are_diagnosed_and_still_scored(noise):
-    shares = 100 * noise.div(noise.sum(axis=1), axis=0)
+    proportions = 100 * noise.div(noise.sum(axis=1), axis=0)
     with pytest.warns(StatisticalWarning, match="singular: the columns sum to a constant"):
-        fit = pca(shares, nfactors=2)
+        fit = pca(proportions, nfactors=2)
     np.testing.assert_allclose(fit.scores.cov(), np.eye(2), atol=1e-12)
-    report = check("pca", shares, nfactors=2)
+    report = check("pca", proportions, nfactors=2)
     open_ones = [name for name, each in report.quantities.items() if each.verdict != "agree"]
     assert (report.verdict, open_ones) == ("inconclusive", ["weights"])
 

@@ -111,10 +111,10 @@ def test_bic_counts_summed_weights_and_zero_weights_leave_rows_out(children):
 def test_prediction_gives_the_fitted_probabilities_and_na_for_incomplete_rows(children):
     fit = multinom("caries ~ juice + sex", children)
     new = children[:3].assign(juice=[children.juice[0], np.nan, 1e6])
-    shares = fit.predict(new, type="probs")
-    assert shares.iloc[0].to_list() == pytest.approx(fit.fitted.iloc[0].to_list())
+    proportions = fit.predict(new, type="probs")
+    assert proportions.iloc[0].to_list() == pytest.approx(fit.fitted.iloc[0].to_list())
     assert fit.predict(new).isna().to_list() == [False, True, False]
-    assert shares.iloc[2].max() == 1
+    assert proportions.iloc[2].max() == 1
 
 
 def test_a_class_that_never_occurs_at_a_level_is_diagnosed(children):

@@ -11,7 +11,7 @@ from rparity.methods import InputError, StatisticalWarning, loocv
 from rparity.reference import evaluate
 
 
-def test_a_groups_prediction_is_the_share_of_its_other_rows(agrees):
+def test_a_groups_prediction_is_the_proportion_of_its_other_rows(agrees):
     # Group a has 3 cases of 5, so without one of them it predicts 1/2, the threshold itself.
     data = pd.DataFrame({"g": list("aaaaabbbbbbb"), "y": [1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 0, 0]})
     result = loocv("y ~ g", data)

@@ -8,7 +8,7 @@ AGE_SEX = "Surv(time, status) ~ age + sex"
 
 
 def test_three_deaths_solved_by_hand():
-    # The likelihood r / (2r + 1) x 1 / (r + 1) peaks where 2r^2 = 1.
+    # The likelihood r / (2r + 1) x 1 / (r + 1) is greatest where 2r^2 = 1.
     fit = coxph("Surv(t, e) ~ x", pd.DataFrame({"t": [1, 2, 3], "e": 1, "x": [1, 0, 1]}))
     r = np.sqrt(0.5)
     assert fit.hazard_ratio["x"] == pytest.approx(r, rel=1e-12)

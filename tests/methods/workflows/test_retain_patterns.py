@@ -57,8 +57,8 @@ def test_it_gives_the_papers_six_tables_and_the_scree(fit):
 
 
 def test_the_deviation_is_the_papers_formula_on_the_derivation_half(cohort, fit):
-    shares = cohort[list(FOODS)].div(cohort["energy"], axis=0)
-    derived = pca(shares[fit.derivation], nfactors=2).loadings.iloc[:, 0]
+    proportions = cohort[list(FOODS)].div(cohort["energy"], axis=0)
+    derived = pca(proportions[fit.derivation], nfactors=2).loadings.iloc[:, 0]
     salient = derived[derived.abs() >= 0.25]
     gaps = (salient - fit.cfa_loadings.loc[salient.index, "2A"]) / salient
     assert fit.confirmation.loc["2A", "deviation"] == pytest.approx(100 * gaps.abs().mean())
@@ -120,7 +120,7 @@ def test_anyones_names_index_and_missing_cells_agree_with_r(cohort):
     assert report.quantities["n"].python == 1498
 
 
-def test_shares_of_a_total_are_diagnosed_and_the_rest_still_agrees(planted):
+def test_proportions_of_a_total_are_diagnosed_and_the_rest_still_agrees(planted):
     data = planted[0].assign(total=planted[0].sum(axis=1))
     with pytest.warns(StatisticalWarning) as caught:
         found = retain_patterns(data, energy="total", **QUICK)

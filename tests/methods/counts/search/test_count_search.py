@@ -51,8 +51,8 @@ def test_fewer_extra_zeros_count_as_raising_the_count(search):
 
 def test_inclusion_counts_the_best_models_that_have_a_term(search):
     formulas = search.best.query("criterion == 'bic'")["formula"]
-    for term, shares in search.inclusion.iterrows():
-        assert shares["bic_included"] == pytest.approx(formulas.str.contains(term).mean())
+    for term, proportions in search.inclusion.iterrows():
+        assert proportions["bic_included"] == pytest.approx(formulas.str.contains(term).mean())
     assert search.inclusion.loc["motivation", "aic_raises"] > 0.5
     assert search.inclusion.loc["gender", "aic_raises"] == 0
 

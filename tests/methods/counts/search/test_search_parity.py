@@ -95,7 +95,7 @@ def test_a_wrong_likelihood_in_the_sample_differs(children):
     assert (report.verdict, report.quantities["best"].verdict) == ("differ", "agree")
 
 
-def test_r_confirms_a_higher_peak_than_its_own(varied):
+def test_r_confirms_a_higher_maximum_than_its_own(varied):
     options = {"formula": "y ~ x1 + x2", "types": ["zinb"], "zero_part": ["same"]}
     report = check("count_search", varied(25, 3), **options)
     assert report.verdict == "agree"

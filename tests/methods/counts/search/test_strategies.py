@@ -35,7 +35,7 @@ def test_bounding_finds_the_top_ten_of_enumeration(seed, varied):
 def test_a_lone_hyperplane_that_no_bound_foresees_is_found(varied):
     best = count_search("y ~ .", varied(48, 12), types="zip", zero_part="same", top=1).best
     assert best["boundary"][0]
-    assert best["value"][0] < 313  # The best ordinary peak has an AIC of 327.
+    assert best["value"][0] < 313  # The best ordinary maximum has an AIC of 327.
 
 
 def weakly_inflated(seed):
