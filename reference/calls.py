@@ -52,7 +52,7 @@ class RObject:
     question: Mapping[str, Any]
     """Its ``method`` and options, as far as it shows them. Empty if it names no method."""
     printing: str
-    """The statement that prints it, given the call's value as ``result``."""
+    """The code that prints it from ``result``. The first object's prints any plain values too."""
 
 
 @dataclass(frozen=True, eq=False)

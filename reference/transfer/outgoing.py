@@ -30,9 +30,10 @@ def encode(settings: Mapping[str, Any], data: pd.DataFrame | None) -> list[Any]:
     return write(request) + write(None if data is None else _frame(data, ""))
 
 
-def rds_bytes(data: pd.DataFrame) -> bytes:
-    """Serialise a data frame as ``saveRDS`` would, without compression."""
-    return b"".join(write(_frame(data, "")))
+def rds_bytes(value: pd.DataFrame | Mapping[str, Any]) -> bytes:
+    """Serialise a data frame, or options, as ``saveRDS`` would, without compression."""
+    is_frame = isinstance(value, pd.DataFrame)
+    return b"".join(write(_frame(value, "") if is_frame else _value(value, "options")))
 
 
 def _frame(frame: pd.DataFrame, owner: str) -> Vector:

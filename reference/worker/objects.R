@@ -25,6 +25,10 @@ read_objects <- function(result, readers_code) {
     read_object(items[[i]], labels[i], if (alone) "result" else sprintf("result[[%d]]", i), readers)
   })
   if (is.null(objects[[1]])) return(list(value = result))
+  if (length(items) > length(found)) {
+    others <- sprintf("print(result[-c(%s)])", paste(found, collapse = ", "))
+    objects[[1]]$printing <- paste(others, objects[[1]]$printing, sep = "\n")
+  }
   list(value = items[-found], objects = plain(objects, "an object's reading"))
 }
 

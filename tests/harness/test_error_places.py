@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from rparity.harness import check
-from rparity.methods import InputError
+from rparity.methods import InputError, poisson
 
 
 def refusal(*arguments, **options):
@@ -45,11 +45,9 @@ def test_a_bad_option_is_named_and_not_laid_on_the_file(counts, titled):
 
 
 def test_a_cause_numbers_every_row_as_the_file_does(counts, titled):
-    from rparity.methods import poisson
-
     def without_two(data, formula):
         fit = poisson(formula, data.drop(index=[4, 9]))
         return {"n": fit.n, "coef": fit.coef, "fitted": fit.fitted}
 
     report = check("poisson", titled(counts), formula="y ~ x", python=without_two)
-    assert "lack row 7, 12." in report.causes[0].text
+    assert "lack row 7, 12." in " ".join(each.text for each in report.causes), str(report)

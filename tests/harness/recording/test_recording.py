@@ -166,7 +166,7 @@ def test_a_full_disk_or_a_kill_leaves_the_old_file_whole(path, on_full_disk):
     path.write_text("old")
     code = (
         "import resource, signal, sys\n"
-        "from rparity.harness.files import write_atomically\n"
+        "from rparity.harness.base.files import write_atomically\n"
         f"signal.signal(signal.SIGXFSZ, signal.Handlers({int(on_full_disk)}))\n"
         f"resource.setrlimit({resource.RLIMIT_CORE}, (0, 0))\n"
         f"resource.setrlimit({resource.RLIMIT_FSIZE}, (1000, 1000))\n"

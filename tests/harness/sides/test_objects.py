@@ -7,12 +7,12 @@ from scipy import stats
 
 from rparity.harness import check
 
-GLM = "glm(y ~ x + g, poisson, data, epsilon = 1e-13)"
+GLM = "glm(y ~ x + w, poisson, data, epsilon = 1e-13)"
 TEST = "t.test(data$x, data$w)"
 
 
 def fit(data):
-    return smf.glm("y ~ x + g", data, family=sm.families.Poisson()).fit(tol=1e-12)
+    return smf.glm("y ~ x + w", data, family=sm.families.Poisson()).fit(tol=1e-12)
 
 
 def several(data):
