@@ -103,7 +103,7 @@ def _compare(
     explanation = explain(judge, r, comparison, python.reading, search=find_causes)
     comparison, causes, reply = explanation.comparison, explanation.causes, first.reply
     plain = first
-    if case.question and (case.question.assumed or case.question.definitions):
+    if report.follows_library:
         undefined = r.read(reply, recorded=recorder.mode == "replay")
         with suppress(SideFailure):  # R's plain call may fail where the library's defaults do not.
             plain = r.plain(undefined)

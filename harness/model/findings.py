@@ -219,6 +219,16 @@ class Findings(Outcome):
         ]
 
     @property
+    def follows_library(self) -> bool:
+        """R was given defaults or definitions of Python's library that its plain call lacks."""
+        question = self.case.question
+        return bool(question and (question.assumed or question.definitions))
+
+    def named_by_source(self, source: RSource) -> list[str]:
+        """Name the quantities whose value in R has this source."""
+        return [name for name, each in self.quantities.items() if each.r_source == source]
+
+    @property
     def digits(self) -> float | None:
         """The fewest digits of agreement in any quantity."""
         known = [each.digits for each in self.quantities.values() if each.digits is not None]

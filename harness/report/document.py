@@ -23,6 +23,11 @@ _HEADLINES: dict[Verdict, str] = {
     "inconclusive": "The data leave some results undetermined",
     "agree": "Python and R agree",
 }
+_SEVERITIES = {
+    "conclusion": "A sign, a side of 0.05 or the best model changes.",
+    "material": "No conclusion changes, but the difference is not shown to be negligible.",
+    "negligible": "The difference is small, and comes only from rounding or where a fit stopped.",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Section:
     """The case's name, with its folder where another case has the same."""
     subtitle: str
     qualifier: str
-    """Whether the verdict was the expected one, where that is not plain."""
+    """Whether the verdict was the expected one, where that is not plain; and its severity."""
     digits: float | None
     default_digits: float | None
     blocks: Sequence[Block]
@@ -62,7 +67,8 @@ def document(
     verdict: Verdict = next((each for each in _HEADLINES if each in verdicts), "error")
     headline = _HEADLINES[verdict] if reports else "No cases were checked"
     if verdict != "agree" and reports and all(reports):
-        headline += ", as expected"
+        expected = all(each.verdict == each.case.expect.verdict for each in reports)
+        headline += ", as expected" if expected else ", by too little to fail"
     elif verdict == "agree" and not all(reports):
         headline += ", where a case expected otherwise"
     grouped = len({report.case.folder for report in reports}) > 1
@@ -122,7 +128,7 @@ def section(
         report,
         name or report.name,
         f"Python: {report.python_name}. R: {reference}{ran}.",
-        qualifier if expected != "agree" else "",
+        ", ".join(filter(None, (report.severity, qualifier * (expected != "agree")))),
         report.digits,
         min(defaults, default=None),
         blocks,
@@ -132,6 +138,8 @@ def section(
 def _findings(report: Findings, presentation: Presentation) -> Iterator[Remark]:
     if report.error:
         yield Remark("Error", report.error, "alarm")
+    if report.severity:
+        yield Remark(f"Severity: {report.severity}", _SEVERITIES[report.severity], "notice")
     if report.conclusions:
         yield Remark("Changes a conclusion", "; ".join(report.conclusions) + ".", "alarm")
     for each in report.quantities.values():
@@ -163,6 +171,8 @@ def _calls(report: Findings) -> Iterator[Code]:
         yield Code("Python", report.python_call)
     if report.r.call:
         yield Code("R", report.r.call)
+    if report.r.asked:
+        yield Code("R, with the Python library's defaults, as compared", report.r.asked)
 
 
 def _small_print(report: Findings, presentation: Presentation) -> Iterator[Block]:
@@ -230,6 +240,8 @@ def _command(report: Findings, presentation: Presentation) -> str:
     case = report.case
     if case.origin:
         return shlex.join(["rparity", "check", case.origin])
+    if case.question:
+        return "rparity.check(fit)"
     arguments = [repr(case.method), repr(case.data) if isinstance(case.data, str) else "data"]
     if not case.python_is("native"):
         arguments.append(

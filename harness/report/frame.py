@@ -6,13 +6,14 @@ import pandas as pd
 from ..base.values import Value, axes
 from ..model.findings import Findings, QuantityReport
 
-_COLUMNS = ["quantity", "label", "python", "r", "r_default", "verdict"]
+_COLUMNS = ["quantity", "label", "python", "r", "r_default", "verdict", "r_source"]
 
 
 def cell_frame(report: Findings) -> pd.DataFrame:
     """Return a row for each cell of each quantity."""
     frames = [
-        quantity_cells(each).assign(quantity=name) for name, each in report.quantities.items()
+        quantity_cells(each).assign(quantity=name, r_source=each.r_source)
+        for name, each in report.quantities.items()
     ]
     frames = [frame for frame in frames if len(frame)]
     if not frames:
@@ -25,7 +26,7 @@ def cell_frame(report: Findings) -> pd.DataFrame:
 def quantity_cells(judged: QuantityReport) -> pd.DataFrame:
     """Return a quantity's cells, each with its label, values, verdict and ``excess``.
 
-    Severity is the error over the tolerance. A cell that only one side has comes last.
+    ``excess`` is the error over the tolerance. A cell that only one side has comes last.
     """
     python, r, default = (_flat(side) for side in (judged.python, judged.r, judged.r_default))
     shared = r.index[r.index.isin(python.index)] if not r.index.equals(python.index) else r.index

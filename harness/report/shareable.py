@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..catalogue.declaration import Kind
 from ..model.findings import Findings, QuantityReport
 from .blocks import Table
 from .people import FEW, WITHHELD, People
@@ -35,7 +36,7 @@ def shareable(report: Findings, people: People) -> Findings:
     def call(text: str) -> str:
         return people.without_names(without_columns(text, report))
 
-    judged = [_quantity(each, people, report.method is None) for each in report.quantities.values()]
+    judged = [_quantity(each, people) for each in report.quantities.values()]
     private = tuple(f"R's {each.name} has drifted" for each in judged if each.quantity.row_level)
     drift = (x.partition("): ")[0] + ")." if x.startswith(private) else x for x in report.drift)
     return replace(
@@ -49,7 +50,7 @@ def shareable(report: Findings, people: People) -> Findings:
         notes=tuple(map(named, report.notes)),
         drift=tuple(map(named, drift)),
         python_call=call(report.python_call),
-        r=replace(report.r, call=call(report.r.call)),
+        r=replace(report.r, call=call(report.r.call), asked=call(report.r.asked)),
         data=report.data and replace(report.data, notes=tuple(map(named, report.data.notes))),
     )
 
@@ -84,8 +85,9 @@ def without_named_rows(table: Table, people: People) -> Table:
     )
 
 
-def _quantity(judged: QuantityReport, people: People, users_own: bool) -> QuantityReport:
+def _quantity(judged: QuantityReport, people: People) -> QuantityReport:
     name = people.without_names(judged.name)
+    users_own = judged.quantity.rule.kind is Kind.USER
     private = judged.quantity.row_level or name != judged.name
     if private or (users_own and (people.own(judged.python) or people.own(judged.r))):
         return replace(

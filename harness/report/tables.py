@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..base.numbers import show_digits, show_number
 from ..base.values import label_text
-from ..model.findings import Findings, QuantityReport
+from ..model.findings import Findings, QuantityReport, RSource
 from .blocks import Table
 from .frame import quantity_cells
 from .people import shown_columns
@@ -15,13 +15,26 @@ from .people import shown_columns
 _MOST_CELLS, _WORST_CELLS = 60, 12
 _MOST_ROWS = 130
 _SIDES = {"python": "Python", "r": "R", "r_default": "R default"}
+_SOURCES = {"package": "package", "converged": "converged", "formula": "our formula"}
+_SOURCE_NOTES: dict[RSource, str] = {
+    "converged": "Converged: the package's output, with its fit taken to the optimum.",
+    "formula": "Our formula: computed in R by rparity's code, not by a package.",
+}
 
 
 def quantity_table(report: Findings) -> Table:
     """Return a row for each quantity, with its verdict and tolerance."""
     judged = list(report.quantities.values())
     with_default = any(each.r_default is not None for each in judged)
-    header = ["Quantity", "Verdict", "Digits", "R default, digits", "Cells", "Tolerance"]
+    header = [
+        "Quantity",
+        "Verdict",
+        "Digits",
+        "R default, digits",
+        "Cells",
+        "Tolerance",
+        "R's value",
+    ]
     rows = [
         [
             each.name,
@@ -30,18 +43,22 @@ def quantity_table(report: Findings) -> Table:
             show_digits(each.default_digits) + ("" if each.default_agrees else " \u2020"),
             f"{max(np.size(each.python), np.size(each.r)):,}",
             _tolerance(each),
+            "your code" if report.case.r else _SOURCES[each.r_source],
         ]
         for each in judged
     ]
     kept = [j for j in range(len(header)) if with_default or j != 3]
-    off = not all(each.default_agrees for each in judged)
+    notes = [text for source, text in _SOURCE_NOTES.items() if report.named_by_source(source)]
+    if not all(each.default_agrees for each in judged):
+        other = "R as it was asked" if report.follows_library else "converged R"
+        notes.append(f"\u2020 R's default call is outside this tolerance of {other}.")
     return Table(
         "Agreement",
         [header[j] for j in kept],
         [[row[j] for j in kept] for row in rows],
         [j in (2, 3, 4) for j in kept],
         [each.verdict for each in judged],
-        footnote="\u2020 R's default call is outside this tolerance of converged R." * off,
+        footnote=" ".join(notes),
     )
 
 

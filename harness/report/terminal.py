@@ -149,6 +149,11 @@ def _topics(report: Findings, full: bool, rows: bool) -> Iterator[tuple[str, str
             computed = ", ".join(map(show_number, figure.values[side]))
             status = {"only default R": "matches only default R"}.get(figure.status, figure.status)
             yield "published", f"{figure.label} = {figure.printed} {status}; computed {computed}."
+    if full or report.verdict != "agree":
+        if converged := report.named_by_source("converged"):
+            yield "R run to convergence", listed(converged, 12) + "."
+        if formulas := report.named_by_source("formula"):
+            yield "by rparity's formula in R", listed(formulas, 12) + "."
     yield from (("drift", text) for text in report.drift)
     yield from (("aligned", text) for text in report.alignments)
     if report.unchecked:

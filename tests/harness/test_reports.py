@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from statsmodels.duration.hazard_regression import PHReg
 
 from rparity.harness import check, write_report
 from rparity.methods import poisson
@@ -159,6 +160,34 @@ def test_the_methods_sentence_owns_up_to_whatever_weakens_it(reports):
     assert "differed in 2 quantities" in differs
     assert "not compared" in differs
     assert fails == "No analysis could be compared with R."
+
+
+def test_every_report_says_where_a_formula_stood_for_r(counts, written):
+    report = check("count_scores", counts, model={"method": "poisson", "formula": "y ~ x"})
+    formulas = report.named_by_source("formula")
+    assert formulas
+    assert set(report.to_frame().query("r_source == 'formula'").quantity) == set(formulas)
+    assert f"by rparity's formula in R: {formulas[0]}" in str(report)
+    assert all("our formula" in written([report], suffix) for suffix in (".md", ".html"))
+    sentence = report.methods_sentence
+    assert "a formula of rparity's" in sentence
+    assert "rparity's own implementation" in sentence
+    assert "pscl" in report.r.packages
+    assert "pscl" not in sentence
+
+
+def test_a_fits_report_shows_what_r_was_asked_and_does_not_blame_convergence(counts, written):
+    data = counts.assign(t=counts.y + 1, e=1)
+    report = check(PHReg.from_formula("t ~ x", data, status="e").fit())
+    sentence = report.methods_sentence
+    assert "library's defaults and definitions; its plain call gives other figures" in sentence
+    assert "convergence" not in sentence
+    assert "own implementation" not in sentence
+    assert report.r.asked in written([report], ".md")
+
+
+def test_a_report_shows_the_severity(reports, written):
+    assert f"Severity: {reports[1].severity}" in written(reports, ".html")
 
 
 _MEASURE = """<script>addEventListener("load", () => {
