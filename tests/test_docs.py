@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -67,6 +68,11 @@ def assert_prints(command, shown):
 def outline(text):
     """Digits of agreement vary between machines, so decimals and spacing are left out."""
     return re.sub(r"\s+", " ", re.sub(r"\d+\.\d+(e-\d+)?", "#", text)).strip()
+
+
+def test_the_table_of_methods_is_the_catalogues():
+    script = runpy.run_path(ROOT / "docs/method_table.py")
+    assert script["PAGE"].read_text() == script["current_page"](), "Run docs/method_table.py."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -10,8 +10,9 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from pkgutil import iter_modules
 
-from ...methods.core.errors import InputError, suggestion
+from ...methods.core.errors import InputError
 from .declaration import Convention, Kind, Method, Quantity, Rule
+from .suggestion import meant_methods
 
 __all__ = [
     "FAMILIES",
@@ -63,8 +64,10 @@ def find_method(name: str) -> Method:
     for method in _declared(name):
         if method.name == name:
             return method
-    known = [method.name for method in all_methods()]
+    meant = " or ".join(map(repr, meant_methods(name, list(all_methods()))))
+    hint = f"Did you mean {meant}? " if meant else ""
     raise InputError(
-        f"unknown method {name!r}. {suggestion(name, known)} `rparity list` shows all methods. For "
-        "any other analysis, name no method, and give your own function for both python and r."
+        f"unknown method {name!r}. {hint}`rparity list` shows all methods. For "
+        "any other analysis, name no method, and give your own function for both python and r.",
+        option="method",
     )

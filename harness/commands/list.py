@@ -11,16 +11,17 @@ def list_command() -> None:
     """List the methods, the adapters, and the built-in data and cases."""
     from ...adapters import all_adapters
     from ...cases import BUILTIN_CASES, dataset_names, group_names
-    from ..catalogue import all_methods
+    from ..catalogue import FAMILIES, all_methods
 
-    methods = sorted(all_methods(), key=lambda method: method.family)
+    methods = list(all_methods())
     for family in dict.fromkeys(method.family for method in methods):
         _section(
-            f"Methods: {family}",
+            f"Methods: {FAMILIES.get(family, family)}",
             [(m.name, f"{m.summary} [R: {m.r_reference}]") for m in methods if m.family == family],
         )
     adapters = [(adapter.name, ", ".join(adapter.run)) for adapter in all_adapters()]
-    _section("Adapters (python = ...)", [("native", "every method"), *adapters])
+    native = ", ".join(method.name for method in methods if method.has_native)
+    _section("Adapters (python = ...)", [("native", native), *adapters])
     _section("Simulated data (data = ...)", [(f"builtin:{name}", "") for name in dataset_names()])
     groups = [
         (
