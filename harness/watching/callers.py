@@ -11,6 +11,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from types import FrameType
+from typing import NamedTuple
 
 from ..base.calls import Location
 from .intercept import STUB_FILE
@@ -20,41 +21,51 @@ _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 _DATA = re.compile(r"(?<=[\[(])\s*(?:[-+\d.e]+\s*,\s*){3,}[^\[\]()]*")
 
 
-class InnerCall(Exception):
-    """A library made the call for its own purposes."""
+class Caller(NamedTuple):
+    """Where a call came from."""
+
+    frame: FrameType | None
+    """The innermost frame of the user's, unless this thread has none."""
+    inside: str = ""
+    """The installed package that made the call for its own purposes, if one did."""
 
 
-def users_frame(
-    frame: FrameType | None, libraries: Collection[str], name: str = ""
-) -> FrameType | None:
-    """Return the innermost frame of the user's, or None if this thread has none.
+def caller_of(frame: FrameType | None, libraries: Collection[str], name: str = "") -> Caller | None:
+    """Trace a call to the user's code, or return None if one of ``libraries`` comes first.
 
-    Raise ``InnerCall`` if one of ``libraries`` comes first, or if the caller is other installed
-    code that knows the function by ``name``. Code that does not was handed it, as by ``apply``.
+    Other installed code makes the call its own if it knows the function by ``name``. If it does
+    not, the user handed it the function, as to ``apply``.
     """
+    inside = ""
     while frame is not None:
-        code, module = frame.f_code, str(frame.f_globals.get("__name__"))
-        if code.co_filename != STUB_FILE:
-            if module.partition(".")[0] in libraries and not _is_test(code.co_filename):
-                raise InnerCall
-            if code.co_filename.startswith("<"):  # A prompt, or else generated code.
-                if module == "__main__":
-                    outer = users_frame(frame.f_back, ())  # As of a cell under %%time.
-                    return outer if outer and cell_of(outer.f_code.co_filename) else frame
-            elif not _is_installed(code.co_filename):
-                return frame
+        code, package = frame.f_code, str(frame.f_globals.get("__name__")).partition(".")[0]
+        file = code.co_filename
+        if file != STUB_FILE:
+            if package in libraries and not _is_test(file):
+                return None
+            if file.startswith("<"):  # A prompt, or else generated code.
+                if package == "__main__":
+                    return Caller(_enclosing_cell(frame) or frame, inside)
+            elif not _is_installed(file):
+                break
             elif name in code.co_names or name in code.co_freevars:
-                raise InnerCall
+                inside = package
             name = ""
         frame = frame.f_back
-    return None
+    return Caller(frame, inside)
+
+
+def _enclosing_cell(frame: FrameType) -> FrameType | None:
+    """A magic such as %%time compiles its cell's code under a name of its own."""
+    outer, _ = caller_of(frame.f_back, ()) or (None, "")
+    return outer if outer and cell_of(outer.f_code.co_filename) else None
 
 
 def cell_of(file: str) -> int | None:
     """Return the number that IPython gave the cell whose code goes by this file name."""
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    named = shell and shell.compile.format_code_name(file)
-    return int(named[1].strip("In[]")) if named else None
+    named = shell and getattr(shell.compile, "format_code_name", lambda file: None)(file)
+    return int(re.sub(r"\D", "", named[1])) if named else None
 
 
 def location_of(frame: FrameType) -> Location:

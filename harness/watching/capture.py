@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from ..base.calls import Location
-from .callers import InnerCall, cell_of, location_of, users_frame
+from .callers import caller_of, cell_of, location_of
 from .intercept import Returned
 from .libraries import Libraries, Target
 from .questions import question_of
@@ -22,6 +22,8 @@ _OTHER_PROCESS = Refusal(
     "it starts another process, whose calls cannot be watched. Run that work in this process, as "
     "with n_jobs=1, or in threads."
 )
+# Their own calls are steps of a plot or of a table, which nobody would look for in the report.
+_INCIDENTAL = {"matplotlib", "pandas", "plotly", "plotnine", "seaborn"}
 _FORKS = {"os.fork", "os.forkpty"}
 _COMMANDS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"}
 _PYTHON_COMMAND = re.compile(r"python|\.py\b|\.ipynb\b", re.IGNORECASE)
@@ -77,30 +79,32 @@ def intercepting() -> Iterator[None]:
     try:
         yield
     finally:
-        _LIBRARIES.pop()
-        if not _LIBRARIES:
-            libraries.release()
+        with _LOCK:
+            _LIBRARIES.pop()
+            if not _LIBRARIES:
+                libraries.release()
 
 
 def _observe(
     libraries: Libraries, target: Target, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Returned | None:
-    if not _WATCHERS:
+    caller = _WATCHERS and caller_of(sys._getframe(1), libraries.packages, target.own_name)
+    if not caller or caller.inside in _INCIDENTAL or not (function := target.name_for(args)):
         return None
-    try:
-        frame = users_frame(sys._getframe(1), libraries.packages, target.own_name)
-    except InnerCall:
+    if not (slots := _count(function, caller.frame or _waiting_frame())):
         return None
-    if frame is None:
-        # A pool's thread was handed the function itself, so take the line that waits for it.
-        threads = sys._current_frames()
-        with suppress(InnerCall, IndexError):
-            frame = users_frame(threads.get(_WATCHERS[-1].thread), ())
-    function = target.name_for(args)
-    if not (function and (slots := _count(function, frame))):
-        return None
+    if caller.inside:
+        refusal = Refusal(f"{caller.inside} makes this call, and may change what it returns.")
+        return lambda result: _keep(slots, refusal)
     describe = question_of(libraries, target, args, kwargs)
     return lambda result: _keep(slots, describe(result))
+
+
+def _waiting_frame() -> FrameType | None:
+    """A pool's thread that was handed the function itself has no line, so take the watcher's."""
+    threads = sys._current_frames()
+    callers = (caller_of(threads.get(watcher.thread), ()) for watcher in reversed(_WATCHERS))
+    return next((caller.frame for caller in callers if caller), None)
 
 
 def _count(function: str, frame: FrameType | None) -> _Slots:
@@ -134,6 +138,6 @@ def _observe_process(*arguments: Any) -> None:
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals is globals():
         frame = frame.f_back
-    with suppress(InnerCall):
-        if frame := users_frame(frame, _LIBRARIES[0].packages):
-            _keep(_count("subprocess", frame), _OTHER_PROCESS)
+    caller = caller_of(frame, _LIBRARIES[0].packages)
+    if caller and caller.frame:
+        _keep(_count("subprocess", caller.frame), _OTHER_PROCESS)

@@ -14,9 +14,10 @@ import pandas as pd
 
 def snapshot(argument: Any) -> Any:
     """Copy an argument that the call itself might overwrite."""
-    return (
-        argument.copy() if isinstance(argument, np.ndarray | pd.Series | pd.DataFrame) else argument
-    )
+    with suppress(Exception):  # The call must go ahead even if it is too large to copy.
+        if isinstance(argument, np.ndarray | pd.Series | pd.DataFrame):
+            return argument.copy()
+    return argument
 
 
 def stand_in(value: Any, libraries: Collection[str], memo: dict[int, Any]) -> Any:

@@ -61,6 +61,7 @@ class Libraries:
         """Calls from these are not the user's."""
         self._observe = observe
         self._targets: dict[FunctionType, Target] = {}
+        self._awaited: set[str] = set()
         self._keys: dict[str, list[str]] = {}
         for key in self.describers.calls:
             self._keys.setdefault(key.partition(":")[0], []).append(key)
@@ -74,7 +75,8 @@ class Libraries:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         """Ask to hear when a library's module has been imported, and leave finding it to others."""
-        if self._wants(name) and name not in sys.modules:
+        if self._wants(name) and name not in sys.modules and name not in self._awaited:
+            self._awaited.add(name)
             wrapt.register_post_import_hook(self._take, name)
 
     def release(self) -> None:

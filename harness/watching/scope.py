@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
+from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -58,9 +59,15 @@ def is_statistical_object(owner: object) -> bool:
     return not _OTHER_MODULES.search(type(owner).__module__)
 
 
+@cache
 def _in_scope(module: str) -> bool:
     package = module.partition(".")[0]
     return module.startswith(_PARTS.get(package, package)) and not _OTHER_MODULES.search(module)
+
+
+@cache
+def _is_statistical_method(name: str) -> bool:
+    return name[0] != "_" and "plot" not in name and bool(_STATISTICAL_METHODS.search(name))
 
 
 def _methods(kind: type, package: str) -> Iterator[tuple[FunctionType, str]]:
@@ -68,9 +75,9 @@ def _methods(kind: type, package: str) -> Iterator[tuple[FunctionType, str]]:
         if str(base.__module__).partition(".")[0] != package:
             continue
         for name, value in vars(base).items():
-            if name[0] == "_" or not _STATISTICAL_METHODS.search(name):
+            if not _is_statistical_method(name):
                 continue
             # scikit-learn keeps a method that only some settings offer inside a descriptor.
             function = value if type(value) is FunctionType else getattr(value, "fn", None)
-            if is_plain_function(function) and "plot" not in name:
+            if function and is_plain_function(function):
                 yield function, name

@@ -1,0 +1,119 @@
+"""``python -m benchmarks.verify``: what ``rparity verify`` costs, as ratios within one run."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+import numpy as np
+from scipy import stats
+
+from rparity.harness.watching.capture import Watcher
+from rparity.reference.environment.runtime import runtime
+
+MOST_RATIO = 1.25
+MOST_SECONDS_PER_CALL = 0.2e-3
+_SCRIPT = """
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+
+rng = np.random.default_rng({seed})
+for study in range(2):
+    n = 500
+    d = pd.DataFrame({{"x": rng.normal(size=n), "arm": rng.choice(["a", "b", "c"], n)}})
+    d["y"] = 0.4 * d.x + (d.arm == "b") + rng.normal(size=n)
+    d["ill"] = rng.binomial(1, 1 / (1 + np.exp(-d.x)))
+    d["visits"] = rng.negative_binomial(3, 3 / (3 + np.exp(0.5 + 0.3 * d.x)))
+    d["time"] = rng.exponential(np.exp(-0.5 * d.x))
+    a, b, c = (group for _, group in d.groupby("arm").y)
+    print(stats.ttest_ind(a, b))
+    print(stats.ttest_rel(d.x, d.y))
+    print(stats.mannwhitneyu(a, b))
+    print(stats.wilcoxon(d.x, d.y))
+    print(stats.shapiro(a))
+    print(stats.pearsonr(d.x, d.y))
+    print(stats.f_oneway(a, b, c))
+    print(stats.kruskal(a, b, c))
+    print(stats.chi2_contingency(pd.crosstab(d.arm, d.ill)))
+    print(stats.fisher_exact(pd.crosstab(d.x > 0, d.ill)))
+    print(smf.ols("y ~ x + arm", d).fit().summary())
+    print(smf.logit("ill ~ x + arm", d).fit().summary())
+    print(smf.poisson("visits ~ x + arm", d).fit().summary())
+    print(smf.glm("ill ~ x", d, family=sm.families.Binomial()).fit().summary())
+    print(smf.phreg("time ~ x", d, status=d.ill.to_numpy()).fit().summary())
+"""
+
+
+@click.command()
+@click.option("--repeats", default=5, type=click.IntRange(1))
+@click.option("--seed", default=0)
+def main(repeats: int, seed: int) -> None:
+    """Time a script of 30 calls, and one unsampled call. Exits 1 if a target is missed."""
+    ratio, extra = _script_ratio(repeats, seed), _seconds_per_call(seed)
+    click.echo(f"verify takes {ratio:.2f} times as long as by hand; the target is {MOST_RATIO}.")
+    click.echo(
+        f"A call that is not sampled takes {extra * 1e3:.3f} ms more; the target is "
+        f"{MOST_SECONDS_PER_CALL * 1e3} ms."
+    )
+    sys.exit(ratio > MOST_RATIO or extra > MOST_SECONDS_PER_CALL)
+
+
+def _script_ratio(repeats: int, seed: int) -> float:
+    """By hand is the script and then the exported R script. The three take turns."""
+    r = runtime()
+    verify = [sys.executable, "-m", "rparity.harness", "verify", "analysis.py"]
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "analysis.py").write_text(_SCRIPT.format(seed=seed))
+        _seconds([*verify, "--r-script", "analysis.R", "--json", "report.json"], folder)
+        if (checked := len(json.loads((folder / "report.json").read_text())["cases"])) != 30:
+            raise click.ClickException(f"{checked} calls were checked, and not 30.")
+        rscript = [r.prefix / "bin/Rscript", "--vanilla", "analysis.R"]
+        ratios = []
+        for _ in range(repeats):
+            python = _seconds([sys.executable, "analysis.py"], folder)
+            in_r = _seconds(rscript, folder, env={**os.environ, **r.variables()})
+            together = _seconds(verify, folder)
+            click.echo(f"Python {python:.2f} s, R {in_r:.2f} s, verify {together:.2f} s", err=True)
+            ratios.append(together / (python + in_r))
+    return statistics.median(ratios)
+
+
+def _seconds(command: Sequence[str | Path], folder: Path, **settings: Any) -> float:
+    started = time.perf_counter()
+    ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, **settings)
+    if ran.returncode:
+        raise click.ClickException(f"{command} failed:\n{ran.stdout[-3000:]}{ran.stderr[-3000:]}")
+    return time.perf_counter() - started
+
+
+def _seconds_per_call(seed: int, calls: int = 2000) -> float:
+    """The medians leave out the few calls that are sampled."""
+    x, y = np.random.default_rng(seed).normal(size=(2, 30))
+
+    def typical() -> float:
+        seconds = []
+        for _ in range(calls):
+            started = time.perf_counter()
+            stats.ttest_ind(x, y)
+            seconds.append(time.perf_counter() - started)
+        return statistics.median(seconds)
+
+    before = typical()
+    with Watcher(lambda call: None).watching():
+        watched = typical()
+    return watched - min(before, typical())
+
+
+if __name__ == "__main__":
+    main()
