@@ -38,6 +38,19 @@ run_code <- function(.from, ..., .may_fail = FALSE) {
   made
 }
 
+# Takes into `made` what was run in `other`, as target <- local({data <- <data>; <code>; <result>}).
+# Code after the last assignment to something that `result` uses is left out.
+nest_code <- function(made, target, other, result, data = NULL) {
+  assigns <- function(line) is.call(line) && identical(line[[1]], quote(`<-`)) && any(all.vars(line[[2]]) %in% all.vars(result))
+  needed <- seq_len(Position(assigns, other$.statements, right = TRUE, nomatch = length(other$.code)))
+  body <- c(if (!is.null(data)) call("<-", quote(data), data), lapply(other$.code[needed], str2lang), result)
+  statement <- call("<-", target, call("local", as.call(c(quote(`{`), body))))
+  eval(call("<-", target, call("quote", eval(result, other))), made)
+  made$.statements <- c(made$.statements, statement)
+  made$.code <- c(made$.code, code_text(statement))
+  made
+}
+
 code_text <- function(code) {
   control <- c("keepNA", "niceNames", "showAttributes", "digits17")
   lines <- sub(" +$", "", deparse(code, width.cutoff = 500L, backtick = TRUE, control = control))

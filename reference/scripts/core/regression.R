@@ -1,22 +1,16 @@
-# What the regressions share: the call, the fit quantities, and a converged glm.
+# What the regressions share: aliased columns, open cells, and a converged glm.
 
 include("core/limits")
 include("readers/glm")
 
 NO_MAXIMUM <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
 
-# The call that a user would write, such as glm(y ~ x, data = data, weights = w), for
-# eval(call, list(data = data)). `weights` names a column, and enters as a name, never as code.
-regression_call <- function(fitter, formula, weights = NULL, ...) {
-  formula <- stats::as.formula(formula, env = globalenv())
-  as.call(c(list(fitter, formula, data = quote(data)), list(...),
-            if (!is.null(weights)) list(weights = as.name(weights))))
-}
-
-call_text <- function(call) paste(trimws(deparse(call, width.cutoff = 500)), collapse = " ")
-
 # The numbers of the data's rows in a model frame.
 rows_used <- function(frame, data) setdiff(seq_len(nrow(data)), attr(frame, "na.action"))
+
+fitted_rows <- function(model) {
+  setdiff(seq_len(NROW(model$fitted.values) + length(model$na.action)), model$na.action)
+}
 
 # Marks the columns that depend on earlier ones, as glm.fit does.
 aliased_columns <- function(x, weights = rep(1, nrow(x))) {
@@ -29,29 +23,16 @@ with_aliased <- function(values, aliased) {
   replace(stats::setNames(rep(NA_real_, length(aliased)), names(aliased)), !aliased, values)
 }
 
-# With weights of zero, the rows that BIC counts need not be the `n` that R reports.
-fit_quantities <- function(coef, se, loglik, df, n, fitted, bic_rows = n) {
-  loglik <- as.numeric(loglik)
-  list(n = n, coef = coef, se = se, p = wald_p(coef, se), loglik = loglik, df = df,
-       aic = 2 * df - 2 * loglik, bic = log(bic_rows) * df - 2 * loglik, fitted = as.vector(fitted))
-}
-
 wald_p <- function(coef, se) replace(2 * stats::pnorm(-abs(coef / se)), is.na(coef) | is.na(se), NA)
 
-# The fit quantities with other standard errors for the coefficients that are not aliased.
-with_errors <- function(values, se) {
-  values$se[!is.na(values$coef)] <- se
-  values$p <- wald_p(values$coef, values$se)
-  values
-}
-
-# The fit quantities as a fitted object gives them to its user.
-default_quantities <- function(model, n = stats::nobs(model)) {
-  coef <- stats::coef(model)
-  loglik <- stats::logLik(model)
-  se <- suppressWarnings(sqrt(diag(stats::vcov(model))))[names(coef)]
-  fit_quantities(coef, stats::setNames(se, names(coef)), loglik, attr(loglik, "df"), n,
-                 model$fitted.values, attr(loglik, "nobs"))
+# An answer in which some values are replaced by formulas of ours, as an imitation needs.
+with_formulas <- function(result, values) {
+  changed <- Filter(function(name) !identical(values[[name]], result$values[[name]]), names(values))
+  result$values[changed] <- values[changed]
+  result$sources[changed] <- "formula"
+  # The package's default answers another question, so it says nothing about these.
+  result$default[changed] <- NULL
+  result
 }
 
 # Python's coefficients in the order of `labels`, or NULL if R cannot start from them.
@@ -131,8 +112,10 @@ open_cells <- function(fits, open, lost = FALSE, also = character(), reason = NU
 # them. `also` names further quantities that have a row for each coefficient.
 glm_answer <- function(data, formula, family, weights = NULL, start = NULL, also = character()) {
   made <- run_code(data, fit = glm_call(formula, family, weights))
-  do.call(answer, c(converged_glm(made$fit, start, also), list(call = made)), quote = TRUE)
+  answer_from(converged_glm(made$fit, start, also), made)
 }
+
+answer_from <- function(arguments, made) do.call(answer, c(arguments, list(call = made)), quote = TRUE)
 
 glm_call <- function(formula, family, weights = NULL, data = quote(data)) {
   r_call(glm, formula_call(formula), family = family, data = data,
@@ -171,8 +154,7 @@ converged_glm <- function(model, start = NULL, also = character()) {
     approximation("glm takes its standard errors from the step before its last.", WALD_QUANTITIES)
   }
   model$converged_fit <- fit
-  list(values = values, default = default, model = model,
-       rows = setdiff(seq_len(nrow(x) + length(model$na.action)), model$na.action),
+  list(values = values, default = default, model = model, rows = fitted_rows(model),
        undetermined = list(open_cells(list(fit), table$open, is.na(fit$mu), c("wald_ci", also))),
        approximations = list(lagging), formulas = if (by_formula) setdiff(names(values), c("n", "df")),
        objective = objective(values$loglik, fit$converged,

@@ -11,27 +11,61 @@ run_aic_table <- function(data, models, rank = "aic", start = NULL) {
   used <- lapply(fits, function(each) if (is.null(each$rows)) everyone else each$rows)
   rows <- Reduce(intersect, used)
   for (name in names(models)[lengths(used) > length(rows)]) fits[[name]] <- fit(name, rows)
-  result <- rank_answers(fits, rank)
-  result$rows <- rows
-  result
+  made <- run_code(data, if (length(rows) < nrow(data)) {
+    bquote(data <- data[-.(as.numeric(setdiff(everyone, rows))), , drop = FALSE])
+  })
+  do.call(answer, c(rank_answers(made, fits, rank), list(rows = rows)), quote = TRUE)
 }
 
-rank_answers <- function(fits, rank) {
+# answer()'s arguments for the ranking of other answers, whose code is added to `made`.
+rank_answers <- function(made, fits, rank) {
   criterion <- c(aic = "AIC", aicc = "AICc", bic = "BIC")[[rank]]
-  defaults <- lapply(fits, `[[`, "default")
+  run_code(made, quote(models <- list()))
+  for (name in names(fits)) {
+    nest_code(made, bquote(models[[.(name)]]), fits[[name]]$call, model_name(fits[[name]]$call))
+  }
+  suppressWarnings(run_code(
+    made, criteria = quote(sapply(models, function(fit) c(aic = AIC(fit), aicc = MuMIn::AICc(fit), bic = BIC(fit)))),
+    ranking = r_call(MuMIn::model.sel, quote(models), rank = criterion), .may_fail = TRUE
+  ))
+  values <- selection_table(lapply(fits, `[[`, "values"), criterion)
+  # model.sel does not know every class of model, but takes the likelihood of any.
+  default <- if (!is.null(made$ranking) && !is.null(made$criteria)) read_aic_table(made) else {
+    tryCatch(selection_table(lapply(fits, `[[`, "default"), criterion), error = function(e) list())
+  }
   settled <- vapply(fits, function(each) isTRUE(each$objective$converged), NA)
   ranked <- c("loglik", "aic", "aicc", "bic", "delta", "weight", "support", "best")
   open <- if (!all(settled)) {
     reason <- paste("R finds no maximum of the likelihood of", toString(names(fits)[!settled]))
     wholly_undetermined(paste0(reason, "."), ranked)
   }
-  calls <- vapply(fits, function(each) paste(each$call, collapse = "; "), "")
-  listed <- paste0("  ", vapply(names(fits), deparse1, ""), " = {", calls, "}", collapse = ",\n")
-  values <- selection_table(lapply(fits, `[[`, "values"), criterion)
-  default <- try(selection_table(defaults, criterion), silent = TRUE)
-  answer(values, sprintf('MuMIn::model.sel(list(\n%s\n), rank = "%s")', listed, criterion),
-         if (is.list(default)) default, undetermined = list(open),
-         objective = objective(sum(values$loglik), all(settled)))
+  by_formula <- any(vapply(fits, function(each) identical(each$sources$loglik, "formula"), NA))
+  list(values = values, call = made, default = default, undetermined = list(open),
+       converged = names(values), formulas = if (by_formula) ranked else "support",
+       objective = objective(sum(values$loglik), all(settled)))
+}
+
+# The name under which some code left its model: the first result that has a likelihood.
+model_name <- function(made) {
+  has_likelihood <- function(name) inherits(try(stats::logLik(made[[name]]), silent = TRUE), "logLik")
+  as.name(c(Find(has_likelihood, made$.results), made$.results, "data")[[1]])
+}
+
+read_aic_table <- function(made) ranking_quantities(made$ranking, made$criteria)
+
+# `criteria` has a column for each model.
+ranking_quantities <- function(ranking, criteria) {
+  labels <- colnames(criteria)
+  table <- as.data.frame(ranking)[labels, ]
+  by_model <- function(cells) stats::setNames(as.vector(cells), labels)
+  # Rounding error must not decide a tie, or a difference of exactly 2.
+  delta <- round(table$delta, 6)
+  support <- cut(delta, c(-Inf, 2, 10, Inf), c("substantial", "less", "essentially none"))
+  # With too few rows to spare, AICc's correction has passed through infinity.
+  aicc <- ifelse(criteria["aicc", ] < criteria["aic", ], Inf, criteria["aicc", ])
+  list(df = by_model(table$df), loglik = by_model(table$logLik), aic = by_model(criteria["aic", ]),
+       aicc = by_model(aicc), bic = by_model(criteria["bic", ]), delta = by_model(table$delta),
+       weight = by_model(table$weight), support = by_model(support), best = labels[which.min(delta)])
 }
 
 # model.sel asks a model for its logLik, so each converged fit goes in as an object that has one.
@@ -49,16 +83,6 @@ selection_table <- function(fits, criterion) {
     structure(list(call = quote(fit(y ~ 1)), formula = y ~ 1, coefficients = c("(Intercept)" = 0),
                    loglik = loglik), class = "converged_fit")
   })
-  table <- as.data.frame(MuMIn::model.sel(models, rank = criterion))[names(fits), ]
-  by_model <- function(cells) stats::setNames(as.vector(cells), names(fits))
-  aicc <- function(model) {
-    if (stats::nobs(model) > attr(model$loglik, "df") + 1) MuMIn::AICc(model) else Inf
-  }
-  # Rounding error must not decide a tie, or a difference of exactly 2.
-  delta <- round(table$delta, 6)
-  support <- cut(delta, c(-Inf, 2, 10, Inf), c("substantial", "less", "essentially none"))
-  list(n = fits[[1]]$n, df = by_model(table$df), loglik = by_model(table$logLik),
-       aic = vapply(models, stats::AIC, 0), aicc = vapply(models, aicc, 0),
-       bic = vapply(models, stats::BIC, 0), delta = by_model(table$delta),
-       weight = by_model(table$weight), support = by_model(support), best = names(fits)[which.min(delta)])
+  criteria <- sapply(models, function(fit) c(aic = stats::AIC(fit), aicc = MuMIn::AICc(fit), bic = stats::BIC(fit)))
+  c(list(n = fits[[1]]$n), ranking_quantities(MuMIn::model.sel(models, rank = criterion), criteria))
 }

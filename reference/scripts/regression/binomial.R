@@ -10,6 +10,11 @@ family_call <- function(family, link = NULL) {
   if (is.null(link) || link == "logit") as.name(family) else call(family, link)
 }
 
+# Code that keeps the rows which the model `full` used.
+complete_rows_code <- function(full) {
+  if (length(full$na.action)) quote(data <- data[-na.action(full), , drop = FALSE])
+}
+
 # The intercept's column, and those of some terms.
 term_columns <- function(model, terms) {
   x <- stats::model.matrix(model)
@@ -40,27 +45,4 @@ binomial_fit <- function(x, y, offset, family, start = numeric(ncol(x)),
   fit <- converge_glm(x, y, weights, offset, family, start)
   list(coef = fit$parts[[1]]$coef, eta = linear_predictor(fit$parts[[1]]),
        deviance = -2 * fit$value, separated = fit$parts[[1]]$pinned != 0, converged = fit$converged)
-}
-
-# Maximises the log-likelihood less half the squared coefficients times `ridge`: its first value
-# for the intercept, and its second for the slopes.
-penalised_fit <- function(model, ridge) {
-  x <- stats::model.matrix(model)[, !is.na(stats::coef(model)), drop = FALSE]
-  family <- model$family
-  eta <- function(coef) drop(x %*% coef) + model_offset(model)
-  deviance <- function(coef) {
-    sum(family$dev.resids(model$y, family$linkinv(eta(coef)), model$prior.weights))
-  }
-  penalty <- ifelse(colnames(x) == "(Intercept)", ridge[[1]], ridge[[2]])
-  objective <- function(coef) -(deviance(coef) + sum(penalty * coef^2)) / 2
-  fit <- polish(
-    if (any(penalty > 0)) numeric(ncol(x)) else model$converged_fit$estimate,
-    objective,
-    function(coef) {
-      score <- model$prior.weights * glm_score(family, model$y, eta(coef))
-      drop(crossprod(x, score)) - penalty * coef
-    },
-    design_basis(x)
-  )
-  c(fit, list(deviance = deviance(fit$estimate), eta = eta(fit$estimate), objective = objective))
 }

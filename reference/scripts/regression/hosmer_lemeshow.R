@@ -1,29 +1,37 @@
 include("regression/binomial")
 include("htests/ties")
 
-# `df` is not an option of the method: it imitates code that counts degrees of freedom otherwise.
-run_hosmer_lemeshow <- function(data, formula, bins = 10, link = "logit", df = NULL) {
-  call <- regression_call(quote(glm), formula, family = family_call("binomial", link))
-  model <- eval(call, list(data = data))
-  result <- calibration_test(model, bins)
-  if (!is.null(df)) {
-    result$values$df <- df
-    result$values$p <- stats::pchisq(result$values$statistic, df, lower.tail = FALSE)
-  }
+run_hosmer_lemeshow <- function(data, formula, bins = NULL, link = NULL) {
+  made <- run_code(data, call("<-", quote(fit), glm_call(formula, family_call("binomial", link))))
+  run_code(made, test = r_call(performance::performance_hosmer, quote(fit), n_bins = bins), .may_fail = TRUE)
+  if (is.null(bins)) bins <- 10
+  result <- calibration_test(made$fit, bins)
+  plain <- quantile_groups(stats::fitted(made$fit), bins)
+  split <- !is.null(made$test) && !is.null(plain) && is.null(result$reason) &&
+    any(lengths(tapply(plain, merge_ties(made$fit$linear.predictors), unique)) > 1)
   answer(
-    c(list(n = length(model$y), groups = result$groups), result$values),
-    sprintf("performance::performance_hosmer(%s, n_bins = %d)", call_text(call), as.integer(bins)),
-    package_hosmer(model, bins),
+    c(list(n = stats::nobs(made$fit), groups = result$groups), result$values), made,
+    read_hosmer_lemeshow(made), objectives = -c(stats::deviance(made$fit), result$deviance) / 2,
+    converged = names(result$values), formulas = if (result$by_formula) names(result$values),
     undetermined = list(if (!is.null(result$reason)) {
-      undetermined(result$reason, statistic = TRUE, df = TRUE, p = TRUE)
+      wholly_undetermined(result$reason, names(result$values))
     }),
+    findings = list(if (split) finding(
+      "ties", "R's default call lets rounding error put equal risks in different groups."
+    )),
     notes = result$notes
   )
 }
 
-package_hosmer <- function(model, bins) {
-  test <- try(performance::performance_hosmer(model, bins), silent = TRUE)
-  if (is.list(test)) list(statistic = test$chisq, df = test$df, p = test$p.value)
+read_hosmer_lemeshow <- function(made) c(list(n = stats::nobs(made$fit)), hosmer_quantities(made$test))
+
+hosmer_quantities <- function(test) {
+  if (!is.null(test)) list(statistic = test$chisq, df = test$df, p = test$p.value)
+}
+
+quantile_groups <- function(risk, bins) {
+  breaks <- stats::quantile(risk, seq(0, 1, 1 / bins))
+  if (!anyDuplicated(breaks)) as.integer(cut(risk, breaks, include.lowest = TRUE))
 }
 
 # The test on converged risks, in which rounding error has split no tie.
@@ -35,15 +43,15 @@ calibration_test <- function(model, bins) {
   cuts <- sort(eta)[1 + ((length(eta) - 1) * seq_len(bins - 1)) %/% bins]
   group <- as.integer(factor(findInterval(eta, cuts, left.open = TRUE)))
   groups <- rowsum(cbind(n = 1, observed = model$y, expected = risk), group)
-  result <- list(groups = groups, values = list(statistic = NA_real_, df = NA_real_, p = NA_real_))
+  result <- list(groups = groups, deviance = fit$deviance, by_formula = TRUE,
+                 values = list(statistic = NA_real_, df = NA_real_, p = NA_real_))
   if (any(fit$separated)) return(c(result, reason = "Separation: some risks are exactly 0 or 1."))
   if (nrow(groups) < 3) return(c(result, reason = "There are fewer than three risk groups."))
 
-  breaks <- stats::quantile(risk, seq(0, 1, 1 / bins))
-  if (nrow(groups) == bins && !anyDuplicated(breaks) &&
-        identical(as.integer(cut(risk, breaks, include.lowest = TRUE)), group)) {
+  if (nrow(groups) == bins && identical(quantile_groups(risk, bins), group)) {
     model$fitted.values[] <- risk
-    result$values <- package_hosmer(model, bins)
+    result$values <- hosmer_quantities(performance::performance_hosmer(model, bins))
+    result$by_formula <- FALSE
     return(result)
   }
   expected <- rowsum(cbind(risk, 1 - risk), group)

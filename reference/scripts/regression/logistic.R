@@ -1,53 +1,41 @@
 include("regression/binomial")
 
-# `ridge` and `information` are not options of the method. They imitate other libraries, so that a
-# difference from one can be explained.
-run_logistic <- function(data, formula, link = "logit", weights = NULL, start = NULL,
-                         ridge = NULL, information = "expected") {
-  per_coefficient <- c("wald_ci", "profile_ci", "odds_ratio", "odds_ratio_ci")
-  family <- family_call("binomial", link)
-  result <- glm_answer(data, formula, family, weights, start, per_coefficient)
-  model <- result$model
-  values <- result$values
-  if (information == "observed") {
-    values <- with_errors(values, sqrt(diag(penalised_fit(model, c(0, 0))$covariance)))
-  }
-  profile <- profile_intervals(model, values$coef, values$se)
-  values$deviance <- -2 * model$converged_fit$value
-  if (!is.null(ridge)) {
-    fit <- penalised_fit(model, ridge)
-    values <- with_ridge(values, model, fit)
-    given <- start_coef(start, names(stats::na.omit(stats::coef(model))))
-    result$objective <- objective(fit$value, fit$converged, if (!is.null(given)) fit$objective(given))
-  }
-  result$values <- with_intervals(values, profile, link)
+PROFILED <- c("profile_ci", "odds_ratio_ci")
 
-  plain <- suppressWarnings(eval(model$call, list(data = data)))
-  interpolated <- try(suppressWarnings(suppressMessages(stats::confint(plain))), silent = TRUE)
-  if (is.numeric(interpolated)) {
-    interpolated <- matrix(interpolated, ncol = 2, dimnames = dimnames(profile))
-  }
-  result$default <- with_intervals(c(result$default, deviance = plain$deviance),
-                                   if (is.numeric(interpolated)) interpolated, link)
-  result$approximations <- c(result$approximations, list(approximation(
+run_logistic <- function(data, formula, link = NULL, weights = NULL, start = NULL) {
+  made <- run_code(data, fit = glm_call(formula, family_call("binomial", link), weights))
+  suppressWarnings(suppressMessages(run_code(made, profile_ci = quote(confint(fit)), .may_fail = TRUE)))
+  if (made$fit$family$link == "logit") run_code(made, odds_ratio = quote(exp(coef(fit))))
+
+  fit <- converged_glm(made$fit, start, c("odds_ratio", PROFILED))
+  profile <- profile_intervals(fit$model, fit$values$coef, fit$values$se)
+  fit$default <- read_logistic(made, fit$default)
+  fit$values <- with_odds_ratios(c(fit$values, list(profile_ci = profile)), made$fit)
+  fit$formulas <- c(fit$formulas, PROFILED, if ("coef" %in% fit$formulas) "odds_ratio")
+  fit$approximations <- c(fit$approximations, list(approximation(
     "R's confint interpolates the profile likelihood. The converged intervals solve it exactly.",
-    c("profile_ci", "odds_ratio_ci"), within = 0.1
+    PROFILED, within = 0.1
   )))
-  if (any(unsolved <- is.na(profile) & !is.na(values$se))) {
-    result$undetermined <- c(result$undetermined, list(undetermined(
+  if (any(unsolved <- is.na(profile) & !is.na(fit$values$se))) {
+    fit$undetermined <- c(fit$undetermined, list(undetermined(
       "R's profile likelihood has no maximum at an end of an interval.",
       profile_ci = unsolved, odds_ratio_ci = unsolved
     )))
   }
-  result
+  answer_from(fit, made)
 }
 
-with_intervals <- function(values, profile, link) {
-  deviates <- stats::qnorm(c(`2.5 %` = 0.025, `97.5 %` = 0.975))
-  values$wald_ci <- values$coef + outer(values$se, deviates)
-  values$profile_ci <- profile
-  if (link == "logit") values$odds_ratio <- exp(values$coef)
-  if (link == "logit" && !is.null(profile)) values$odds_ratio_ci <- exp(profile)
+read_logistic <- function(made, values = quantities(made$fit)) {
+  if (!is.null(made$profile_ci)) {
+    values$profile_ci <- matrix(made$profile_ci, ncol = 2, dimnames = dimnames(values$wald_ci))
+  }
+  with_odds_ratios(values, made$fit)
+}
+
+with_odds_ratios <- function(values, model) {
+  if (model$family$link != "logit") return(values)
+  values$odds_ratio <- exp(values$coef)
+  if (!is.null(values$profile_ci)) values$odds_ratio_ci <- exp(values$profile_ci)
   values
 }
 
@@ -74,11 +62,4 @@ profile_intervals <- function(model, coef, se) {
     }, error = function(problem) NA_real_), 0)
   }
   ends
-}
-
-with_ridge <- function(values, model, fit) {
-  coef <- with_aliased(fit$estimate, is.na(stats::coef(model)))
-  loglik <- values$loglik + (values$deviance - fit$deviance) / 2
-  fitted <- model$family$linkinv(fit$eta)
-  c(fit_quantities(coef, values$se, loglik, values$df, values$n, fitted), deviance = fit$deviance)
 }

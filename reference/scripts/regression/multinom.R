@@ -1,11 +1,16 @@
 include("core/regression")
+include("readers/multinom")
 
-# `ridge` is not an option of the method. It imitates scikit-learn's penalty, so that a difference
-# from it can be explained.
-run_multinom <- function(data, formula, weights = NULL, start = NULL, ridge = 0, tests = TRUE) {
-  call <- regression_call(quote(nnet::multinom), formula, weights, trace = FALSE)
-  framing <- regression_call(quote(stats::model.frame), formula, weights, drop.unused.levels = TRUE)
-  frame <- eval(framing, list(data = data))
+run_multinom <- function(data, formula, weights = NULL, start = NULL) {
+  multinom_answer(data, formula, weights, start)
+}
+
+# `tests` adds the likelihood-ratio tests. `penalty(x, classes)` is the matrix of a quadratic penalty.
+multinom_answer <- function(data, formula, weights = NULL, start = NULL, tests = TRUE, penalty = NULL) {
+  formula <- formula_call(formula)
+  framing <- r_call(model.frame, formula, quote(data), weights = if (!is.null(weights)) as.name(weights),
+                    drop.unused.levels = TRUE)
+  frame <- eval(framing, list(data = data), globalenv())
   whole <- stats::model.matrix(attr(frame, "terms"), frame)
   y <- factor(stats::model.response(frame))
   w <- if (is.null(weights)) rep(1, nrow(frame)) else stats::model.weights(frame)
@@ -13,33 +18,31 @@ run_multinom <- function(data, formula, weights = NULL, start = NULL, ridge = 0,
   aliased <- aliased_columns(whole, w)
   x <- whole[, !aliased, drop = FALSE]
   rivals <- levels(y)[-1]
-  by_class <- function(cells) {
-    full <- matrix(NA_real_, length(rivals), length(aliased), dimnames = list(rivals, names(aliased)))
-    full[, !aliased] <- matrix(cells, length(rivals), byrow = TRUE)
-    full
-  }
-  quantities <- function(coef, se, loglik, fitted) {
-    values <- fit_quantities(by_class(coef), by_class(se), loglik, length(coef), sum(w > 0), NULL, sum(w))
-    values$fitted <- matrix(fitted, nrow(x), dimnames = list(NULL, levels(y)))
-    with_odds_ratios(values)
-  }
 
-  # nnet gives aliased columns arbitrary values, so it gets the matrix without them.
-  shift <- if (length(rivals) > 1) as.numeric(offset) %o% c(0, rep(1, length(rivals))) else offset
-  # With an offset its Hessian fails, so then R's default has no standard errors.
-  model <- nnet::multinom(if (is.null(offset)) y ~ x - 1 else y ~ x - 1 + offset(shift), weights = w,
-                          trace = FALSE, Hess = is.null(offset), MaxNWts = 1e5)
+  made <- run_multinom_code(data, framing, frame, aliased, length(rivals))
+  model <- made$fit
+  default <- read_multinom(made)
   plain <- as.vector(t(stats::coef(model)))
-  plain_se <- if (is.null(offset)) suppressWarnings(sqrt(diag(stats::vcov(model)))) else NA * plain
-  shares <- if (length(rivals) > 1) model$fitted.values else cbind(1 - model$fitted.values, model$fitted.values)
-  default <- quantities(plain, plain_se, stats::logLik(model), shares)
-  if (!is.null(offset)) default[c("se", "p", "odds_ratio_ci")] <- NULL
-
   given <- tryCatch(as.vector(t(as.matrix(start$coef)[rivals, colnames(x), drop = FALSE])), error = function(e) NULL)
   if (!is.numeric(given) || !all(is.finite(given))) given <- NULL
-  top <- climb_softmax(x, y, w, offset, if (is.null(given)) plain else given, ridge)
-  open <- top$open | !top$converged
-  values <- quantities(top$estimate, replace(sqrt(abs(diag(top$covariance))), open, NA), top$loglik, top$fitted)
+  optimum <- maximise_softmax(x, y, w, offset, if (is.null(given)) plain else given, penalty)
+  open <- optimum$open | !optimum$converged
+
+  by_class <- function(cells) by_class_and_term(cells, rivals, aliased)
+  coef <- by_class(optimum$estimate)
+  se <- by_class(replace(sqrt(abs(diag(optimum$covariance))), open, NA))
+  loglik <- structure(optimum$loglik, df = length(plain), nobs = sum(w), class = "logLik")
+  ends <- wald_intervals(as.vector(t(coef)), as.vector(t(se)))
+  values <- c(likelihood_quantities(loglik), list(
+    n = default$n, coef = coef, se = se, p = wald_p(coef, se), odds_ratio = exp(coef),
+    odds_ratio_ci = matrix(exp(ends), ncol = 2, dimnames = interval_labels(coef)),
+    fitted = matrix(optimum$fitted, nrow(x), dimnames = list(NULL, levels(y)))
+  ))
+  # The rest is the output of nnet's network. Its errors are taken unless its pseudo-inverse fails.
+  errors <- c("se", "p", "odds_ratio_ci")
+  again <- if (!any(open) && is.null(offset) && is.null(penalty)) multinom_at(made, optimum$estimate)
+  confirmed <- !is.null(again) && isTRUE(max(abs(again$se / se - 1)[, !aliased]) < 1e-9)
+  if (confirmed) values[errors] <- again[errors]
 
   assign <- attr(whole, "assign")[!aliased]
   terms <- attr(attr(frame, "terms"), "term.labels")
@@ -55,32 +58,86 @@ run_multinom <- function(data, formula, weights = NULL, start = NULL, ridge = 0,
   }
   values$wald <- test_terms(function(columns, cells) {
     if (any(open[cells])) return(NA_real_)
-    z <- top$estimate[cells] / sqrt(diag(top$covariance)[cells])
-    sum(z * solve(stats::cov2cor(top$covariance[cells, cells, drop = FALSE]), z))
+    z <- optimum$estimate[cells] / sqrt(diag(optimum$covariance)[cells])
+    sum(z * solve(stats::cov2cor(optimum$covariance[cells, cells, drop = FALSE]), z))
   })
   if (tests) values$lr <- test_terms(function(columns, cells) {
     rest <- x[, !columns, drop = FALSE]
-    gain <- 2 * (top$loglik - climb_softmax(rest, y, w, offset, numeric(sum(!cells)))$loglik)
+    gain <- 2 * (optimum$loglik - maximise_softmax(rest, y, w, offset, numeric(sum(!cells)))$loglik)
     # A supremum is reached only to about 1e-7, and near zero that moves p in its fourth digit.
     if (gain > if (any(open)) 1e-6 else 0) gain else 0
   })
 
-  dropping <- if (!any(open)) softmax_error_finding(model, plain_se)
-  answer(values, call_text(call), default, rows_used(frame, data),
-         list(open_softmax_cells(top, by_class(open) %in% 1, values)),
+  dropping <- if (!any(open)) softmax_error_finding(model)
+  answer(values, made, default, rows_used(frame, data),
+         list(open_softmax_cells(optimum, by_class(open) %in% 1, values)),
          list(dropping),
          if (any(aliased)) "nnet gives aliased columns arbitrary values, so they were dropped first.",
-         objective(top$value, top$converged, if (!is.null(given)) top$at_start), model,
+         objective(optimum$value, optimum$converged, if (!is.null(given)) optimum$at_start), model,
+         formulas = if (!is.null(penalty)) names(values) else if (confirmed) "p" else errors,
          approximations = list(if (any(open) || length(dropping)) approximation(
-           "nnet leaves the weakest directions out of its covariance.", c("se", "p", "odds_ratio_ci")
+           "nnet leaves the weakest directions out of its covariance.", errors
          )))
 }
 
+# nnet gives arbitrary values to aliased columns and to unused levels, and needs an offset for each
+# class. In those cases it gets a matrix.
+run_multinom_code <- function(data, framing, frame, aliased, rivals) {
+  has_offset <- !is.null(stats::model.offset(frame))
+  fitting <- function(formula, ...) {
+    r_call(nnet::multinom, formula, ..., Hess = !has_offset, trace = FALSE,
+           MaxNWts = if ((length(aliased) + rivals + 2) * (rivals + 1) > 1000) 1e5)
+  }
+  undropped <- eval(framing[names(framing) != "drop.unused.levels"], list(data = data), globalenv())
+  if (!any(aliased) && !has_offset && identical(lapply(frame, levels), lapply(undropped, levels))) {
+    return(run_code(data, fit = fitting(framing[[2]], data = quote(data), weights = framing$weights)))
+  }
+  run_code(
+    data, bquote(frame <- .(framing)), quote(y <- factor(model.response(frame))),
+    quote(columns <- model.matrix(terms(frame), frame)),
+    bquote(aliased <- colnames(columns) %in% .(names(which(aliased)))),
+    quote(x <- columns[, !aliased, drop = FALSE]),
+    if (has_offset) bquote(shift <- drop(model.offset(frame) %o% .(c(if (rivals > 1) 0, rep(1, rivals))))),
+    fit = fitting(if (has_offset) quote(y ~ x - 1 + offset(shift)) else quote(y ~ x - 1),
+                  weights = if (!is.null(framing$weights)) quote(model.weights(frame)))
+  )
+}
+
+read_multinom <- function(made, fit = made$fit) {
+  values <- quantities(fit)
+  if (is.null(made$aliased)) return(values)
+  aliased <- stats::setNames(made$aliased, colnames(made$columns))
+  spread <- function(cells) by_class_and_term(cells, rownames(values$coef), aliased)
+  for (name in intersect(c("coef", "se", "p", "odds_ratio"), names(values))) {
+    values[[name]] <- spread(t(values[[name]]))
+  }
+  if (!is.null(ends <- values$odds_ratio_ci)) {
+    values$odds_ratio_ci <- matrix(c(t(spread(ends[, 1])), t(spread(ends[, 2]))), ncol = 2,
+                                   dimnames = interval_labels(values$coef))
+  }
+  values
+}
+
+by_class_and_term <- function(cells, classes, aliased) {
+  full <- matrix(NA_real_, length(classes), length(aliased), dimnames = list(classes, names(aliased)))
+  full[, !aliased] <- matrix(cells, length(classes), byrow = TRUE)
+  full
+}
+
+# What the shown call gives when it is held at the coefficients `coef`.
+multinom_at <- function(made, coef) {
+  links <- rbind(0, matrix(coef, length(made$fit$vcoefnames)))
+  call <- made$fit$call
+  call$Wts <- as.vector(if (ncol(links) > 1) cbind(0, links) else links)
+  call$maxit <- 0
+  read_multinom(made, eval(call, made))
+}
+
 # Polishes on nnet's own likelihood: a network with no hidden layer, evaluated without iterating.
-climb_softmax <- function(x, y, w, offset, start, ridge = 0) {
+maximise_softmax <- function(x, y, w, offset, start, penalty = NULL) {
   classes <- nlevels(y)
   observed <- diag(classes)[as.integer(y), , drop = FALSE]
-  # The climb is on orthogonal columns, since nearly collinear ones would blur the gradient.
+  # The search is on orthogonal columns, since nearly collinear ones would blur the gradient.
   basis <- design_basis(x[w > 0, , drop = FALSE])
   back <- kronecker(diag(classes - 1), basis)
   columns <- in_basis(x, basis)
@@ -90,38 +147,28 @@ climb_softmax <- function(x, y, w, offset, start, ridge = 0) {
     nnet::nnet(inputs, observed, w, size = 0, skip = TRUE, softmax = TRUE, Wts = as.vector(links),
                maxit = 0, trace = FALSE, MaxNWts = 1e5)
   }
-  # scikit-learn penalises a row for every class, or a single row where there are two.
-  spread <- if (classes == 2) diag(1) else diag(classes - 1) - 1 / classes
-  penalty <- ridge * kronecker(spread, diag(as.numeric(colnames(x) != "(Intercept)"), ncol(x)))
-  penalty <- crossprod(back, penalty %*% back)
-  top <- polish(
+  penalty <- if (is.null(penalty)) 0 * back else crossprod(back, penalty(x, classes) %*% back)
+  optimum <- polish(
     if (ncol(x)) backsolve(back, start) else start,
     function(coef) -network(coef)$value - sum(coef * penalty %*% coef) / 2,
     function(coef) as.vector(crossprod(columns, w * network(coef)$residuals[, -1])) - penalty %*% coef,
     diag(length(start))
   )
-  end <- network(top$estimate)
-  top$estimate <- drop(back %*% top$estimate)
-  top$covariance <- back %*% top$covariance %*% t(back)
-  top$open <- rowSums((back %*% top$flat)^2) > 1e-10 * rowSums(back^2)
-  c(top, list(loglik = -end$value, fitted = end$fitted.values))
+  end <- network(optimum$estimate)
+  optimum$estimate <- drop(back %*% optimum$estimate)
+  optimum$covariance <- back %*% optimum$covariance %*% t(back)
+  optimum$open <- rowSums((back %*% optimum$flat)^2) > 1e-10 * rowSums(back^2)
+  c(optimum, list(loglik = -end$value, fitted = end$fitted.values))
 }
 
-with_odds_ratios <- function(values) {
-  ends <- as.vector(t(values$coef)) + outer(as.vector(t(values$se)), stats::qnorm(c(0.025, 0.975)))
-  labels <- t(outer(rownames(values$coef), colnames(values$coef), paste, sep = ":"))
-  dimnames(ends) <- list(as.vector(labels), c("2.5 %", "97.5 %"))
-  c(values, list(odds_ratio = exp(values$coef), odds_ratio_ci = exp(ends)))
-}
-
-open_softmax_cells <- function(top, open, values) {
+open_softmax_cells <- function(optimum, open, values) {
   if (!any(open)) return(NULL)
   open <- matrix(open, nrow(values$coef))
   cells <- list(coef = open, se = open, p = open, odds_ratio = open, odds_ratio_ci = as.vector(t(open)))
   if (!is.null(values$wald)) cells$wald <- unname(is.na(values$wald))
   reason <- paste("Separation: R's likelihood goes on rising as some class is ruled out for some",
                   "rows, so the data do not fix every coefficient.")
-  if (!top$converged) {
+  if (!optimum$converged) {
     reason <- NO_MAXIMUM
     cells[c("loglik", "aic", "bic", "fitted", "lr")] <- TRUE
   }
@@ -129,7 +176,9 @@ open_softmax_cells <- function(top, open, values) {
 }
 
 # vcov takes a pseudo-inverse, which drops the directions of least curvature.
-softmax_error_finding <- function(model, reported) {
+softmax_error_finding <- function(model) {
+  if (is.null(model$Hessian)) return(NULL)
+  reported <- suppressWarnings(sqrt(diag(stats::vcov(model))))
   exact <- try(sqrt(diag(solve(model$Hessian, tol = 0))), silent = TRUE)
   if (!is.numeric(exact) || !isTRUE(max(exact / reported) > 1.01)) return(NULL)
   finding("r-standard-errors", sprintf(

@@ -37,10 +37,11 @@ confusion_counts <- function(y, called) {
 }
 
 confusion_rates <- function(counts) {
-  share <- function(right, wrong) {
+  proportion <- function(right, wrong) {
     total <- sum(counts[c(right, wrong)])
     if (isTRUE(total > 0)) sum(counts[right]) / total else NA_real_
   }
-  c(sensitivity = share("tp", "fn"), specificity = share("tn", "fp"), ppv = share("tp", "fp"),
-    npv = share("tn", "fn"), accuracy = share(c("tp", "tn"), c("fp", "fn")))
+  c(sensitivity = proportion("tp", "fn"), specificity = proportion("tn", "fp"),
+    ppv = proportion("tp", "fp"), npv = proportion("tn", "fn"),
+    accuracy = proportion(c("tp", "tn"), c("fp", "fn")))
 }

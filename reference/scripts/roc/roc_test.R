@@ -1,23 +1,24 @@
 include("roc/curves")
+include("readers/htest")
 
-run_roc_test <- function(data, formula, direction = "auto", levels = NULL,
-                         alternative = "two.sided", conf_level = 0.95) {
-  given <- read_scores(data, formula, levels)
-  curves <- lapply(given$scores, function(score) roc_curve(given$cases, score, direction))
-  auc <- vapply(curves, area, 0)
-  opposed <- curves[[1]]$direction != curves[[2]]$direction
-  test <- delong_test(given$cases, Map(function(score, curve) {
-    if (curve$direction == "<") score else -score
-  }, given$scores, curves), alternative = alternative, conf.level = conf_level)
-  options <- list(direction = direction, levels = levels, alternative = alternative,
-                  conf.level = conf_level)
+run_roc_test <- function(data, formula, direction = NULL, levels = NULL, alternative = NULL,
+                         conf_level = NULL) {
+  made <- run_class_code(data, formula, levels)
+  run_code(made, first = curve_call(score_code(made, 2), direction = direction),
+           second = curve_call(score_code(made, 3), direction = direction))
+  opposed <- made$first$direction != made$second$direction
+  if (opposed) {
+    run_code(made, second = curve_call(call("-", score_code(made, 3)), direction = made$first$direction))
+  }
+  if (min(table(made$class)) > 1) run_code(made, test = r_call(
+    pROC::roc.test, quote(first), quote(second), method = "delong", paired = TRUE,
+    alternative = alternative, conf.level = conf_level
+  ))
+  values <- read_roc_test(made)
   answer(
-    list(n = length(given$cases), statistic = test$statistic, p = test$p, auc = auc,
-         estimate = unname(auc[1] - auc[2]), conf_int = interval_ends(test$ends)),
-    roc_call(quote(pROC::roc.test), formula, options, list("auto", NULL, "two.sided", 0.95)),
-    undetermined = list(if (is.na(test$p)) {
-      undetermined("The difference of the areas has no variance.", statistic = TRUE, p = TRUE,
-                   conf_int = TRUE)
+    values, made,
+    undetermined = list(if (is.na(values$p)) {
+      wholly_undetermined("The difference of the areas has no variance.", c("statistic", "p", "conf_int"))
     }),
     notes = if (opposed) paste(
       "For scores of opposite directions roc.test switches to a bootstrap. One score was negated",
@@ -26,12 +27,16 @@ run_roc_test <- function(data, formula, direction = "auto", levels = NULL,
   )
 }
 
-# DeLong's paired test of two scores that are both higher in cases.
-delong_test <- function(cases, scores, ...) {
-  unknown <- list(statistic = NA_real_, p = NA_real_, ends = c(NA_real_, NA_real_))
-  if (min(table(cases)) < 2) return(unknown)
-  curves <- lapply(scores, function(score) rank_curve(cases, score))
-  test <- pROC::roc.test(curves[[1]], curves[[2]], method = "delong", paired = TRUE, ...)
-  if (!isTRUE(abs(test$statistic) < 1e6)) return(unknown)
-  list(statistic = unname(test$statistic), p = test$p.value, ends = test$conf.int)
+read_roc_test <- function(made) {
+  auc <- stats::setNames(c(area(made$first), area(made$second)), names(made$frame)[2:3])
+  c(list(n = length(made$first$response), auc = auc, estimate = auc[[1]] - auc[[2]]),
+    delong_quantities(made$test))
+}
+
+# Without variance the statistic is rounding error's, and says nothing.
+delong_quantities <- function(test) {
+  if (!is.null(test) && isTRUE(abs(test$statistic) < 1e6)) {
+    return(quantities(test)[c("statistic", "p", "conf_int")])
+  }
+  list(statistic = NA_real_, p = NA_real_, conf_int = interval_ends(NA_real_))
 }

@@ -6,29 +6,46 @@ include("regression/step")
 include("workflows/selection/subsets")
 include("regression/vif")
 
+ESTIMATES <- c("coef", "se", "p", "odds_ratio", "odds_ratio_ci")
+
 # `ranked` and `ranked_size` come from Python: its best subsets, and the size to which it searched.
 run_select_by_roc <- function(data, formula, screen = 0.2, nested = TRUE, normality = 0.05,
                               var_equal = FALSE, k = 2, max_size = NULL, top = 10, ranked = NULL,
                               ranked_size = NULL) {
-  call <- regression_call(quote(glm), formula, family = quote(binomial))
-  rows <- rows_used(suppressWarnings(eval(call, list(data = data)))$model, data)
-  data <- data[rows, , drop = FALSE]
-  full <- suppressWarnings(eval(call, list(data = data)))
+  made <- suppressWarnings(run_code(data, call("<-", quote(full), glm_call(formula, quote(binomial)))))
+  rows <- fitted_rows(made$full)
+  suppressWarnings(run_code(made, complete_rows_code(made$full), if (length(made$full$na.action)) {
+    quote(full <- update(full))
+  }))
+  full <- made$full
   labels <- attr(stats::terms(full), "term.labels")
-  y <- unname(full$y)
-  candidates <- stats::setNames(lapply(labels, function(label) {
-    drop(full$model[[which(attr(stats::terms(full), "factors")[, label] > 0)]])
-  }), labels)
-  select <- selection_procedure(candidates, y, model_offset(full), screen, normality, var_equal, k)
-  selection <- select(seq_along(y))
+  run_code(
+    made, quote(y <- unname(full$y)),
+    quote(candidates <- apply(attr(terms(full), "factors") > 0, 2, function(used) drop(full$model[[which(used)]]), simplify = FALSE)),
+    bquote(comparisons <- lapply(candidates, function(values) compare_classes(values, y, is_categorical(values), .(normality), .(var_equal)))),
+    univariate = quote(univariate_table(candidates, y, comparisons)),
+    screened = bquote(names(candidates)[passing(comparisons, .(screen))])
+  )
+  y <- made$y
+  begin <- glm_call(formula_with(full, NULL), quote(binomial))
+  run_step_code(made, begin, NULL, made$screened, "forward", k)
+  select <- selection_procedure(made$candidates, y, model_offset(full), screen, normality, var_equal, k)
+  selection <- select(seq_along(y), made$comparisons)
+  path <- data.frame(step = c("start", sprintf("+ %s", labels[selection$selected])), aic = selection$aic)
 
-  fit <- suppressWarnings(run_logistic(data, formula_with(full, labels[selection$selected])))
+  fit <- suppressWarnings(run_logistic(made, formula_with(full, labels[selection$selected])))
+  separated <- fit$model$converged_fit$separated
   score <- linear_predictor(fit$model$converged_fit$parts[[1]])
   curve <- score_curve(y, score)
   point <- best_point(curve)
-  if (fit$model$converged_fit$separated) point$threshold <- NA_real_
+  if (separated) point$threshold <- NA_real_
+  # Where glm's scores are not in the order of the exact ones, their curve is rounding error's.
+  if (!separated && identical(rank(unname(stats::predict(made$fit))), rank(merge_ties(score)))) {
+    run_code(made, quote(score <- unname(predict(fit))), curve = quote(roc_curve(y, score)),
+             interval = quote(pROC::ci.auc(curve)), best = bquote(pROC::coords(curve, "best", ret = .(ROC_POINT))))
+  }
 
-  rivals <- list(selected = selection$selected, significant = passing(selection$comparisons, 0.05),
+  rivals <- list(selected = selection$selected, significant = passing(made$comparisons, 0.05),
                  full = seq_along(labels))
   models <- lapply(rivals, function(terms) classifier(y, predict_rows(full, terms, seq_along(y))))
   if (nested) models$nested <- nested_classifier(full, select)
@@ -41,10 +58,9 @@ run_select_by_roc <- function(data, formula, screen = 0.2, nested = TRUE, normal
   inflation <- if (length(labels) > 1) inflation_factors(full)
   largest <- min(length(labels), if (is.null(max_size)) ranked_size else max_size)
   subsets <- rank_subsets(full, labels, largest, top, ranked)
-  estimates <- c("coef", "se", "p", "odds_ratio", "odds_ratio_ci")
-  values <- c(fit$values[estimates], point, list(
-    n = length(y), univariate = univariate_table(candidates, y, selection$comparisons),
-    screened = labels[selection$screened], selected = labels[selection$selected], score = score,
+  values <- c(fit$values[ESTIMATES], point, list(
+    n = length(y), univariate = made$univariate,
+    screened = made$screened, selected = labels[selection$selected], score = score,
     auc = area(curve), auc_ci = interval_ends(pROC::ci.auc(curve, method = "delong")),
     loocv_auc = performance[["selected", "auc"]], full_loocv_auc = performance[["full", "auc"]],
     nested_auc = if (nested) performance[["nested", "auc"]], performance = performance,
@@ -53,18 +69,34 @@ run_select_by_roc <- function(data, formula, screen = 0.2, nested = TRUE, normal
     hosmer_lemeshow = unlist(calibration$values), vif = inflation$vif, max_size = largest,
     subsets_considered = subsets$considered, best_subsets = subsets$best, subset_auc = subsets$auc
   ))
-  empty <- regression_call(quote(glm), formula_with(full, NULL), family = quote(binomial))
-  scope <- formula_with(full, labels[selection$screened])
+  held <- c("loocv_auc", "full_loocv_auc", "nested_auc", "comparison", "best_subsets", "subset_auc")
+  of_score <- c("score", "auc", "auc_ci", ROC_POINT)
+  formulas <- c(
+    "univariate", "max_size", names(which(fit$sources[ESTIMATES] == "formula")), if (separated) of_score,
+    if (!all(is.finite(unlist(lapply(models, `[[`, "eta"))))) held,
+    if (calibration$by_formula) "hosmer_lemeshow", if (isTRUE(inflation$by_formula)) "vif"
+  )
   answer(
-    values,
-    call_text(call("step", empty, scope, direction = "forward", k = k)),
-    fit$default[intersect(estimates, names(fit$default))], rows,
+    values, made, read_select_by_roc(made), rows,
     c(lapply(fit$undetermined, function(each) {
-      list(reason = each$reason, cells = each$cells[intersect(estimates, names(each$cells))])
+      list(reason = each$reason, cells = each$cells[intersect(ESTIMATES, names(each$cells))])
     }), open_in_workflow(performance, calibration, inflation)),
+    list(tied_move(step_choices(made)$path, path)),
+    converged = c(held, of_score, "hosmer_lemeshow", "vif"), formulas = formulas,
     notes = c(calibration$notes, subsets$note), approximations = fit$approximations,
     objectives = c(fit$default$loglik, fit$values$loglik)
   )
+}
+
+read_select_by_roc <- function(made) {
+  fit <- read_logistic(made)
+  c(fit[intersect(ESTIMATES, names(fit))],
+    list(n = length(made$y), univariate = made$univariate, screened = made$screened,
+         selected = step_choices(made)$selected),
+    if (!is.null(made$best)) c(
+      list(score = made$score, auc = area(made$curve), auc_ci = interval_ends(made$interval)),
+      first_point(made$best)
+    ))
 }
 
 # Returns a function that screens, and selects forward, on some rows.
@@ -72,18 +104,17 @@ selection_procedure <- function(candidates, y, offset, screen, normality, var_eq
   categorical <- vapply(candidates, is_categorical, NA)
   plain <- paste0("x", seq_along(candidates))
   frame <- data.frame(stats::setNames(candidates, plain), y = y, known = offset)
-  function(rows) {
-    comparisons <- Map(function(values, categorical) {
-      compare_classes(values[rows], y[rows], categorical, normality, var_equal)
-    }, candidates, categorical)
+  compare <- function(rows) Map(function(values, categorical) {
+    compare_classes(values[rows], y[rows], categorical, normality, var_equal)
+  }, candidates, categorical)
+  function(rows, comparisons = compare(rows)) {
     screened <- passing(comparisons, screen)
     scope <- lapply(list(lower = NULL, upper = plain[screened]), function(terms) {
       stats::reformulate(c(terms, "offset(known)"), "y", env = globalenv())
     })
-    begin <- regression_call(quote(glm), scope$lower, family = quote(binomial))
-    changes <- if (length(screened)) step_path(begin, frame[rows, ], scope, "forward", k)$changes
-    list(comparisons = comparisons, screened = screened,
-         selected = match(substring(changes, 3), plain))
+    begin <- glm_call(quote(y ~ offset(known)), quote(binomial))
+    path <- step_path(begin, frame[rows, ], scope, "forward", k)
+    list(selected = match(substring(path$changes, 3), plain), aic = vapply(path$models, stats::AIC, 0, k = k))
   }
 }
 
@@ -128,7 +159,9 @@ compare_classifiers <- function(y, first, second) {
       factor(model$called[y == class], c(FALSE, TRUE))
     })
     stats::mcnemar.test(table(calls))$p.value
-  }, 0), delong_test(y, list(first$eta, second$eta))$p)
+  }, 0), delong_quantities(if (min(table(y)) > 1) {
+    pROC::roc.test(rank_curve(y, first$eta), rank_curve(y, second$eta), method = "delong", paired = TRUE)
+  })$p)
   replace(p, is.nan(p), NA)
 }
 

@@ -1,12 +1,6 @@
 # Puts another library's definitions, by our formulas, in place of a package's quantities.
 
-with_formulas <- function(result, values) {
-  result$values[names(values)] <- values
-  result$sources[names(values)] <- "formula"
-  # The package's default answers another question, so it says nothing about these.
-  result$default[names(values)] <- NULL
-  result
-}
+include("core/regression")
 
 # `covariance` begins with the coefficients that are not aliased.
 with_covariance <- function(result, covariance) {

@@ -1,0 +1,23 @@
+include("regression/imitations/ridge")
+
+# `information = "observed"` gives the errors of statsmodels' Probit; `ridge` is penalised_fit()'s.
+imitate_logistic <- function(data, ..., start = NULL, ridge = NULL, information = "expected") {
+  result <- run_logistic(data, ..., start = start)
+  model <- result$model
+  values <- result$values
+  if (information == "observed") {
+    values$se[!is.na(values$coef)] <- sqrt(diag(penalised_fit(model, c(0, 0))$covariance))
+  }
+  if (!is.null(ridge)) {
+    fit <- penalised_fit(model, ridge)
+    values$coef <- with_aliased(fit$estimate, is.na(stats::coef(model)))
+    moved <- c(loglik = -1 / 2, aic = 1, bic = 1, deviance = 1) * (fit$deviance - values$deviance)
+    values[names(moved)] <- Map(`+`, values[names(moved)], moved)
+    values$fitted <- as.vector(model$family$linkinv(fit$eta))
+    given <- start_coef(start, names(stats::na.omit(stats::coef(model))))
+    result$objective <- objective(fit$value, fit$converged, if (!is.null(given)) fit$objective(given))
+  }
+  values$p <- wald_p(values$coef, values$se)
+  values$wald_ci <- wald_intervals(values$coef, values$se)
+  with_formulas(result, with_odds_ratios(values, model))
+}
