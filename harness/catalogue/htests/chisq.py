@@ -1,14 +1,13 @@
 """The declaration of ``chisq``."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from ....methods.htests.tabulated import refuse_counts
-from ..declaration import Kind, Method, Quantity, Rule
+from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import CLOSED_FORM, N, one
-from .shared import CHI_SQUARE, DF, NO_CORRECTION, OBSERVED, P, ratings
+from .shared import CHI_SQUARE, DF, OBSERVED, P, ratings
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -32,10 +31,12 @@ METHOD = Method(
         Quantity("residuals", Rule(Kind.CLOSED_FORM, one)),
     ),
     conventions=(
-        replace(
-            NO_CORRECTION,
-            fix="use scipy's chi2_contingency, which corrects by default, or set correct to "
-            "false in the case.",
+        Convention(
+            "default-option",
+            "with correct = FALSE; by default R corrects for continuity",
+            "use scipy's chi2_contingency, which corrects by default, or set correct to false in "
+            "the case.",
+            options={"correct": False},
         ),
     ),
     properties=(row_order(), weights_as_duplicates("n", "statistic", "p", "expected")),

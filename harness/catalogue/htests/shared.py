@@ -19,6 +19,7 @@ OBSERVED = Quantity("observed", EXACT)
 
 
 def samples_of(context: Context) -> Samples:
+    """Read the case's one or two samples."""
     options = context.options
     return read_samples(context.data, *(options[name] for name in ("formula", "x", "y", "paired")))
 
@@ -69,6 +70,7 @@ def measurements(draw: Draw, awkward: Collection[Awkward], fewest: int = 8) -> p
 
 
 def sample_options(draw: Draw) -> dict[str, Any]:
+    """Draw the options that name one sample, two or pairs among the measurements."""
     designs: list[dict[str, Any]] = [
         {"formula": "a ~ g"},
         {"x": "a", "y": "b", "paired": True},

@@ -9,11 +9,7 @@ from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..htests.shared import DF
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import rescaling, row_order
-from ..scales import (
-    EXACT,
-    N,
-    one,
-)
+from ..scales import EXACT, N, one
 from .shared import HOSMER_P, LINKS, formula_of, with_two_classes
 
 

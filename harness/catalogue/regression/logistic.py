@@ -14,9 +14,7 @@ from ....methods.core.rtypes.columns import as_factor
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import REGRESSION
-from ..scales import (
-    FIT_QUANTITIES,
-)
+from ..scales import FIT_QUANTITIES
 from .shared import DEVIANCE, ENDS, LINKS, ODDS_RATIOS, formula_of, glm_of, with_two_classes
 
 _NO_PENALTY = "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf, tol=1e-10)."
@@ -49,8 +47,8 @@ def _other_class(context: Context) -> pd.DataFrame | None:
 
 def _balanced(context: Context) -> pd.DataFrame:
     model, weights = glm_of(context), np.full(len(context.data), np.nan)
-    share = np.where(model.y > 0, model.y.mean(), 1 - model.y.mean())
-    weights[model.frame.rows] = model.weights / (2 * share)
+    proportion = np.where(model.y > 0, model.y.mean(), 1 - model.y.mean())
+    weights[model.frame.rows] = model.weights / (2 * proportion)
     return context.data.assign(**{_BALANCE: weights})
 
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from .. import scales
 from ..declaration import Context, Convention, Kind, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Predictors, Problem, predictors
 from ..scales import (
@@ -20,6 +18,7 @@ from ..scales import (
     N,
     exponential,
     interval,
+    one,
     p_value,
     quantity,
 )
@@ -46,11 +45,9 @@ def _other_parameter_counts(context: Context) -> Values | None:
 ODDS = (
     Quantity(
         "odds_ratio",
-        Rule(Kind.OPTIMISED, scales.exponential(scales.quantity("se")), conclusion="ratio"),
+        Rule(Kind.OPTIMISED, exponential(quantity("se")), conclusion="ratio"),
     ),
-    Quantity(
-        "odds_ratio_ci", Rule(Kind.OPTIMISED, scales.exponential(_flat_se), conclusion="ratio")
-    ),
+    Quantity("odds_ratio_ci", Rule(Kind.OPTIMISED, exponential(_flat_se), conclusion="ratio")),
     # The statistic is a square, so it moves twice as far as the estimates and errors behind it.
     Quantity(
         "wald",
@@ -59,15 +56,17 @@ ODDS = (
         separable=True,
     ),
 )
+"""The odds ratios and Wald tests of a multinomial model, which are class by term."""
 
 RANKING = (
     N,
     Quantity("df", EXACT, bookkeeping=True),
     *(Quantity(name, LIKELIHOOD) for name in ("loglik", "aic", "aicc", "bic", "delta")),
-    Quantity("weight", Rule(Kind.OPTIMISED, scales.one)),
+    Quantity("weight", Rule(Kind.OPTIMISED, one)),
     Quantity("support", EXACT),
-    Quantity("best", replace(EXACT, conclusion="best")),
+    Quantity("best", Rule(Kind.EXACT, conclusion="best")),
 )
+"""The columns of a table of models ranked by an information criterion."""
 
 PARAMETER_COUNT = Convention(
     "parameterisation",
@@ -86,6 +85,7 @@ ODDS_RATIOS = (
     ),
     Quantity("odds_ratio_ci", Rule(Kind.OPTIMISED, exponential(ENDS), conclusion="ratio")),
 )
+"""The odds ratios of a binomial model."""
 
 HOSMER_P = Rule(Kind.OPTIMISED, p_value, floor=1e-15, conclusion="p")
 """performance computes it as ``1 - pchisq``."""
@@ -94,6 +94,7 @@ DEVIANCE = Quantity("deviance", LIKELIHOOD)
 
 
 def glm_of(context: Context) -> Glm:
+    """Read the case's model, without fitting it."""
     # It loads numba, which finding another method in the catalogue must not cost.
     from ....methods.regression.glm import read_glm
 
@@ -114,6 +115,7 @@ def terms_in_any_order(python: Values, r: Values) -> tuple[Values, list[str]]:
 
 
 def with_classes(drawn: Predictors, classes: int) -> pd.DataFrame:
+    """Add a response ``y`` of up to four text classes."""
     slopes = np.linspace(-1, 1, classes)
     noisy = drawn.linear[:, None] * slopes + drawn.rng.gumbel(size=(len(drawn.data), classes))
     return drawn.data.assign(y=np.array(["low", "Mid", "high", "None"])[noisy.argmax(axis=1)])
@@ -130,10 +132,12 @@ def with_two_classes(draw: Draw, drawn: Predictors, strength: float = 1.0) -> pd
 
 
 def formula_of(terms: list[str]) -> str:
+    """Write the formula of ``y`` on some terms."""
     return f"y ~ {' + '.join(terms)}"
 
 
 def any_family(draw: Draw, awkward: Collection[Awkward]) -> Problem:
+    """Draw a binomial, Gaussian or Poisson model of at least two terms."""
     drawn = predictors(draw, awkward)
     rng, n = drawn.rng, len(drawn.data)
     family = draw.choice(["binomial", "binomial", "gaussian", "poisson"])

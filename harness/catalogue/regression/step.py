@@ -9,11 +9,7 @@ import numpy as np
 from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..properties import rescaling, row_order
-from ..scales import (
-    EXACT,
-    FIT_QUANTITIES,
-    LIKELIHOOD,
-)
+from ..scales import EXACT, FIT_QUANTITIES, LIKELIHOOD
 from .shared import DEVIANCE, any_family, terms_in_any_order
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -11,12 +9,8 @@ from ....methods.core.formula import aliased_columns
 from ....methods.core.rtypes.columns import as_factor
 from ..declaration import Context, Convention, Method, Quantity, Values
 from ..htests.shared import DF
-from ..problem import Awkward, Draw, Problem
 from ..properties import relabelled_levels, rescaling, row_order
-from ..scales import (
-    OPTIMISED,
-    N,
-)
+from ..scales import OPTIMISED, N
 from .shared import any_family, glm_of
 
 
@@ -35,11 +29,6 @@ def _with_numeric_response(context: Context) -> pd.DataFrame:
         return context.data
     codes = as_factor(context.data[name]).cat.codes
     return context.data.assign(**{name: codes.where(codes >= 0)})
-
-
-def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a model of at least two terms."""
-    return any_family(draw, awkward)
 
 
 METHOD = Method(
@@ -64,5 +53,5 @@ METHOD = Method(
         ),
     ),
     properties=(row_order(), rescaling("vif"), relabelled_levels("vif", "df")),
-    strategy=_problem,
+    strategy=any_family,
 )

@@ -7,7 +7,7 @@ from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import rescaling, row_order
 from ..regression.shared import LINKS, formula_of, with_two_classes
 from ..scales import EXACT, OPTIMISED, N, one
-from .shared import EXCHANGED_RATES, RATES, SHARE
+from .shared import EXCHANGED_RATES, PROPORTION, RATES
 
 _PROBABILITY = Rule(Kind.OPTIMISED, one)
 
@@ -27,8 +27,8 @@ METHOD = Method(
     (
         N,
         Quantity("predictions", _PROBABILITY, row_level=True),
-        Quantity("auc", SHARE),
-        Quantity("apparent_auc", SHARE),
+        Quantity("auc", PROPORTION),
+        Quantity("apparent_auc", PROPORTION),
         Quantity("brier", OPTIMISED),
         Quantity("confusion", EXACT),
         *RATES,

@@ -10,7 +10,7 @@ from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Val
 from ..problem import Awkward, Draw, Problem
 from ..properties import rescaling, row_order
 from ..scales import CLOSED_FORM, EXACT, N
-from .shared import AREA, EXCHANGED_RATES, HIGHER_IS_POSITIVE, RATES, SHARE, scores
+from .shared import AREA, EXCHANGED_RATES, HIGHER_IS_POSITIVE, PROPORTION, RATES, scores
 
 
 def _among_thresholds(value: Any, r: Values) -> Any:
@@ -51,7 +51,7 @@ METHOD = Method(
         # Its thresholds give away every score.
         Quantity(
             "curve",
-            SHARE,
+            PROPORTION,
             {"threshold": Rule(Kind.CLOSED_FORM, _among_thresholds)},
             row_level=True,
             separable=True,

@@ -7,7 +7,7 @@ from ..htests.shared import ALTERNATIVES, DEVIATE, OTHER_ORDER, P
 from ..problem import Awkward, Draw, Problem
 from ..properties import rescaling, row_order
 from ..scales import N, one
-from .shared import HIGHER_IS_POSITIVE, SHARE, scores
+from .shared import HIGHER_IS_POSITIVE, PROPORTION, scores
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -25,7 +25,7 @@ METHOD = Method(
         N,
         DEVIATE,
         P,
-        Quantity("auc", SHARE),
+        Quantity("auc", PROPORTION),
         Quantity(
             "estimate", Rule(Kind.CLOSED_FORM, one, conclusion="sign"), intervals=("conf_int",)
         ),

@@ -7,14 +7,14 @@ from ..htests.shared import LEVELS, measurements
 from ..problem import Awkward, Draw, Problem
 from ..scales import one
 
-SHARE = Rule(Kind.CLOSED_FORM, one)
+PROPORTION = Rule(Kind.CLOSED_FORM, one)
 """Areas and rates are ratios of counts, even where the scores behind them were optimised."""
 
 RATES = tuple(
-    Quantity(name, SHARE) for name in ("sensitivity", "specificity", "ppv", "npv", "accuracy")
+    Quantity(name, PROPORTION) for name in ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 )
 
-AREA = (Quantity("auc", SHARE, intervals=("auc_ci",)), Quantity("auc_ci", SHARE))
+AREA = (Quantity("auc", PROPORTION, intervals=("auc_ci",)), Quantity("auc_ci", PROPORTION))
 
 
 def _exchanged_rates(context: Context) -> Values:
@@ -39,6 +39,7 @@ EXCHANGED_RATES = Convention(
 
 
 def scores(draw: Draw, awkward: Collection[Awkward], formula: str) -> Problem:
+    """Draw two classes ``g`` and the scores ``a`` and ``b``, with options for their curves."""
     data = measurements(draw, awkward)
     data["b"] *= draw.choice([1, -1])
     options = draw.some(

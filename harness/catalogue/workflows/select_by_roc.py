@@ -16,7 +16,7 @@ from ..regression.shared import (
     terms_in_any_order,
     with_two_classes,
 )
-from ..roc.shared import AREA, RATES, SHARE
+from ..roc.shared import AREA, PROPORTION, RATES
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, ESTIMATE, EXACT, OPTIMISED, OPTIMISED_P, N, one
 
 _SCORE = Rule(Kind.OPTIMISED, one)
@@ -84,18 +84,18 @@ METHOD = Method(
         *AREA,
         Quantity("threshold", _SCORE),
         *RATES,
-        Quantity("loocv_auc", SHARE),
-        Quantity("full_loocv_auc", SHARE),
-        Quantity("nested_auc", SHARE),
-        Quantity("performance", SHARE, separable=True),
+        Quantity("loocv_auc", PROPORTION),
+        Quantity("full_loocv_auc", PROPORTION),
+        Quantity("nested_auc", PROPORTION),
+        Quantity("performance", PROPORTION, separable=True),
         Quantity("comparison", CLOSED_FORM_P, separable=True),
-        Quantity("selection_frequency", SHARE),
+        Quantity("selection_frequency", PROPORTION),
         Quantity("hosmer_lemeshow", _SCORE, {"df": EXACT, "p": HOSMER_P}, separable=True),
         Quantity("vif", OPTIMISED),
         Quantity("subsets_considered", EXACT, bookkeeping=True),
         Quantity("max_size", EXACT, bookkeeping=True),
-        Quantity("best_subsets", SHARE, {"terms": Rule(Kind.EXACT, conclusion="best")}),
-        Quantity("subset_auc", SHARE),
+        Quantity("best_subsets", PROPORTION, {"terms": Rule(Kind.EXACT, conclusion="best")}),
+        Quantity("subset_auc", PROPORTION),
     ),
     align=_subsets_that_r_validated,
     r_inputs=_ranked_subsets,
