@@ -19,6 +19,9 @@ class Matched:
 
     value: Value
     respelled: dict[str, str]
+    relabelled: bool = False
+    """R has no labels where Python has, so they were matched by position."""
+    reordered: bool = False
 
 
 def is_unlabelled(axis: pd.Index) -> bool:
@@ -70,6 +73,7 @@ def match_labels(
     if len(axes(python)) != len(axes(r)):
         return Matched(with_text_labels(python), {})
     respelled: dict[str, str] = {}
+    relabelled = reordered = False
     for position, (ours, theirs) in enumerate(zip(axes(python), axes(r), strict=True)):
         if ours.equals(theirs):
             continue
@@ -78,16 +82,18 @@ def match_labels(
             theirs = _own_labels(theirs)
         if not _same_set(labels, theirs):
             if is_unlabelled(ours) or position in unnamed_in_r:
+                relabelled |= not is_unlabelled(ours) and len(ours) == len(theirs) > 1
                 labels = theirs if len(ours) == len(theirs) else _text_labels(ours)
             elif labels.dtype.kind != "i":
                 renamed = respellings(labels, theirs, terms=terms)
                 labels = pd.Index([renamed.get(label, label) for label in labels], dtype=object)
                 respelled |= renamed
         if _same_set(labels, theirs):
+            reordered |= not labels.equals(theirs)
             python = python.take(labels.get_indexer(theirs), axis=position)
             labels = axes(r)[position]
         python = python.set_axis(labels, axis=position)
-    return Matched(python, respelled)
+    return Matched(python, respelled, relabelled, reordered)
 
 
 def _in_same_dimensions(python: Value, r: Value) -> Value:

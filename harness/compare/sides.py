@@ -131,7 +131,7 @@ class Judge:
     ) -> tuple[Values, list[str]]:
         python: dict[str, Value] = {}
         respelled: dict[str, str] = {}
-        renumbered = []
+        renumbered, relabelled, reordered = [], [], []
         for name, value in self.python.items():
             if name not in answer.values:
                 python[name] = with_text_labels(value)
@@ -150,9 +150,18 @@ class Judge:
             terms = self.method is not None or _has_model_terms(name, answer.values)
             matched = match_labels(value, theirs, unnamed, terms=terms)
             python[name] = matched.value
+            if self.method is None:
+                relabelled += [name] * matched.relabelled
+                reordered += [name] * matched.reordered
             if not declared[name].row_level:
                 respelled |= matched.respelled
         alignments = [_respelling_sentence(respelled)] if respelled else []
+        if relabelled:
+            alignments.append(
+                f"Python's labels of {listed(relabelled, 4)} were not checked: R has none."
+            )
+        if reordered:
+            alignments.append(f"Python's {listed(reordered, 4)} was put in R's order, by label.")
         if renumbered:
             alignments.append(f"The rows of {listed(renumbered, 4)} were numbered from 1, as in R.")
         aligners = [self.method.align] if self.method else [x.aligned for x in answer.parts]

@@ -55,6 +55,8 @@ def assemble(raw: RawTable, settings: Settings, file_name: str) -> Table:
     if raw.is_grid and settings.skip is None:
         refuse_totals(frame, raw.lines)
     _keep_contrasts(frame, raw, settings)
+    if raw.row_names:
+        frame.index = pd.Index(raw.row_names).take(raw.lines - 1)
     return Table(frame, tuple(raw.notes), raw.lines, file_name)
 
 

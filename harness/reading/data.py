@@ -83,14 +83,22 @@ def load_source(
     if name.startswith("builtin:"):
         return DataSummary(_simulated(name.removeprefix("builtin:")), name, ("Simulated data.",))
     try:
-        return DataSummary(as_frame(from_r(name.removeprefix("r:")) if name else source), name)
+        frame = as_frame(from_r(name.removeprefix("r:")) if name else source)
     except reference.DatasetError as error:
         raise InputError(str(error)) from None
+    # As from a file. Python's formula libraries cannot take nullable integers.
+    gappy = [
+        x for x, column in frame.items() if name and column.dtype.kind == "i" and column.hasnans
+    ]
+    return DataSummary(frame.astype(dict.fromkeys(gappy, float)) if gappy else frame, name)
 
 
-def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the frame as R gets it: text as factors, with the levels in R's order."""
-    frame = frame.reset_index(drop=True)
+def with_factors(frame: pd.DataFrame, *, row_names: bool = False) -> pd.DataFrame:
+    """Return the frame as R gets it: text as factors, with the levels in R's order.
+
+    With ``row_names`` its index is kept, and becomes R's row names if it is of distinct texts.
+    """
+    frame = frame.copy(deep=False) if row_names else frame.reset_index(drop=True)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype):
             column = frame.iloc[:, position]

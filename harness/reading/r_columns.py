@@ -61,8 +61,8 @@ class RColumns:
             return
         rows, width = map(int, shape)
         check_shape(rows, width)
-        for j, part in enumerate(self._column_names(column) or range(1, width + 1)):
-            yield f"{name}.{part or j + 1}", series.iloc[j * rows : (j + 1) * rows]
+        for j, label in enumerate(self._column_names(column) or [""] * width):
+            yield f"{name}.{label or j + 1}", series.iloc[j * rows : (j + 1) * rows]
 
     def _column_names(self, matrix: RObject) -> list[Any]:
         axes = self.attribute(matrix, "dimnames")

@@ -36,6 +36,9 @@ def read(path: Path, kind: Format, settings: Settings) -> RawTable:
             raise InputError(f"{times} of its columns have the same name, {column!r}. Rename one.")
     table = stored_table(columns, reader.notes, reader.labels, has_null=True)
     table.contrasts = reader.contrasts
+    names = reader.attribute(frame, "row.names")
+    if len(names) == rows and all(isinstance(each, str) and not each.isdigit() for each in names):
+        table.row_names = names
     return table
 
 

@@ -68,6 +68,7 @@ class RawTable:
     """People lay such a file out by hand, and may add totals."""
     contrasts: Mapping[str, StoredContrasts | str] = field(default_factory=dict)
     """By column. Text names contrasts that only R could compute."""
+    row_names: list[str] | None = None
 
 
 def cleaned(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,12 +47,24 @@ class Key:
 
     def change_to(self, current: "Key") -> str | None:
         """Say why this key does not stand for the current call, or return None if it does."""
-        if self.restart != current.restart or self.options != current.options:
+        if self.restart != current.restart or _ordered(self.options) != _ordered(current.options):
             return "the options have changed"
         if self.code != current.code:
             return "the R code has changed"
         changed = difference(self.data, current.data)
         return changed and f"the data have changed: {changed}"
+
+
+def _ordered(options: Any) -> Any:
+    """R takes options by name, but can tell the order of a mapping within one."""
+    if not isinstance(options, dict):
+        return options
+    given = options["list"]
+    if given.keys() == {"method", "options"}:
+        return options
+    return {
+        name: (value, re.findall(r'"[^"]*":', json.dumps(value))) for name, value in given.items()
+    }
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ import pandas as pd
 
 from ...methods.core.arrays import Floats
 from ...methods.core.contrasts import contrasts_of
+from ...reference.transfer.outgoing import has_row_names
 
 Fingerprint = Mapping[str, Any]
 
@@ -32,7 +33,8 @@ def fingerprint(frame: pd.DataFrame) -> Fingerprint:
         if stored := contrasts_of(frame, name):
             rounded = (np.round(stored["columns"], 10) + 0.0).tolist()
             columns[name]["contrasts"] = _digest([], [stored["names"], rounded])
-    return {"rows": len(frame), "columns": columns}
+    names = _digest([], frame.index.to_list()) if has_row_names(frame) else None
+    return {"rows": len(frame), "columns": columns, "row_names": names}
 
 
 def difference(recorded: Fingerprint, current: Fingerprint) -> str | None:
@@ -41,6 +43,8 @@ def difference(recorded: Fingerprint, current: Fingerprint) -> str | None:
         return f"it had {recorded['rows']} rows and now has {current['rows']}"
     if list(recorded["columns"]) != list(current["columns"]):
         return "its columns are not the same"
+    if recorded.get("row_names", current["row_names"]) != current["row_names"]:
+        return "its rows have other names"
     allowed = _NOISE * math.sqrt(current["rows"])
     for name, old in recorded["columns"].items():
         new = current["columns"][name]

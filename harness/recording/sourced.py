@@ -7,10 +7,11 @@ from pathlib import Path
 
 
 def file_digests(paths: Iterable[Path], folder: Path | None) -> dict[str, str]:
-    """Return each file's digest, by its path from R's folder, so that a project can move."""
-    return {
-        _relative(path, folder or Path()): digest for path in paths if (digest := _digest(path))
-    }
+    """Return each file's digest, by its path from R's folder, so that a project can move.
+
+    A file that R sought in vain has an empty digest, since creating it may change the answer.
+    """
+    return {_relative(path, folder or Path()): _digest(path) for path in paths}
 
 
 def changed_file(digests: Mapping[str, str], folder: Path | None) -> str | None:
@@ -27,8 +28,8 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(path.relative_to(folder) if inside else os.path.relpath(path, folder)).as_posix()
 
 
-def _digest(path: Path) -> str | None:
+def _digest(path: Path) -> str:
     if not (os.access(path, os.R_OK) and path.is_file()):
-        return None
+        return ""
     # Git may change a file's line endings when it checks it out.
     return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()

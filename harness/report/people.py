@@ -1,6 +1,7 @@
 """Recognise what belongs to single people in a case's data."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -22,6 +23,7 @@ _ID_NAME = re.compile(
     r"|(?:first|last|sur)?name)(?:[ _.]?(?:no|number|code))?$|^id[ _.])|[a-z]I[Dd]$"
 )
 _NUMBER = re.compile(r"(?<![\w.])(?<!row )(?<!line )-?\d+(?:\.(\d+))?(?:e([+-]?\d+))?(?!\w|\.\d)")
+_DIGITS, _WORD = re.compile(r"(?<![\d.])\d{4,}(?!\d|\.\d)"), re.compile(r"[^\W_]{3,}")
 _WORD_START, _WORD_END = re.compile(r"(?<![^\W_])"), re.compile(r"(?![^\W_])")
 
 
@@ -52,6 +54,8 @@ class People:
             return True
         # Counts often equal some cell of the data by chance.
         numbers = [cell for cell in cells if isinstance(cell, float) and np.isfinite(cell)]
+        if any(label_text(each) in self._long_numbers for each in numbers):
+            return True
         copied = all(self._holds(each, 0) for each in numbers)
         return len(numbers) > 2 and copied and any(each % 1 for each in numbers)
 
@@ -91,6 +95,8 @@ class People:
         return rows or any(each.issuperset(labels) for each in self._identifiers.values())
 
     def _mentions(self, text: str) -> Iterator[tuple[int, int]]:
+        yield from (x.span() for x in _DIGITS.finditer(text) if x[0] in self._long_numbers)
+        yield from (x.span() for x in _WORD.finditer(text) if x[0].casefold() in self._names)
         for column, (identifiers, lengths) in self._searched.items():
             # A model's term joins a column's name to a level, as in factor(id)17.
             joined = {
@@ -130,6 +136,23 @@ class People:
             for name, values in self._columns.items()
             if values.dtype.kind not in "iuf" or is_id_column(name)
         }
+
+    @cached_property
+    def _long_numbers(self) -> set[str]:
+        """Code may prefix an identifier, or give it as a number. A short one could be any count."""
+        named = (each for name, each in self._identifiers.items() if is_id_column(name))
+        return {digits for each in named for text in each for digits in _DIGITS.findall(text)}
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Code may split a name, or change its case."""
+        named = (each for name, each in self._identifiers.items() if is_id_column(name))
+        words = Counter(
+            x.casefold() for each in named for text in each for x in _WORD.findall(text)
+        )
+        columns = {x.casefold() for name in self.frame.columns for x in _WORD.findall(str(name))}
+        # A word that many share, as in site-001, is nobody's name.
+        return {x for x in words.keys() - columns if words[x] <= FEW and not x.isdigit()}
 
     @cached_property
     def _searched(self) -> dict[str, tuple[set[str], set[int]]]:

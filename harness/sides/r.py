@@ -126,8 +126,11 @@ class RSide:
         frame = self.data if data is None else data
         chosen = {**self.case.plain_options(), **self.inputs, **(options or {})}
         chosen = {name: value for name, value in chosen.items() if value is not None}
+        # The index of changed data holds positions in the case's own.
+        names = frame.index if data is None else self.data.index.take(frame.index % len(self.data))
+        sent = with_factors(frame.set_axis(names), row_names=self.case.r is not None)
         try:
-            reply = self.recorder.reply(self._call(with_factors(frame), chosen), start, self.rivals)
+            reply = self.recorder.reply(self._call(sent, chosen), start, self.rivals)
         except reference.TransferError as error:
             raise InputError(str(error)) from None
         except reference.RFailure as error:

@@ -50,7 +50,15 @@ def _frame(frame: pd.DataFrame, owner: str) -> Vector:
         # R's compact form of the row names 1..n.
         "row.names": Vector(Type.INTEGER, [NA_INTEGER, -len(frame)] if len(frame) else []),
     }
+    if has_row_names(frame):
+        attributes["row.names"] = labels(frame.index, f"A row name{owner}")
     return Vector(Type.LIST, columns, attributes)
+
+
+def has_row_names(frame: pd.DataFrame) -> bool:
+    """Say whether R takes a frame's index for its row names, as it does distinct texts."""
+    index = frame.index
+    return index.inferred_type == "string" and index.is_unique and not index.hasnans
 
 
 def _contrasts(stored: Mapping[str, Any], levels: Vector) -> Vector:

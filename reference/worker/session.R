@@ -24,7 +24,7 @@ lockBinding("requireNamespace", baseenv())
 
 # The files that a user's code reads are part of the question, so the host is told of them. R's own
 # readers all open one of these connections, and those of packages resolve the path first.
-files_read <- files_written <- character()
+files_read <- files_written <- files_sought <- character()
 watch_files <- function() {
   not_the_users <- paste0(c(R.home(), .libPaths(), tempdir(), "/etc", "/proc", "/sys"), "/")
   note <- function(paths, mode) {
@@ -32,14 +32,15 @@ watch_files <- function() {
     paths <- path.expand(sub("^file://", "", paths[!is.na(paths)]))
     paths <- ifelse(startsWith(paths, "/"), paths, file.path(getwd(), paths))
     if (any(grepl("^[wa]", mode))) return(files_written <<- c(files_written, paths))
-    for (path in setdiff(paths, c(files_read, files_written))) {
-      if (!any(startsWith(path, not_the_users))) files_read <<- c(files_read, path)
-    }
+    paths <- Filter(function(path) !any(startsWith(path, not_the_users)), paths)
+    if (identical(mode, "sought")) return(files_sought <<- union(files_sought, paths))
+    files_read <<- union(files_read, setdiff(paths, files_written))
   }
-  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz", "normalizePath")) {
+  for (name in c("file", "gzfile", "bzfile", "xzfile", "unz", "normalizePath", "file.exists")) {
     watched <- baseenv()[[name]]
     arguments <- names(formals(watched))
     noting <- as.call(list(note, as.name(arguments[1]), if ("open" %in% arguments) quote(open) else ""))
+    if (name == "file.exists") noting <- as.call(list(note, quote(c(...)), "sought"))
     body(watched) <- call("{", noting, body(watched))
     unlockBinding(name, baseenv())
     assign(name, watched, envir = baseenv())
@@ -172,7 +173,8 @@ answer <- function(key) {
   })
   reply$warnings <- as.list(warnings)
   reply$optional <- as.list(optional)
-  reply$files <- as.list(files_read[!startsWith(files_read, paste0(folder, "/"))])
+  files <- union(files_read, setdiff(files_sought, files_written))
+  reply$files <- as.list(files[!startsWith(files, paste0(folder, "/"))])
   connection <- file(file.path(folder, "reply"), "wb", raw = TRUE)
   # Version 2 writes every vector out in full, where version 3 has compact forms.
   serialize(reply, connection, xdr = FALSE, version = 2)

@@ -36,6 +36,9 @@ def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
     sizes += [len(context.data), *context.data.count()]
     found, ratios = {}, {}
     for name, ours, theirs in _differing_numbers(comparison):
+        # Two counts that are one apart always bear such a ratio.
+        if not ((ours % 1).any() or (theirs % 1).any()):
+            continue
         known = dict(_ratios(sizes, np.size(r.get("coef", r[name]))))
         with np.errstate(all="ignore"):
             usable = np.isfinite(ours / theirs)

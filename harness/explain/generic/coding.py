@@ -16,7 +16,7 @@ _FEW_COLUMNS = 4
 
 def other_references(context: Context) -> Iterator[Convention]:
     """Other orders of a factor's levels, and a two-valued column the other way round."""
-    data = _used(context)
+    data = used_columns(context)
     factors = dict(data.select_dtypes("category").items())
     orders = {
         "in Python's order, where capitals come first": lambda x: sorted(x.cat.categories, key=str),
@@ -52,7 +52,7 @@ def other_references(context: Context) -> Iterator[Convention]:
 
 def other_codings(context: Context) -> Iterator[Convention]:
     """Factors as numbers and the reverse, and numbers that were rescaled or rounded."""
-    data = _used(context)
+    data = used_columns(context)
     for name, column in data.select_dtypes("category").items():
         if column.cat.ordered:
             text = f"with treatment contrasts for the ordered factor {name}, not polynomial ones"
@@ -101,7 +101,7 @@ def _roundings(context: Context, floats: pd.DataFrame) -> Iterator[Convention]:
                 yield _with(context, {name: rounded}, "coding", text, fix)
 
 
-def _used(context: Context) -> pd.DataFrame:
+def used_columns(context: Context) -> pd.DataFrame:
     """Return the columns that the options may name, with text as factors."""
     data = with_factors(context.data).set_axis(context.data.index)
     data = data.select_dtypes(exclude="timedelta")

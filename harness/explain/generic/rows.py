@@ -11,6 +11,7 @@ from ...base.captured import captured_warnings
 from ...base.values import cells
 from ...catalogue.declaration import Context, Convention, Kind, Method
 from ...compare.sides import Comparison
+from .coding import used_columns
 
 # The words that pandas.read_csv takes as missing by default, and R as data.
 _PANDAS_MISSING = ["None", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>"]
@@ -133,7 +134,9 @@ def one_lost_row(method: Method, context: Context, most_reruns: int) -> Iterator
     # Without a count to say that a row is lost, one of so many would come near by chance.
     cells = sum(np.size(python[name]) for name in names)
     if distances[row] < (np.inf if counted else 1e-4 if cells > 3 else 1e-9):
-        yield _on(context.data.drop(index=row), "without " + at_row(row + 1), _SAME_ROWS)
+        twins = used_columns(context).duplicated(keep=False)[row]
+        text = "without " + at_row(row + 1) + ", or another with the same values" * bool(twins)
+        yield _on(context.data.drop(index=row), text, _SAME_ROWS)
 
 
 def _distance(method: Method, context: Context, names: list[str], row: int) -> float:
