@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from pkgutil import resolve_name
 from typing import Any
 
@@ -68,7 +69,7 @@ class Describers:
         for name in sorted(stated.keys() - known.keys()):
             value = stated[name]
             default = getattr(signature.parameters.get(name), "default", inspect.Parameter.empty)
-            is_default = value is default or (type(value) is type(default) and value == default)
+            is_default = value is default or (isinstance(value, Real | str) and value == default)
             if not (is_default or (name == "self" and value is result)):
                 raise Unsupported(f"R cannot be asked for this value of {name}.")
         question = describer(result, **{name: stated[name] for name in stated if name in known})

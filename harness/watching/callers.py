@@ -5,20 +5,17 @@ import re
 import site
 import sys
 import sysconfig
-import textwrap
 from collections.abc import Collection
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
 from ..base.calls import Location
 from .intercept import STUB_FILE
+from .source import statement_at
 
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
-# Numbers that are typed into a call may be single people's, and reports get shared.
-_DATA = re.compile(r"(?<=[\[(])\s*(?:[-+\d.e]+\s*,\s*){3,}[^\[\]()]*")
 
 
 class Caller(NamedTuple):
@@ -69,11 +66,9 @@ def cell_of(file: str) -> int | None:
 
 
 def location_of(frame: FrameType) -> Location:
-    """Return where a frame stands, with the whole text of the call that it is making."""
-    file, line = frame.f_code.co_filename, frame.f_lineno
-    first, last, *_ = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
-    lines = linecache.getlines(file, frame.f_globals)[(first or line) - 1 : last or line]
-    source = _DATA.sub("...", textwrap.dedent("".join(lines)).strip())
+    """Return where a frame stands, with the text of its statement."""
+    file, line = frame.f_code.co_filename, frame.f_lineno or 0
+    source = statement_at(linecache.getlines(file, frame.f_globals), line)
     cell = cell_of(file)
     return Location("notebook" if cell else file, line, cell, source)
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from ...methods.core.errors import InputError
 
-_SECONDS_TO_TIDY_UP = 2
+_SECONDS_TO_TIDY_UP = 1
 
 
 def watched_environment(spool: Path, **settings: Any) -> dict[str, str]:
@@ -32,13 +32,14 @@ def launched(script: Path, args: Sequence[str], spool: Path) -> Iterator[subproc
     """Start a script or a notebook. If the block ends before it does, stop all that it started."""
     if not script.is_file():
         raise InputError(f"there is no file {script}.")
-    if script.suffix.lower() == ".ipynb":
+    if is_notebook := script.suffix.lower() == ".ipynb":
         if args:
             raise InputError("a notebook takes no arguments.")
         if not (find_spec("nbclient") and find_spec("ipykernel")):
             raise InputError("to run a notebook, install rparity with its [notebooks] extra.")
         runner = ["-P", "-m", f"{__package__}.notebook", str(script), str(spool)]
-        process = subprocess.Popen([sys.executable, *runner])
+        # Out of the reach of Ctrl-C, which nbclient answers with a long traceback.
+        process = subprocess.Popen([sys.executable, *runner], start_new_session=True)
     elif script.suffix.lower() in (".py", ".pyw", ""):
         environment = watched_environment(spool) | {"MPLBACKEND": "agg"}
         process = subprocess.Popen([sys.executable, "--", str(script), *args], env=environment)
@@ -48,20 +49,19 @@ def launched(script: Path, args: Sequence[str], spool: Path) -> Iterator[subproc
         yield process
     finally:
         if process.poll() is None:
-            _stop(process)
+            _stop(process, gently=not is_notebook)
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _stop(process: subprocess.Popen[bytes], *, gently: bool) -> None:
     import psutil
 
     family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
     try:
         # Ctrl-C at a terminal has reached it already, and a second would cut its tidying short.
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_SECONDS_TO_TIDY_UP / 4)
-        with suppress(subprocess.TimeoutExpired, ValueError):  # Windows cannot send it.
-            process.send_signal(signal.SIGINT)
-            process.wait(_SECONDS_TO_TIDY_UP)
+        if gently and psutil.wait_procs(family[:1], _SECONDS_TO_TIDY_UP)[1]:
+            with suppress(subprocess.TimeoutExpired, ValueError):  # Windows cannot send it.
+                process.send_signal(signal.SIGINT)
+                process.wait(_SECONDS_TO_TIDY_UP)
     finally:
         for member in family:
             with suppress(psutil.NoSuchProcess):

@@ -1,5 +1,6 @@
 """Run a notebook in a watched kernel of this Python: ``python -m ... NOTEBOOK SPOOL``."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -26,6 +27,9 @@ def run(path: Path, spool: Path) -> str | None:
         return f"{path} is written in {language}, and only Python can be watched."
     # With no folders to search, the only kernel is this Python's own.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    manager.connection_file = str(spool / "kernel.json")
+    if os.name == "posix":  # Sockets in the private folder, and no open port.
+        manager.transport, manager.ip = "ipc", str(spool / "kernel")
     client = NotebookClient(notebook, km=manager, resources={"metadata": {"path": path.parent}})
     cells = [
         (number, cell.source[: -len(cell.source.lstrip())].count("\n"))
