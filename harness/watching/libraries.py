@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 from multiprocessing.process import BaseProcess
 from types import FunctionType, ModuleType
 from typing import Any
@@ -97,8 +97,8 @@ class Libraries:
             target.name = min(target.name, name, key=len) if "." in name else target.name
         for key in self._keys.get(module.__name__, ()):
             *owners, name = key.partition(":")[2].split(".")
-            owner: Any = reduce(lambda x, part: getattr(x, part, None), owners, module)
-            found = getattr(owner, name, None)  # Another version of the library may lack it.
+            owner: Any = getattr(module, owners[0], None) if owners else module
+            found: Any = getattr(owner, name, None)  # Another version of the library may lack it.
             if isinstance(found, type):
                 owner, name, found = found, "__init__", inspect.getattr_static(found, "__init__")
             found = getattr(found, "__func__", found)

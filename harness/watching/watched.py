@@ -35,7 +35,7 @@ def start(spool: str, notebook: str = "", cells: Sequence[tuple[int, int]] = ())
 
     watcher = Watcher(send)
     _OPEN.enter_context(watcher.watching())
-    atexit.register(lambda: os.getpid() == process and outbox.send(watcher.counts()))
+    atexit.register(lambda: outbox.send(watcher.counts()) if os.getpid() == process else None)
     if not notebook:
         wrapt.register_post_import_hook(_never_block, "matplotlib.pyplot")
 
