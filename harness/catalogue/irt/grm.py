@@ -157,8 +157,8 @@ METHOD = Method(
         ),
         Convention(
             "python-stopped-early",
-            "for the thresholds when they are solved from each item's shares of answers, as in "
-            "girth, which stops short of the joint maximum and moves the discriminations too",
+            "for the thresholds when they are solved from each item's proportions of answers, as "
+            "in girth, which stops short of the joint maximum and moves the discriminations too",
             "maximise the likelihood over thresholds and discriminations together",
             transform=_marginal_thresholds,
         ),

@@ -5,6 +5,7 @@ import pytest
 
 from rparity.harness import check, load_data
 from rparity.harness.sides import r as r_side
+from rparity.methods.counts import inputs
 from rparity.methods.multivariate.factors import rotation
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
@@ -52,6 +53,17 @@ def test_kaiser_normalisation_lost_on_both_sides_neither_agrees_nor_blames_psych
     monkeypatch.setattr(rotation, "_unit_rows", lambda loadings: loadings)
     report = check("efa", items, nfactors=3, rotate="varimax", fm=fm)
     assert report.quantities["loadings"].digits > 6
+    assert (report.verdict, codes(report)) == ("inconclusive", {"unexplained"})
+
+
+def test_an_offset_lost_on_both_sides_neither_agrees_nor_blames_glm_nb(edit_script, monkeypatch):
+    edit_script("offset = list(count = stats::model.offset(frame))", "offset = list(count = NULL)")
+    arrays = inputs.CountData
+    monkeypatch.setattr(inputs, "CountData", lambda *parts: arrays(*parts[:4], None, None))
+    report = check("negbin", ARTICLES, formula="art ~ fem + ment + offset(log(phd))")
+    loglik = report.quantities["loglik"]
+    assert report.quantities["coef"].digits > 6
+    assert loglik.r > loglik.r_default, "the mistake looks like a better optimum"
     assert (report.verdict, codes(report)) == ("inconclusive", {"unexplained"})
 
 
