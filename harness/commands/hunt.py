@@ -12,9 +12,9 @@ from .status import Status
 @click.argument("method")
 @click.option(
     "--python",
-    default="native",
+    default="default",
     metavar="SIDE",
-    help="As in a case file: native (the default), a library's name, or file.py:function.",
+    help="As in a case file: native, a library's name, or file.py:function.",
 )
 @click.option("--examples", type=click.IntRange(1), default=200, help="The most to try (200).")
 @click.option("--seed", type=int, help="By default a fresh one, which is printed.")

@@ -60,7 +60,7 @@ def check_properties(
     method: str,
     data: Any,
     *,
-    python: Any = "native",
+    python: Any = "default",
     options: Mapping[str, Any] | None = None,
     **method_options: Any,
 ) -> PropertyReport:

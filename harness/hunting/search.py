@@ -40,7 +40,7 @@ class _Enough(BaseException):
 
 def hunt(
     method: str,
-    python: Any = "native",
+    python: Any = "default",
     *,
     examples: int = 200,
     seed: int | None = None,
@@ -53,7 +53,8 @@ def hunt(
 
     Args:
         method: A method's name.
-        python: ``"native"``, a library's name, ``"file.py:function"`` or a function.
+        python: ``"native"``, a library's name, ``"file.py:function"`` or a function. By
+            default as in ``check``.
         examples: The most problems to try.
         seed: By default a fresh one, which the result states.
         out: A folder for the smallest data, a case file, and plain Python and R scripts.
@@ -62,6 +63,8 @@ def hunt(
         strategy: Your own strategy of ``Problem``, in place of the method's.
     """
     declared = find_method(method)
+    if isinstance(python, str) and python == "default":
+        python = declared.library or "native"
     if examples < 1:
         raise InputError(f"examples is {examples}, but must be at least 1.")
     seed = secrets.randbelow(10**6) if seed is None else seed

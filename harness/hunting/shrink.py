@@ -74,7 +74,8 @@ class _Shrinker:
         try:
             case = replace(self.case, **changes)
             # R will often compute something from input that makes no sense, such as a single group.
-            run_python(replace(case, python="native"), find_method(case.method), case.data)
+            if (method := find_method(case.method)).has_native:
+                run_python(replace(case, python="native"), method, case.data)
             report = run_case(case, find_causes=False)
         except (InputError, SideFailure):
             return False

@@ -38,7 +38,7 @@ class Parity:
         _conclude(self.test, report)
         return report
 
-    def hunt(self, method: str, python: Any = "native", *, seed: int = 0, **settings: Any) -> None:
+    def hunt(self, method: str, python: Any = "default", *, seed: int = 0, **settings: Any) -> None:
         """Fail the test if ``rparity.harness.hunt`` finds a disagreement. It needs live R."""
         __tracebackhide__ = True
         from ..hunting.search import hunt

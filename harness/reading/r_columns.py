@@ -144,8 +144,9 @@ class RColumns:
         return clock if clock.equals(clock.dt.normalize()) else local
 
     def _clock_times(self, fields: dict[str, Any]) -> pd.Series:
+        clock = pd.DataFrame({name: self._vector(fields[name]) for name in _CLOCK})
         year, month, day, hour, minute, second = (
-            self._vector(fields[name]) + origin for name, origin in _CLOCK.items()
+            clock[name] + origin for name, origin in _CLOCK.items()
         )
         days = pd.to_datetime({"year": year, "month": month, "day": day}, errors="coerce")
         return days + pd.to_timedelta(3600 * hour + 60 * minute + second, unit="s")

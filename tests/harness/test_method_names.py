@@ -16,12 +16,17 @@ from rparity.methods import InputError
         ("cox", "coxph"),
         ("negative_binomial", "negbin"),
         ("principal components analysis", "pca"),
-        ("linear", "lm"),
     ],
 )
 def test_an_unknown_method_is_offered_what_it_means(given, meant):
     with pytest.raises(InputError, match=f"Did you mean '{meant}'"):
         find_method(given)
+
+
+def test_a_word_is_matched_by_meaning_and_not_by_its_letters():
+    with pytest.raises(InputError, match=r"Did you mean 'lm") as error:
+        find_method("linear")
+    assert "mcnemar" not in str(error.value)
 
 
 def test_a_name_that_means_nothing_is_offered_nothing():
