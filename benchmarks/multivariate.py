@@ -26,14 +26,6 @@ def _scikit_learn_indices(data: pd.DataFrame, cluster: str) -> tuple[float, floa
     return calinski_harabasz_score(x, labels), davies_bouldin_score(x, labels)
 
 
-def _scikit_learn_lloyd(
-    data: pd.DataFrame, centers: list[list[float]], algorithm: str, iter_max: int
-) -> object:
-    from sklearn.cluster import KMeans
-
-    return KMeans(len(centers), init=centers, n_init=1, max_iter=iter_max, tol=0).fit(data)
-
-
 def _untied(seed: int, multiple: int) -> Workload:
     points = np.random.default_rng(seed).normal(size=(396 * multiple, 4))
     return pd.DataFrame(points, columns=list("abcd")), {"columns": list("abcd"), "k": 3}
@@ -61,7 +53,6 @@ BENCHMARKS = [
           kmeans(data, do.call(rbind, centers), iter_max, algorithm = algorithm)
           NULL
         }""",
-        peers={"scikit-learn": _scikit_learn_lloyd},
         variant="Lloyd",
     ),
     Benchmark(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .arrays import Flags, Floats
 from .errors import InputError
-from .na import NA, is_na
+from .na import NA, is_na, with_na
 from .numerics.wald import wald_margin, wald_p
 from .result import Result
 
@@ -101,6 +101,12 @@ def spread_aliased(
     coef, vcov = np.full(len(labels), NA), np.full((len(labels), len(labels)), NA)
     coef[kept], vcov[np.ix_(kept, kept)] = estimate, covariance
     return pd.Series(coef, labels), pd.DataFrame(vcov, labels, labels)
+
+
+def exponential(values: Table) -> Table:
+    """Return the ratios for a table of log ratios."""
+    with np.errstate(over="ignore"):
+        return type(values)(with_na(np.exp(values)), *values.axes)
 
 
 def interval_labels(level: float) -> list[str]:

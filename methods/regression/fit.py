@@ -13,7 +13,7 @@ from scipy.special import stdtr, stdtrit
 
 from ..core.errors import InputError, quoted
 from ..core.na import NA, with_na
-from ..core.regression import RegressionFit, Table, interval_labels, spread_aliased
+from ..core.regression import RegressionFit, exponential, interval_labels, spread_aliased
 from ..core.rtypes.frame import as_frame
 from .glm import GlmEstimate
 from .profile_likelihood import profile_intervals
@@ -54,12 +54,12 @@ class GlmFit(RegressionFit[pd.Series]):
     @cached_property
     def odds_ratio(self) -> pd.Series | None:
         """The exponentials of the coefficients, where the link makes them odds ratios."""
-        return _exponential(self.coef) if self._is_logit else None
+        return exponential(self.coef) if self._is_logit else None
 
     @cached_property
     def odds_ratio_ci(self) -> pd.DataFrame | None:
         """Their 95% profile-likelihood intervals."""
-        return _exponential(self.profile_ci) if self._is_logit else None
+        return exponential(self.profile_ci) if self._is_logit else None
 
     def confint(
         self, level: float = 0.95, method: Literal["profile", "wald"] = "profile"
@@ -184,8 +184,3 @@ def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
         f"so there is no finite estimate of {quoted(names)}. Merge sparse categories, or use "
         "fewer terms.",
     )
-
-
-def _exponential(values: Table) -> Table:
-    with np.errstate(over="ignore"):
-        return type(values)(with_na(np.exp(values)), *values.axes)

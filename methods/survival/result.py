@@ -13,7 +13,7 @@ from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.formula import Design
 from ..core.na import NA, with_na
-from ..core.regression import RegressionFit
+from ..core.regression import RegressionFit, exponential
 from .concordance import concordance
 from .estimate import Estimate
 from .likelihood import Hazards
@@ -66,12 +66,12 @@ class CoxFit(RegressionFit[pd.Series]):
 
     @property
     def hazard_ratio(self) -> pd.Series | None:
-        return _exponential(self.coef) if len(self.coef) else None
+        return exponential(self.coef) if len(self.coef) else None
 
     @property
     def hazard_ratio_ci(self) -> pd.DataFrame | None:
         """The 95% Wald intervals."""
-        return _exponential(self.confint()) if len(self.coef) else None
+        return exponential(self.confint()) if len(self.coef) else None
 
     @property
     def concordance(self) -> float:
@@ -145,12 +145,12 @@ class CoxFit(RegressionFit[pd.Series]):
         if new is not None:
             values = self._predictor(*self._predictor.design.for_data(new))
             linear = pd.Series(values, new.index if isinstance(new, pd.DataFrame) else None)
-        return linear if type == "lp" else _exponential(linear)
+        return linear if type == "lp" else exponential(linear)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = super().tables()
         ratios = pd.concat([self.coef.rename("Hazard ratio"), self.confint()], axis=1)
-        tables["Coefficients"] = tables["Coefficients"].join(_exponential(ratios))
+        tables["Coefficients"] = tables["Coefficients"].join(exponential(ratios))
         tables["Fit"].insert(1, "events", self.n_events)
         tables["Fit"][["concordance", "its error"]] = self._concordance
         tests = {"Tests of the model": self.tests, "Proportional hazards": self.zph}
@@ -177,9 +177,3 @@ class CoxFit(RegressionFit[pd.Series]):
         if self._estimate.limits:
             return NA, NA
         return concordance(self._estimate.problem.sets, self.fitted.to_numpy(), self._cluster)
-
-
-def _exponential(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
-    with np.errstate(over="ignore"):
-        ratios = with_na(np.exp(values))
-    return type(values)(ratios, *values.axes)

@@ -16,8 +16,7 @@ from .distances import CLOSE, cluster_means, exact_distance, nearest_two, rough_
 CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, TRANSFER_LIMIT = 0, 1, 2, 4
 """The values of R's ``ifault``."""
 QUICK_SWEEPS = 50
-"""R's warning gives its cap on quick transfers, which is this many times the rows."""
-"""R gives up when one quick-transfer stage has made this many steps for each row."""
+"""R gives up when one quick-transfer stage has made this many steps a row, as its warning shows."""
 
 
 class _State(NamedTuple):
@@ -52,18 +51,18 @@ def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> 
         joining[cluster] = sizes[cluster] / (sizes[cluster] + 1)
         live[cluster] = n + 1
     state = _State(labels, runner_up, centres, sizes, leaving, joining, changed, live)
-    calm = int(np.int64(0))  # A literal 0 would make numba compile the sweep twice.
+    idle_steps = int(np.int64(0))  # A literal 0 would make numba compile the sweep twice.
     iterations, status = limit + 1, ITERATION_LIMIT
     for iteration in range(1, limit + 1):
-        calm = _full_sweep(points, state, calm)
+        idle_steps = _full_sweep(points, state, idle_steps)
         capped = False
-        if calm < n:
+        if idle_steps < n:
             moved, capped = _quick_sweeps(points, state)
             if capped or k == 2:
-                calm = n
+                idle_steps = n
             elif moved:
-                calm = 0
-        if calm == n:
+                idle_steps = 0
+        if idle_steps == n:
             iterations, status = iteration, TRANSFER_LIMIT if capped else CONVERGED
             break
     cluster_means(points, labels, centres)
@@ -71,15 +70,15 @@ def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> 
 
 
 @compiled(error_model="numpy")
-def _full_sweep(points: Floats, state: _State, calm: int) -> int:
-    """Offer each row every live cluster. ``calm`` counts the steps since a row last moved."""
+def _full_sweep(points: Floats, state: _State, idle_steps: int) -> int:
+    """Offer each row every live cluster. ``idle_steps`` counts those since a row last moved."""
     own, runner_up, centres, sizes, leaving, joining, changed, live = state
     n, k = len(points), len(centres)
     offered = np.empty(k, np.bool_)
     changed.fill(0)
     for row in range(n):
         step, home = row + 1, own[row]
-        calm += 1
+        idle_steps += 1
         if sizes[home] > 1:
             best, least, next_least = runner_up[row], np.inf, np.inf
             for cluster in range(k):
@@ -96,15 +95,15 @@ def _full_sweep(points: Floats, state: _State, calm: int) -> int:
                 gain = exact_distance(points, row, centres, home) * leaving[home]
             runner_up[row] = best
             if least < gain:
-                calm = 0
+                idle_steps = 0
                 live[home] = live[best] = n + step
                 changed[home] = changed[best] = step
                 _move(points, row, state)
-        if calm == n:
-            return calm
+        if idle_steps == n:
+            return idle_steps
     for cluster in range(k):
         live[cluster] -= n
-    return calm
+    return idle_steps
 
 
 @compiled(error_model="numpy")
