@@ -13,10 +13,12 @@ from .table import Key, Parameter
 # With less than this share of its information left, a parameter would not be identified.
 _IDENTIFIED = 1e-7
 _AT_ONCE = 800
+# lavaan is seen to leave out a parameter with less information for each row, in the data's units.
+LISTED_INFORMATION = np.finfo(float).eps ** (1 / 3)
 
 
 def modification_indices(solution: Solution) -> pd.DataFrame:
-    """Return ``mi``, the expected fall in chi-square, and ``epc``, the parameter's change."""
+    """Return each parameter's ``mi`` and ``epc``, and the ``information`` that is left for it."""
     rows = {}
     for number, (group, implied) in enumerate(zip(solution.groups, solution.implied, strict=True)):
         keys, free = _candidates(group) if solution.converged else [], len(group.free)
@@ -31,8 +33,9 @@ def modification_indices(solution: Solution) -> pd.DataFrame:
             left = own - (crossed @ axes) ** 2 @ variances
             score = group.sample.slopes(implied.moments).along(added)
             for i in np.flatnonzero(left > _IDENTIFIED * own):
-                rows[Parameter(some[i], number).name] = score[i] ** 2 / left[i], score[i] / left[i]
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=["mi", "epc"], dtype=float)
+                change = score[i] / left[i]
+                rows[Parameter(some[i], number).name] = score[i] * change, change, left[i]
+    return pd.DataFrame(list(rows.values()), list(rows), ["mi", "epc", "information"], dtype=float)
 
 
 def _candidates(group: Group) -> list[Key]:

@@ -13,7 +13,7 @@ from ..core.na import NA
 from ..core.result import Result
 from .estimate import Solution
 from .inputs import Rows
-from .modification import modification_indices
+from .modification import LISTED_INFORMATION, modification_indices
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,9 +79,19 @@ class CfaFit(Result):
         return table
 
     @cached_property
-    def modification_indices(self) -> pd.DataFrame:
-        """For each parameter that could be freed: ``mi``, and its expected change ``epc``."""
+    def _score_tests(self) -> pd.DataFrame:
         return modification_indices(self._solution)
+
+    @property
+    def all_modification_indices(self) -> pd.DataFrame:
+        """``modification_indices``, with those that lavaan leaves out when variances are large."""
+        return self._score_tests[["mi", "epc"]]
+
+    @cached_property
+    def modification_indices(self) -> pd.DataFrame:
+        """For each parameter that ``modindices`` lists: ``mi``, and its expected change ``epc``."""
+        listed = self._score_tests["information"] >= LISTED_INFORMATION * self.n
+        return self.all_modification_indices[listed]
 
     @property
     def mi(self) -> pd.Series | None:
@@ -121,8 +131,8 @@ class CfaFit(Result):
         )
         shown = ["est", "se", "z", "pvalue", "ci_lower", "ci_upper", "std_lv", "std_all"]
         tables = {"Fit": fit.dropna(axis=1, how="all"), "Parameters": self.parameters[shown]}
-        if self.mi is not None:
-            largest = self.modification_indices.nlargest(_SHOWN_INDICES, "mi")
+        if len(self.all_modification_indices):
+            largest = self.all_modification_indices.nlargest(_SHOWN_INDICES, "mi")
             tables["Largest modification indices"] = largest
         return tables
 

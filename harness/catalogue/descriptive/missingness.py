@@ -7,11 +7,7 @@ import pandas as pd
 from .. import properties as kinds
 from ..declaration import Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem, predictors, with_missing
-from ..scales import (
-    CLOSED_FORM_P,
-    EXACT,
-    one,
-)
+from ..scales import CLOSED_FORM_P, EXACT, one
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:

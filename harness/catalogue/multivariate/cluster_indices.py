@@ -40,7 +40,7 @@ def _shuffled_with_labels(case: Context) -> Variation | None:
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a problem for ``_problem``."""
+    """Draw clouds of rows, with their labels."""
     data, labels = blobs(draw, awkward)
     return Problem(data.assign(group=labels + 1), {"cluster": "group"})
 

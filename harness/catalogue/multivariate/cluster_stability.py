@@ -3,13 +3,7 @@
 from collections.abc import Collection
 
 from ..alignment import cluster_alignment
-from ..declaration import (
-    Convention,
-    Kind,
-    Method,
-    Quantity,
-    Rule,
-)
+from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..properties import common_rescaling
 from ..scales import EXACT, one
@@ -17,7 +11,7 @@ from .clusters import PARTITION, blobs
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a problem for ``_problem``."""
+    """Draw clouds of rows, and a few resamples."""
     data, labels = blobs(draw, awkward)
     options = {
         "k": int(labels.max()) + 1,

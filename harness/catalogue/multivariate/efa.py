@@ -46,7 +46,7 @@ def _bartlett_scores(context: Context) -> Values | None:
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a problem for ``_problem``."""
+    """Draw indicators of a few factors, an extraction and a rotation."""
     data, k = indicators(draw, awkward)
     # A singular matrix has no likelihood.
     fm = draw.choice(["minres", "pa", *([] if "collinearity" in awkward else ["ml"])])

@@ -32,6 +32,7 @@ _KAISER_FIX = (
 
 
 def solution_quantities(kind: Kind) -> tuple[Quantity, ...]:
+    """Return the quantities that components and common factors have alike."""
     standardised = Rule(kind, one)
     return (
         Quantity("loadings", standardised),
@@ -46,6 +47,8 @@ def solution_quantities(kind: Kind) -> tuple[Quantity, ...]:
 
 
 def other_option(name: str, value: str, text: str, fix: str) -> Convention:
+    """Return the convention of using another value of an option."""
+
     def options(context: Context) -> Mapping[str, Any] | None:
         return None if context.options[name] == value else {name: value}
 
@@ -180,4 +183,5 @@ def disturbed(
 
 
 def rotations() -> Sequence[str]:
+    """Return the names of the rotations."""
     return get_args(Rotation)

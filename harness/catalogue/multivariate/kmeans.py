@@ -34,7 +34,7 @@ def _about_centres(value: Any, r: Values) -> Any:
     return squares if np.shape(value) == squares.shape else squares.sum()
 
 
-def _share_of_total(value: Any, r: Values) -> float:
+def _of_total(value: Any, r: Values) -> float:
     """For what is left of the total sum of squares, which may be only its rounding error."""
     return float(r["totss"] / r["n"]) if "totss" in r else 0.0
 
@@ -80,7 +80,7 @@ _SAME_START = "Give both sides the same starting centres, or raise nstart and n_
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a problem for ``_problem``, with random or given starts."""
+    """Draw clouds of rows, with random or given starts."""
     data, labels = blobs(draw, awkward)
     k, algorithm = int(labels.max()) + 1, ["Hartigan-Wong", "Lloyd", "MacQueen"]
     options = {"algorithm": draw.choice(algorithm), "iter_max": 100}
@@ -99,7 +99,7 @@ METHOD = Method(
         *PARTITION,
         Quantity("withinss", _SQUARES),
         Quantity("tot_withinss", _SQUARES),
-        Quantity("betweenss", Rule(Kind.CLOSED_FORM, _share_of_total)),
+        Quantity("betweenss", Rule(Kind.CLOSED_FORM, _of_total)),
         Quantity("iter", EXACT, bookkeeping=True),
         Quantity("ifault", EXACT, bookkeeping=True),
     ),

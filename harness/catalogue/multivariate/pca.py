@@ -34,12 +34,12 @@ def _scaled_by_n(context: Context) -> Values:
     return {**variances, "loadings": r["loadings"] * np.sqrt(ratio)}
 
 
-def _shares(context: Context) -> Values:
+def _proportions(context: Context) -> Values:
     return {"values": context.r["values"] / context.r["values"].sum()}
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a problem for ``_problem``."""
+    """Draw indicators of a few components, and a rotation."""
     data, k = indicators(draw, awkward)
     return Problem(data, {"nfactors": k, "rotate": draw.choice(rotations())})
 
@@ -77,9 +77,9 @@ METHOD = Method(
         ),
         Convention(
             "parameterisation",
-            "with shares of the variance in place of eigenvalues",
+            "with proportions of the variance in place of eigenvalues",
             "Report explained_variance_, not explained_variance_ratio_.",
-            transform=_shares,
+            transform=_proportions,
         ),
         Convention(
             "default-option",

@@ -12,7 +12,7 @@ RETENTION_COUNTS = ("kaiser", "optimal_coordinates", "parallel")
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
-    """Draw a problem for ``_problem``."""
+    """Draw indicators of a few factors, and a short simulation."""
     options = {"iterations": draw.integer(5, 40), "seed": draw.integer(1, 10_000)}
     return Problem(indicators(draw, awkward)[0], options)
 
@@ -30,7 +30,6 @@ METHOD = Method(
         ),
         *(Quantity(name, EXACT) for name in RETENTION_COUNTS),
     ),
-    r_is_package=False,
     properties=(row_order(), rescaling("values", "simulated", *RETENTION_COUNTS)),
     conventions=(COMPLETE_ROWS,),
     strategy=_problem,

@@ -8,9 +8,60 @@ import numpy as np
 import pandas as pd
 
 from .. import properties as kinds
-from ..declaration import Context, Convention, Method, Values
+from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem, predictors
-from .shared import COX_QUANTITIES
+from ..scales import (
+    CLOSED_FORM,
+    EXACT,
+    FIT_QUANTITIES,
+    LIKELIHOOD,
+    OPTIMISED,
+    exponential,
+    interval,
+    one,
+    p_value,
+    quantity,
+)
+
+
+def _of_hazard(value: Any, r: Values) -> Any:
+    """A hazard far from the covariates' means is the exponential of a large estimate."""
+    with np.errstate(all="ignore"):
+        return value * np.abs(np.log(value))
+
+
+def _tests(name: str) -> Quantity:
+    chisq, p = Rule(Kind.OPTIMISED, one), Rule(Kind.OPTIMISED, p_value, conclusion="p")
+    return Quantity(name, chisq, {"df": EXACT, "p": p}, separable=True)
+
+
+_QUANTITIES = (
+    *FIT_QUANTITIES,
+    Quantity("n_events", EXACT, bookkeeping=True),
+    Quantity("loglik_null", LIKELIHOOD),
+    Quantity("se_naive", OPTIMISED),
+    Quantity(
+        "hazard_ratio",
+        Rule(Kind.OPTIMISED, exponential(quantity("se")), conclusion="ratio"),
+        intervals=("hazard_ratio_ci",),
+    ),
+    Quantity(
+        "hazard_ratio_ci",
+        Rule(Kind.OPTIMISED, exponential(interval("coef", "se")), conclusion="ratio"),
+    ),
+    Quantity("concordance", OPTIMISED),
+    Quantity("se_concordance", Rule(Kind.OPTIMISED, floor=1e-15)),
+    _tests("tests"),
+    _tests("zph"),
+    Quantity("residuals", Rule(Kind.OPTIMISED, one), row_level=True),
+    Quantity(
+        "baseline_hazard",
+        Rule(Kind.OPTIMISED, _of_hazard),
+        {"time": CLOSED_FORM, "strata": EXACT},
+        row_level=True,
+        separable=True,
+    ),
+)
 
 
 def _only_if_given(name: str, **options: Any) -> Any:
@@ -183,7 +234,7 @@ METHOD = Method(
     family="survival",
     summary="Cox regression, with concordance, baseline hazard and proportionality test",
     r_reference="survival::coxph",
-    quantities=COX_QUANTITIES,
+    quantities=_QUANTITIES,
     conventions=_CONVENTIONS,
     restarts=True,
     properties=(

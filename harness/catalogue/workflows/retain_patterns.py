@@ -20,7 +20,7 @@ from ..declaration import (
 from ..multivariate.factors import EIGENVALUES, disturbed
 from ..problem import Awkward, Draw, Problem
 from ..scales import CLOSED_FORM, EXACT, N, one, small_cell
-from ..survival.shared import COX_QUANTITIES
+from ..survival.coxph import METHOD as COXPH
 
 
 def _per_cent(value: Any, r: Values) -> float:
@@ -107,7 +107,7 @@ METHOD = Method(
         Quantity("cluster", EXACT, row_level=True),
         Quantity("n_followed", EXACT, bookkeeping=True),
         Quantity("n_events", EXACT, bookkeeping=True),
-        *(each for each in COX_QUANTITIES if each.name in _FROM_COXPH),
+        *(each for each in COXPH.quantities if each.name in _FROM_COXPH),
     ),
     r_inputs=_rival_loadings,
     reruns=12,

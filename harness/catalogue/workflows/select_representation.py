@@ -8,7 +8,7 @@ import numpy as np
 from .. import properties as kinds
 from .. import scales
 from ..declaration import Kind, Method, Quantity, Rule, Values
-from ..descriptive.shared import measurements
+from ..descriptive.window_means import measurements
 from ..problem import Awkward, Draw, Problem
 from ..regression.shared import ODDS, PARAMETER_COUNT, RANKING
 from ..scales import EXACT

@@ -5,8 +5,11 @@ columns_matrix <- function(data, columns = NULL) {
          dimnames = list(NULL, names(chosen)))
 }
 
-# The line with which a user would make that matrix, `x`.
-columns_text <- function(columns = NULL, complete = FALSE) {
-  chosen <- if (is.null(columns)) "data" else sprintf("data[%s]", deparse1(as.character(columns)))
-  sprintf(if (complete) "x <- na.omit(as.matrix(%s))" else "x <- as.matrix(%s)", chosen)
+# The statement that makes such a matrix, `x`, perhaps of the complete rows alone.
+matrix_statement <- function(data, columns = NULL, complete = FALSE) {
+  chosen <- if (is.null(columns)) quote(data) else call("[", quote(data), as.character(columns))
+  x <- call("as.matrix", chosen)
+  # Sums of integers can overflow, and some packages refuse them.
+  if (!any(vapply(eval(chosen), is.double, NA))) x <- call("+", x, 0)
+  call("<-", quote(x), if (complete) call("na.omit", x) else x)
 }

@@ -2,26 +2,39 @@
 
 run_window_means <- function(data, id, time, values, windows, increments = NULL, periods = NULL,
                              min_periods = length(periods)) {
-  subject <- subject_factor(data[[id]])
-  during <- function(span) !is.na(data[[time]]) & data[[time]] >= span[[1]] & data[[time]] <= span[[2]]
+  made <- run_code(
+    data, bquote(subject <- subject_factor(.(column_call(id)))), bquote(time <- .(column_call(time))),
+    bquote(values <- data[.(as.character(values))]),
+    bquote(eligible <- periods_covered(subject, time, values, .(periods)) >= .(min_periods)),
+    means = bquote(means_in_windows(subject, time, values, .(windows), .(increments))[eligible, , drop = FALSE])
+  )
+  answer(read_window_means(made), made, formulas = c("n", "excluded", "means"))
+}
+
+read_window_means <- function(made) {
+  list(n = sum(made$eligible), excluded = sum(!made$eligible), means = made$means)
+}
+
+means_in_windows <- function(subject, time, values, windows, increments) {
   means <- lapply(windows, function(span) {
-    cells <- vapply(values, function(value) {
-      rows <- during(span) & !is.na(data[[value]])
-      as.numeric(tapply(data[[value]][rows], subject[rows], mean))
+    vapply(values, function(value) {
+      rows <- in_span(time, span) & !is.na(value)
+      as.numeric(tapply(value[rows], subject[rows], mean))
     }, numeric(nlevels(subject)))
-    matrix(cells, nlevels(subject))
   })
   means <- c(means, lapply(increments, function(pair) means[[pair[[2]]]] - means[[pair[[1]]]]))
-  labels <- paste(values, rep(names(means), each = length(values)), sep = "_")
-  means <- matrix(unlist(means), nlevels(subject), dimnames = list(levels(subject), labels))
-
-  returned <- rowSums(!is.na(data[values])) > 0
-  covered <- numeric(nlevels(subject))
-  for (span in periods) covered <- covered + (table(subject[returned & during(span)]) > 0)
-  eligible <- as.vector(covered >= min_periods)
-  answer(list(n = sum(eligible), excluded = sum(!eligible), means = means[eligible, , drop = FALSE]),
-         "tapply(value[in_window], id[in_window], mean)")
+  labels <- paste(names(values), rep(names(means), each = length(values)), sep = "_")
+  matrix(unlist(means), nlevels(subject), dimnames = list(levels(subject), labels))
 }
+
+periods_covered <- function(subject, time, values, periods) {
+  measured <- rowSums(!is.na(values)) > 0
+  covered <- numeric(nlevels(subject))
+  for (span in periods) covered <- covered + (table(subject[measured & in_span(time, span)]) > 0)
+  as.vector(covered)
+}
+
+in_span <- function(time, span) !is.na(time) & time >= span[[1]] & time <= span[[2]]
 
 # Subjects in order of appearance. as.character would write the id 100000 as 1e+05.
 subject_factor <- function(id) {

@@ -1,27 +1,23 @@
-include("multivariate/kmeans")
+include("core/columns_matrix")
+include("readers/clboot")
 
-run_cluster_stability <- function(data, k, columns = NULL, bootstraps = 100, runs = 1,
-                                  nstart = runs, multipleboot = FALSE, seed = 1) {
-  # clusterboot clusters the data first, and then each resample.
+run_cluster_stability <- function(data, k, columns = NULL, bootstraps = NULL, runs = 1,
+                                  nstart = runs, multipleboot = NULL, seed = 1) {
+  method <- if (nstart == runs) quote(fpc::kmeansCBI) else call("kmeans_with_first_runs", nstart)
+  made <- run_code(data, matrix_statement(data, columns), fit = r_call(
+    fpc::clusterboot, quote(x), B = bootstraps, clustermethod = method, krange = k, runs = runs,
+    multipleboot = multipleboot, seed = seed, count = FALSE
+  ))
+  answer(read_cluster_stability(made), made)
+}
+
+read_cluster_stability <- function(made) quantities(made$fit)
+
+# clusterboot clusters the data first, and then each resample.
+kmeans_with_first_runs <- function(first_runs) {
   calls <- 0
-  best_of_runs <- function(x, ...) {
+  function(x, krange, runs, ...) {
     calls <<- calls + 1
-    fpc::kmeansCBI(x, krange = k, runs = if (calls == 1) nstart else runs)
+    fpc::kmeansCBI(x, krange = krange, runs = if (calls == 1) first_runs else runs)
   }
-  fit <- fpc::clusterboot(columns_matrix(data, columns), B = bootstraps, distances = FALSE,
-                          clustermethod = best_of_runs, multipleboot = multipleboot, seed = seed,
-                          count = FALSE)
-  by_cluster <- function(x) setNames(x, seq_len(k))
-  answer(
-    c(list(jaccard = by_cluster(fit$bootmean),
-           replicates = matrix(fit$bootresult, k, dimnames = list(seq_len(k), NULL)),
-           dissolved = by_cluster(fit$bootbrd), recovered = by_cluster(fit$bootrecover)),
-      kmeans_quantities(fit$result$result)[c("n", "cluster", "centers", "size", "totss")]),
-    c(columns_text(columns),
-      sprintf(paste("fpc::clusterboot(x, B = %d, clustermethod = fpc::kmeansCBI, krange = %d,",
-                    "runs = %d, multipleboot = %s, seed = %d)"),
-              bootstraps, k, runs, multipleboot, seed)),
-    notes = if (nstart != runs) sprintf("The data themselves were clustered with runs = %d.", nstart),
-    model = fit
-  )
 }

@@ -1,13 +1,27 @@
 # What the scripts for principal components and common factors share.
 include("core/columns_matrix")
+include("readers/fa")
 
 ZERO_EIGENVALUE <- 1e-6
 
-# The variables, and the numbers of the rows that are used.
+# Makes the variables, `x`. psych loads GPArotation by itself, which must then be installed.
 factor_sample <- function(data, columns, use) {
-  x <- columns_matrix(data, columns)
-  rows <- if (use == "complete") which(complete.cases(x)) else seq_len(nrow(x))
-  list(x = x[rows, , drop = FALSE], rows = rows)
+  invisible(GPArotation::oblimin)
+  run_code(data, matrix_statement(data, columns, use == "complete"))
+}
+
+factor_rows <- function(made) setdiff(seq_len(nrow(made$data)), attr(made$x, "na.action"))
+
+# A call of psych's on `x`. It would take a square matrix for correlations.
+psych_call <- function(fitter, x, ...) {
+  square <- nrow(x) == ncol(x)
+  call <- as.call(list(fitter, if (square) quote(cor(x, use = "pairwise")) else quote(x)))
+  with_options(call, ..., n_obs = if (square) quote(nrow(x)))
+}
+
+# The same call, with any iterated rotation run to convergence.
+with_tight_rotation <- function(call, rotate) {
+  if (is_iterated(rotate)) with_options(call, eps = 1e-13, maxit = 10000) else call
 }
 
 # GPArotation stops near 5 digits. varimax and promax are defined by where they stop.
@@ -24,28 +38,12 @@ with_unit_phi <- function(fit, rotate) {
   factors <- colnames(fit$loadings)
   if (rotate %in% c("promax", "oblimin") && length(factors) > 1) {
     fit$Phi <- structure(diag(length(factors)), dimnames = list(factors, factors))
+    fit$Structure <- fit$loadings
   }
   fit
 }
 
 plain_matrix <- function(x) matrix(x, nrow(x), dimnames = dimnames(x))
-
-# The quantities of a fit by psych, or of a list with the same fields.
-loading_quantities <- function(fit) {
-  loadings <- plain_matrix(fit$loadings)
-  phi <- if (!is.null(fit$Phi)) plain_matrix(fit$Phi)
-  structure <- if (is.null(phi)) loadings else loadings %*% phi
-  by_factor <- function(x) {
-    if (is.null(x)) return(NULL)
-    x <- plain_matrix(x)
-    colnames(x) <- colnames(loadings)
-    replace(x, is.na(x), NA)
-  }
-  list(loadings = loadings, communality = fit$communality, uniquenesses = fit$uniquenesses,
-       ss_loadings = colSums(loadings * structure), phi = phi,
-       structure = if (!is.null(phi)) by_factor(structure),
-       weights = by_factor(fit$weights), scores = by_factor(fit$scores))
-}
 
 # Regression scores. They use the pseudo-inverse, which is the inverse unless r is singular.
 with_regression_scores <- function(fit, x, r) {
@@ -60,3 +58,8 @@ with_regression_scores <- function(fit, x, r) {
 }
 
 SINGULAR_REASON <- "The correlation matrix is singular, so many weights give the same scores."
+
+PSYCH_SCORES <- approximation(paste(
+  "psych cannot invert a matrix that is singular or indefinite, and may then give scores that are",
+  "not those of its loadings. These scores use the pseudo-inverse."
+), c("weights", "scores"))

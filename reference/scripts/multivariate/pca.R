@@ -1,53 +1,47 @@
 include("multivariate/loadings")
 
-# `covar` is not an option of Python's method. It explains code that does not standardise.
-run_pca <- function(data, columns = NULL, nfactors = 1, rotate = "varimax", use = "pairwise",
-                    covar = FALSE) {
-  sample <- factor_sample(data, columns, use)
-  x <- sample$x
-  # psych would take a square matrix for correlations, and needs GPArotation without loading it.
-  r <- if (nrow(x) == ncol(x)) cor(x, use = "pairwise")
-  invisible(GPArotation::oblimin)
-  principal <- function(rotate, ...) {
-    psych::principal(if (is.null(r)) x else r, nfactors, rotate = rotate, covar = covar,
-                     cor = if (covar) "cov" else "cor", ...)
-  }
-  ties_in <- function(fit) -diff(c(Inf, fit$values, -Inf))[seq_len(nfactors + 1)] < ZERO_EIGENVALUE
-  # Tied components can leave a row of zeros, on which varimax fails. No rotation is determined then.
-  stand_in <- FALSE
-  usual <- tryCatch(principal(rotate), error = function(failure) {
-    unrotated <- principal("none")
-    stand_in <<- any(ties_in(unrotated))
-    if (!stand_in) stop(failure)
-    colnames(unrotated$loadings) <- paste0(if (rotate == "oblimin") "TC" else "RC", 1:nfactors)
-    with_unit_phi(unrotated, rotate)
-  })
-  iterated <- is_iterated(rotate) && nfactors > 1 && !stand_in
-  fit <- if (iterated) principal(rotate, eps = 1e-13, maxit = 10000) else usual
+run_pca <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, use = "pairwise") {
+  pca_answer(factor_sample(data, columns, use), nfactors, rotate)
+}
 
-  values <- fit$values
-  singular <- !covar && min(abs(values)) < ZERO_EIGENVALUE
-  if (!covar && (min(values) < ZERO_EIGENVALUE || !is.null(r))) {
-    fit <- with_regression_scores(fit, x, cor(x, use = "pairwise"))
-    usual$weights <- usual$scores <- NULL
+read_pca <- function(made) if (!is.null(made$fit)) quantities(made$fit)
+
+# `...` are further options of psych::principal.
+pca_answer <- function(made, nfactors, rotate, ...) {
+  x <- made$x
+  call <- psych_call(quote(psych::principal), x, nfactors = nfactors, rotate = rotate, ...)
+  nfactors <- c(nfactors, 1)[[1]]
+  rotate <- c(rotate, "varimax")[[1]]
+  ties_in <- function(fit) -diff(c(Inf, fit$values, -Inf))[seq_len(nfactors + 1)] < ZERO_EIGENVALUE
+  usual <- fit <- run_code(made, fit = call, .may_fail = TRUE)$fit
+  if (is.null(usual)) {
+    # Tied components can leave a row of zeros, on which varimax fails. No rotation is determined then.
+    fit <- eval(replace(call, "rotate", "none"), made)
+    if (!any(ties_in(fit))) eval(call, made) # Any other failure is reported.
+    colnames(fit$loadings) <- paste0(if (rotate == "oblimin") "TC" else "RC", 1:nfactors)
+    fit <- with_unit_phi(fit, rotate)
+  } else if (is_iterated(rotate) && nfactors > 1) {
+    fit <- eval(with_tight_rotation(call, rotate), made)
   }
+
+  standardised <- is.null(call$covar)
+  singular <- standardised && min(abs(fit$values)) < ZERO_EIGENVALUE
+  indefinite <- standardised && min(fit$values) < ZERO_EIGENVALUE
+  scored <- indefinite || (standardised && nrow(x) == ncol(x))
+  if (scored) fit <- with_regression_scores(fit, x, cor(x, use = "pairwise"))
+  values <- quantities(fit)
   ties <- ties_in(fit)
   answer(
-    c(list(n = nrow(x), values = values), loading_quantities(fit)),
-    c(columns_text(columns, use == "complete"),
-      sprintf('psych::principal(x, nfactors = %d, rotate = "%s")', nfactors, rotate)),
-    default = if (iterated) loading_quantities(usual),
-    objectives = -nrow(x) * c(rotation_criterion(usual, rotate), rotation_criterion(fit, rotate)),
-    rows = sample$rows,
+    values, made, if (is.null(usual)) list() else read_pca(made), factor_rows(made),
+    objectives = if (!is.null(usual)) {
+      -nrow(x) * c(rotation_criterion(usual, rotate), rotation_criterion(fit, rotate))
+    },
+    formulas = if (scored) c("weights", "scores"), converged = names(values),
+    approximations = list(if (indefinite) PSYCH_SCORES),
     undetermined = list(
       if (singular) undetermined(SINGULAR_REASON, weights = TRUE),
       if (any(ties)) tied_components(ties, dim(x), rotate != "none" && nfactors > 1)
-    ),
-    notes = if (singular) paste(
-      "psych cannot invert a singular matrix, and may then give scores that are not the",
-      "components. These scores use the pseudo-inverse."
-    ),
-    model = fit
+    )
   )
 }
 

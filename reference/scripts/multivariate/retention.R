@@ -1,16 +1,25 @@
 # Kaiser's rule, the optimal coordinates of Raiche et al. (2013), and Horn's parallel analysis.
-include("multivariate/loadings")
+include("core/columns_matrix")
 
 run_retention <- function(data, columns = NULL, iterations = 100, quantile = 0.95,
                           use = "pairwise", seed = 1) {
-  x <- factor_sample(data, columns, use)$x
-  eigenvalues <- function(r) eigen(r, symmetric = TRUE, only.values = TRUE)$values
-  values <- eigenvalues(cor(x, use = "pairwise"))
-  p <- length(values)
+  made <- run_code(
+    data, matrix_statement(data, columns, use == "complete"),
+    values = quote(eigen(cor(x, use = "pairwise"), symmetric = TRUE, only.values = TRUE)$values),
+    call("set.seed", seed),
+    rules = bquote(retention_rules(values, nrow(x), iterations = .(iterations), level = .(quantile)))
+  )
+  answer(read_retention(made), made, formulas = names(made$rules))
+}
 
-  set.seed(seed)
-  null <- replicate(iterations, eigenvalues(cov2cor(bartlett_wishart(nrow(x) - 1, p))))
-  simulated <- apply(null, 1, stats::quantile, quantile, names = FALSE)
+read_retention <- function(made) c(list(n = nrow(made$x), values = made$values), made$rules)
+
+retention_rules <- function(values, n, iterations, level) {
+  p <- length(values)
+  null <- replicate(iterations, {
+    eigen(cov2cor(bartlett_wishart(n - 1, p)), symmetric = TRUE, only.values = TRUE)$values
+  })
+  simulated <- apply(null, 1, stats::quantile, level, names = FALSE)
 
   # The line through the next eigenvalue and the last, at each position.
   predicted <- vapply(seq_len(p), function(i) {
@@ -20,13 +29,10 @@ run_retention <- function(data, columns = NULL, iterations = 100, quantile = 0.9
   }, 0)
   leading <- function(passes) match(FALSE, c(passes %in% TRUE, FALSE)) - 1
   tie <- 1e-10
-  answer(
-    list(n = nrow(x), values = values, predicted = predicted, simulated = simulated,
-         simulated_mean = rowMeans(null), kaiser = leading(values > 1 + tie),
-         optimal_coordinates = leading(values > 1 + tie & values >= predicted - tie),
-         parallel = leading(values > simulated + tie)),
-    c(columns_text(columns, use == "complete"), 'eigen(cor(x, use = "pairwise"))$values')
-  )
+  list(predicted = predicted, simulated = simulated, simulated_mean = rowMeans(null),
+       kaiser = leading(values > 1 + tie),
+       optimal_coordinates = leading(values > 1 + tie & values >= predicted - tie),
+       parallel = leading(values > simulated + tie))
 }
 
 # The cross-products of p independent standard normal variables, by Bartlett's decomposition.

@@ -1,50 +1,75 @@
 # Confirmatory factor analysis by lavaan::cfa, polished on lavaan's own gradient.
 
-include("sem/cfa_polish")
 include("sem/cfa_quantities")
-include("sem/cfa_units")
 
-# `information` and `likelihood` are lavaan's options, for trying other programs' conventions.
-# With `extras = FALSE` there are no scores, modification indices or default values.
-run_cfa <- function(data, model, std_lv = FALSE, meanstructure = NULL, orthogonal = FALSE,
-                    estimator = "ML", missing = "listwise", group = NULL, group_equal = list(),
-                    group_partial = list(), information = NULL, likelihood = NULL, start = NULL,
-                    extras = TRUE) {
-  fiml <- missing != "listwise"
-  options <- Filter(length, list(
-    std.lv = if (std_lv) TRUE, meanstructure = if (!fiml) meanstructure,
-    orthogonal = if (orthogonal) TRUE, estimator = if (estimator != "ML") estimator,
-    missing = if (fiml) "ml", group = group, group.equal = unlist(group_equal),
-    group.partial = unlist(group_partial), information = information, likelihood = likelihood
-  ))
-  # lavaan 0.7 may move the marker to another indicator, which is another parameterisation.
-  options <- c(options, cfa_known_options(bad.marker.crit = 0))
-  call <- as.call(c(quote(lavaan::cfa), list(model, data = quote(data)), options))
-  refit <- function(...) {
-    again <- call
-    again[...names()] <- list(...)
-    if (!is.null(again$model)) again[[2]] <- NULL
-    suppressWarnings(eval(again, list(data = data)))
-  }
-  text <- paste(trimws(deparse(call, width.cutoff = 500)), collapse = " ")
+run_cfa <- function(data, model, ..., start = NULL) cfa_answer(data, model, cfa_call(...), start)
 
-  sample <- cfa_sample(data, model, group, fiml)
-  if (sample$singular) return(cfa_singular(sample, text))
-  first <- if (extras) eval(call, list(data = data)) else refit(se = "none", test = "none")
-  top <- cfa_polish(first, start)
-  if (!top$converged && is.null(start) && sample$uneven) top <- cfa_second_try(top, refit)
-  fit <- cfa_at(top, refit)
-  values <- if (top$converged) cfa_quantities(fit, sample$rows, extras, top)
-  if (length(values$se)) values <- cfa_in_plain_units(values, fit, top, data, refit)
-  default <- if (extras && lavaan::lavInspect(first, "converged")) cfa_default(first)
-  if (is.null(values)) values <- c(list(n = length(sample$rows)), cfa_estimates(top$table))
-  answer(values, text, default, sample$rows, cfa_undetermined(top, values, fit),
-         notes = cfa_improper(top), model = fit, approximations = cfa_approximations(fit, fiml),
-         objective = objective(top$loglik, top$converged, top$loglik_at_start))
+read_cfa <- function(made) {
+  if (is.null(made$fit) || !lavaan::lavInspect(made$fit, "converged")) return(list())
+  c(quantities(made$fit), lavaan_indices(made$indices),
+    list(scores = if (!is.null(made$scores)) lavaan_scores(made$fit, made$scores)))
 }
 
-cfa_approximations <- function(fit, fiml) {
+cfa_call <- function(std_lv = NULL, meanstructure = NULL, orthogonal = NULL, estimator = NULL,
+                     missing = "listwise", group = NULL, group_equal = NULL, group_partial = NULL) {
+  fiml <- missing != "listwise"
+  call <- with_options(
+    quote(lavaan::cfa(model = model, data = data)), std_lv = std_lv,
+    meanstructure = if (!fiml) meanstructure, orthogonal = orthogonal, estimator = estimator,
+    missing = if (fiml) "ml", group = group, group_equal = if (length(group_equal)) unlist(group_equal),
+    group_partial = if (length(group_partial)) unlist(group_partial)
+  )
+  # lavaan 0.7 may move the marker to another indicator, which is another parameterisation.
+  as.call(c(as.list(call), cfa_known_options(bad.marker.crit = 0)))
+}
+
+# With `extras = FALSE` there are no scores, modification indices or default values.
+cfa_answer <- function(data, model, call, start = NULL, extras = TRUE) {
+  fiml <- !is.null(call[["missing"]])
+  sample <- cfa_sample(data, model, call[["group"]], fiml)
+  made <- run_code(data, bquote(model <- .(model)))
+  refit <- function(...) {
+    call[...names()] <- list(...)
+    suppressWarnings(eval(call, made))
+  }
+  if (sample$singular) {
+    return(cfa_singular(sample, suppressWarnings(run_code(made, fit = call, .may_fail = TRUE))))
+  }
+  if (extras) {
+    run_code(made, fit = call)
+  } else {
+    suppressWarnings(run_code(made, fit = with_options(call, se = "none", test = "none")))
+  }
+  optimum <- cfa_polish(made$fit, start)
+  if (!optimum$converged && is.null(start) && sample$uneven) optimum <- cfa_second_try(optimum, refit)
+  fit <- cfa_at(optimum, refit)
+  found <- if (optimum$converged) cfa_quantities(fit, optimum, data, refit) else cfa_unfinished(optimum, sample)
+  values <- found$values
+  indices <- NULL
+  if (extras && optimum$converged && !length(optimum$open)) {
+    suppressWarnings(run_code(made, indices = quote(lavaan::modindices(fit)), .may_fail = TRUE,
+                              quote(scores <- lavaan::lavPredict(fit))))
+    indices <- cfa_modification(fit, optimum$table, made$indices)
+    if (is.null(indices$approximation)) indices$approximation <- cfa_altered_estimates(made$fit, indices$values$mi)
+    values <- c(values, list(scores = lavaan_scores(fit, lavaan::lavPredict(fit))), indices$values)
+  }
+  answer(values, made, if (extras) read_cfa(made) else list(), sample$rows,
+         cfa_undetermined(optimum, values, fit), notes = cfa_improper(optimum),
+         formulas = c(found$formulas, indices$formulas), converged = names(values),
+         approximations = c(cfa_approximations(fit, fiml, found$formulas), list(indices$approximation)),
+         objective = objective(optimum$loglik, optimum$converged, optimum$loglik_at_start))
+}
+
+# Where our search ended, which lavaan is not given.
+cfa_unfinished <- function(optimum, sample) {
+  table <- optimum$table
+  coef <- stats::setNames(table$est, lavaan_labels(table))[table$free > 0]
+  list(values = list(n = length(sample$rows), coef = coef), formulas = c("n", "coef"))
+}
+
+cfa_approximations <- function(fit, fiml, formulas) {
   list(
+    if ("p" %in% formulas) approximation("lavaan gives p-values to 16 decimals only, so the smallest are 0.", "p"),
     approximation("lavaan finds the RMSEA's interval, and any saturated model by EM, only roughly.",
                   "fit", within = if (fiml) 0.1 else 1e-3),
     if (!is.null(fit) && !is.null(cfa_better_units(fit))) approximation(
@@ -87,48 +112,48 @@ cfa_nothing_determined <- function(reason) {
 }
 
 # lavaan's objective holds the log determinant of the sample covariance, which is minus infinity.
-cfa_singular <- function(sample, text) {
+cfa_singular <- function(sample, made) {
   reason <- paste("The covariance matrix is singular, so lavaan's objective is not defined:",
                   "it stops, or converges to arbitrary values.")
-  answer(list(n = length(sample$rows)), text, rows = sample$rows,
+  answer(list(n = length(sample$rows)), made, rows = sample$rows, formulas = "n",
          undetermined = list(cfa_nothing_determined(reason)))
 }
 
-cfa_undetermined <- function(top, values, fit) {
-  if (!top$converged) {
+cfa_undetermined <- function(optimum, values, fit) {
+  if (!optimum$converged) {
     return(list(cfa_nothing_determined(
       "lavaan's likelihood has no maximum that Newton's method can reach from lavaan's fit."
     )))
   }
-  unidentified <- if (length(top$open)) {
+  unidentified <- if (length(optimum$open)) {
     reason <- paste0("The model is not identified: lavaan's information matrix is singular, and ",
-                     "the data do not fix ", toString(top$open, width = 200), ".")
+                     "the data do not fix ", toString(optimum$open, width = 200), ".")
     # lavaan gives no standard errors at all here, and its count of parameters is too high.
-    undetermined(reason, coef = top$open, se = TRUE, p = TRUE, std_all = TRUE, se_std_all = TRUE,
+    undetermined(reason, coef = optimum$open, se = TRUE, p = TRUE, std_all = TRUE, se_std_all = TRUE,
                  std_lv = TRUE, scores = TRUE, mi = TRUE, epc = TRUE, fit = TRUE)
   }
   unpaired <- if (any(unlist(lavaan::lavInspect(fit, "coverage")) == 0)) {
     undetermined("Some pair of variables is never observed together, so the saturated model is not identified.",
                  fit = setdiff(names(values$fit), c("npar", "df", "logl", "aic", "bic", "bic2", "ntotal")))
   }
-  c(list(unidentified, unpaired), cfa_nearly_singular(top, values, fit))
+  c(list(unidentified, unpaired), cfa_nearly_singular(optimum, values, fit))
 }
 
 # Inverting an information whose least eigenvalue is e loses -log10(e) of its digits. lavaan finds
 # the observed one by differences, to about 11 digits, and the expected one to about 13.
-cfa_nearly_singular <- function(top, values, fit) {
+cfa_nearly_singular <- function(optimum, values, fit) {
   observed <- lavaan::lavInspect(fit, "options")$information[1] == "observed"
-  if (length(top$open) || top$least > if (observed) 5e-5 else 1e-7) return(NULL)
+  if (length(optimum$open) || optimum$least > if (observed) 5e-5 else 1e-7) return(NULL)
   reason <- sprintf(paste("lavaan's information matrix is nearly singular (least eigenvalue %.1g at",
-                          "unit diagonal), so its inverse is good to under six digits."), top$least)
+                          "unit diagonal), so its inverse is good to under six digits."), optimum$least)
   list(undetermined(reason, se = TRUE, p = TRUE, se_std_all = TRUE,
                     fit = grep("scal|robust", names(values$fit), value = TRUE)),
-       if (top$least <= 1e-7) undetermined(reason, mi = TRUE, epc = TRUE))
+       if (optimum$least <= 1e-7) undetermined(reason, mi = TRUE, epc = TRUE))
 }
 
-cfa_improper <- function(top) {
-  table <- top$table
-  negative <- cfa_labels(table)[table$op == "~~" & table$lhs == table$rhs & table$est < 0]
-  if (!top$converged || !length(negative)) return(character())
+cfa_improper <- function(optimum) {
+  table <- optimum$table
+  negative <- lavaan_labels(table)[table$op == "~~" & table$lhs == table$rhs & table$est < 0]
+  if (!optimum$converged || !length(negative)) return(character())
   paste0("Heywood case: lavaan's estimate of ", toString(negative), " is negative.")
 }

@@ -1,12 +1,7 @@
 # Takes a lavaan fit to convergence. nlminb leaves it at about six digits, whatever its controls.
 
 include("core/polish")
-
-# As lavaan labels coefficients, but never by the user's own labels, which repeat.
-cfa_labels <- function(table) {
-  group <- if (is.null(table$group)) 1 else table$group
-  paste0(table$lhs, table$op, table$rhs, ifelse(group > 1, paste0(".g", group), ""))
-}
+include("readers/lavaan")
 
 # The parameter table without its equality constraints. `tie` numbers the distinct free parameters.
 cfa_table <- function(fit) {
@@ -78,12 +73,12 @@ cfa_jittered <- function(table) {
   table
 }
 
-# Climbs from the fit's estimates, or from Python's `start`. Returns the parameter `table` at the
-# top, the labels that are `open` there, and the `least` eigenvalue of the scaled information.
+# Maximises from the fit's estimates, or from Python's `start`. Returns the parameter `table` at the
+# optimum, the labels that are `open` there, and the `least` eigenvalue of the scaled information.
 cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   free <- table$free > 0
   tie <- table$tie[free]
-  given <- unlist(start$coef)[cfa_labels(table)[free]]
+  given <- unlist(start$coef)[lavaan_labels(table)[free]]
   restarted <- is.numeric(given) && all(is.finite(given))
   if (restarted) table$est[free] <- stats::ave(given, tie)
   model <- cfa_unconstrained(fit, table)
@@ -96,10 +91,10 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   tied <- function(information) rowsum(t(rowsum(information, tie)), tie)
   x <- table$est[free][!duplicated(tie)]
   at_start <- objective(x)
-  top <- list(converged = !length(x))
+  optimum <- list(converged = !length(x))
   open <- logical(length(x))
   least <- 1
-  # From a poor start the information there is a poor basis, so the climb is repeated.
+  # From a poor start the information there is a poor basis, so the search is repeated.
   for (round in seq_len(if (length(x)) 3 else 0)) {
     axes <- tryCatch(cfa_axes(tied(cfa_information(model))), error = function(e) NULL)
     if (is.null(axes)) break
@@ -107,39 +102,39 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
     flat <- axes$values < 1e-10
     open <- rowSums(axes$unit[, flat, drop = FALSE]^2) > 1e-12
     basis <- t(t(axes$vectors[, !flat, drop = FALSE]) / sqrt(axes$values[!flat]))
-    top <- suppressWarnings(polish(x, objective, gradient, basis, maxit = 25))
-    settled <- top$value - objective(x) < 1e-4
-    x <- top$estimate
+    optimum <- suppressWarnings(polish(x, objective, gradient, basis, maxit = 25))
+    settled <- optimum$value - objective(x) < 1e-4
+    x <- optimum$estimate
     table$est[free] <- x[tie]
-    top$converged <- top$converged && !ncol(top$flat)
-    if (!is.finite(top$value) || (top$converged && settled)) break
+    optimum$converged <- optimum$converged && !ncol(optimum$flat)
+    if (!is.finite(optimum$value) || (optimum$converged && settled)) break
     model <- cfa_unconstrained(fit, table)
   }
   # A direction that is flat here but not elsewhere is one along which the estimates run off.
-  if (any(open) && top$converged) {
+  if (any(open) && optimum$converged) {
     elsewhere <- cfa_axes(tied(cfa_information(cfa_unconstrained(fit, cfa_jittered(table)))))
-    top$converged <- sum(flat) <= sum(elsewhere$values < 1e-10)
+    optimum$converged <- sum(flat) <= sum(elsewhere$values < 1e-10)
   }
   # The discrepancy differs from the log-likelihood by a constant, which any one point gives.
   constant <- model@loglik$loglik - objective(lavaan::coef(model)[!duplicated(tie)])
-  list(table = table, converged = top$converged, open = cfa_labels(table)[free][open[tie]],
+  list(table = table, converged = optimum$converged, open = lavaan_labels(table)[free][open[tie]],
        least = least, loglik = constant + objective(x),
        loglik_at_start = if (restarted) constant + at_start)
 }
 
 # lavaan's optimiser loses its way when variances differ by orders of magnitude, unless told so.
-cfa_second_try <- function(top, refit) {
+cfa_second_try <- function(optimum, refit) {
   again <- tryCatch(cfa_polish(refit(optim.parscale = "standardized", se = "none", test = "none")),
-                    error = function(e) top)
-  if (again$converged && !isTRUE(again$loglik < top$loglik - 1e-6)) again else top
+                    error = function(e) optimum)
+  if (again$converged && !isTRUE(again$loglik < optimum$loglik - 1e-6)) again else optimum
 }
 
 # Hands the estimates back to lavaan, with the saturated model of incomplete data converged too.
-cfa_at <- function(top, refit) {
-  if (!top$converged) return(NULL)
+cfa_at <- function(optimum, refit) {
+  if (!optimum$converged) return(NULL)
   em <- cfa_known_options(em.h1.args = list(tol = 1e-13, max_iter = 5000), em.h1.tol = 1e-13,
                           em.h1.iter.max = 5000)
-  fixed <- list(start = top$table, optim.method = "none", optim.force.converged = TRUE,
+  fixed <- list(start = optimum$table, optim.method = "none", optim.force.converged = TRUE,
                 check.start = FALSE, check.gradient = FALSE)
   fit <- do.call(refit, c(fixed, em, baseline = FALSE))
   # lavaan 0.6 would start the baseline model at these residual variances, and stop short or fail.

@@ -2,27 +2,34 @@
 # With standard deviations far from 1 its errors and its baseline model lose digits, or fail. So
 # whatever depends on them is read from the same solution, in units near each standard deviation.
 
-include("sem/cfa_quantities")
+include("sem/cfa_polish")
 
-cfa_in_plain_units <- function(values, fit, top, data, refit) {
+# A power of two near each variable's standard deviation, or NULL if all are near enough to 1.
+cfa_better_units <- function(fit) {
+  variances <- lapply(lavaan::lavInspect(fit, "cov.all", drop.list.single.group = FALSE), diag)
+  sd <- sqrt(Reduce(`+`, lapply(variances, abs)) / length(variances))
+  sd[sd == 0] <- 1
+  if (any(sd < 0.2 | sd > 10)) 2^round(log2(sd))
+}
+
+cfa_in_plain_units <- function(values, fit, optimum, data, refit) {
   unit <- cfa_better_units(fit)
-  if (is.null(unit)) return(values)
+  if (is.null(unit)) return(NULL)
   observed <- lavaan::lavNames(fit, "ov")
   data[observed] <- Map(`/`, data[observed], unit[observed])
-  table <- top$table
+  table <- optimum$table
   factor <- ifelse(table$op == "=~", unit[table$lhs], 1 / unit[table$lhs]) /
     ifelse(table$op == "~1", 1, unit[table$rhs])
   table$est <- table$est * factor
   plain <- cfa_at(list(converged = TRUE, table = table), function(...) {
     refit(..., model = cfa_constrained(table, factor), data = data, group.equal = "")
   })
-  again <- cfa_default(plain)
+  again <- quantities(plain)
   again$se <- again$se / factor[table$free > 0]
-  again$fit <- cfa_exact_rmsea(again$fit, plain)
   with_units <- c("logl", "unrestricted.logl", "aic", "bic", "bic2", "rmr")
   again$fit[with_units] <- values$fit[with_units]
   values[c("se", "p", "se_std_all", "fit")] <- again[c("se", "p", "se_std_all", "fit")]
-  values
+  list(values = values, fit = plain)
 }
 
 # The table as a model. Parameters that were equal are so again once each `factor` is undone.

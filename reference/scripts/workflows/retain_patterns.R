@@ -11,76 +11,65 @@ run_retain_patterns <- function(data, columns = NULL, energy = NULL, patterns = 
                                 covariates = NULL, reference = NULL, seed = 1, rival = NULL) {
   covariates <- as.character(covariates)
   if (is.null(columns)) columns <- setdiff(names(data), c(energy, time, event, covariates))
-  foods <- columns_matrix(data, columns)
-  if (!is.null(energy)) foods <- 100 * foods / data[[energy]]
-  rows <- which(complete.cases(foods))
-  foods <- foods[rows, , drop = FALSE]
-  set.seed(seed)
-  derivation <- seq_along(rows) %in% sample.int(length(rows), length(rows) %/% 2)
-  split_up <- function(x) {
-    lapply(list(derivation = x[derivation, ], replication = x[!derivation, ], whole = x),
-           as.data.frame)
-  }
-  samples <- split_up(foods)
-  top_coded <- split_up(apply(foods, 2, function(x) {
-    pmin(pmax(x, mean(x) - top_code * sd(x)), mean(x) + top_code * sd(x))
-  }))
-
-  sizes <- sort(unique(as.integer(patterns)))
-  names(sizes) <- sizes
+  made <- run_code(
+    data, matrix_statement(data, columns), if (!is.null(energy)) bquote(x <- 100 * x / .(column_call(energy))),
+    quote(rows <- which(complete.cases(x))), quote(x <- x[rows, , drop = FALSE]), call("set.seed", seed),
+    quote(derivation <- seq_along(rows) %in% sample.int(length(rows), length(rows) %/% 2)),
+    quote(samples <- split_halves(x, derivation)),
+    bquote(top_coded <- split_halves(apply(x, 2, clip_at_sds, .(top_code)), derivation)),
+    quote(standardised <- setNames(as.data.frame(scale(samples$replication)), paste0("x", seq_len(ncol(x))))),
+    bquote(sizes <- .(sort(unique(as.integer(patterns))))),
+    values = quote(eigen(cor(samples$derivation), symmetric = TRUE, only.values = TRUE)$values),
+    call("set.seed", seed),
+    rules = quote(retention_rules(values, sum(derivation), iterations = 100, level = 0.95))
+  )
+  sizes <- setNames(nm = as.integer(made$sizes))
   extract <- function(sample, k) {
     if (extraction == "pca") return(run_pca(sample, nfactors = k, rotate = rotate))
     run_efa(sample, nfactors = k, rotate = rotate, fm = fm)
   }
-  components <- lapply(sizes, component_solution, samples, extract, include, confirm, rival)
-  clusters <- lapply(sizes, cluster_solution, top_coded, bootstraps, nstart, runs, seed)
-  scree <- run_retention(samples$derivation, seed = seed)$values
+  components <- lapply(sizes, component_solution, made, extract, include, confirm, rival)
+  for (k in sizes) run_partitions(k, made, bootstraps, nstart, runs, seed)
+  clusters <- lapply(sizes, read_partitions, made)
+  outcome <- if (!is.null(time)) hazard_ratios(made, time, event, covariates, components, clusters, reference)
 
-  joined <- function(solutions, name, bind = c) do.call(bind, unname(lapply(solutions, `[[`, name)))
-  each <- function(solutions, f) vapply(solutions, f, 0)
-  values <- list(
-    n = length(rows), derivation = derivation, values = scree$values, simulated = scree$simulated,
+  default <- read_retain_patterns(made, clusters)
+  values <- utils::modifyList(default, c(outcome$values, list(
     loadings = joined(components, "loadings", cbind),
     cfa_loadings = joined(components, "cfa_loadings", cbind),
     confirmation = joined(components, "confirmation", rbind),
-    mean_deviation = each(components, function(s) mean(s$confirmation[, "deviation"])),
+    mean_deviation = vapply(components, function(s) mean(s$confirmation[, "deviation"]), 0),
     congruence = joined(components, "congruence", rbind),
-    scores = joined(components, "scores", cbind),
-    cluster_means = joined(clusters, "means", cbind),
-    cluster_size = joined(clusters, "size"),
-    jaccard = joined(clusters, "jaccard"),
-    cluster_deviation = joined(clusters, "deviation", rbind),
-    mean_cluster_deviation = each(clusters, function(s) mean(s$deviation[, "replication"])),
-    calinski_harabasz = each(clusters, function(s) s$indices$calinski_harabasz),
-    davies_bouldin = each(clusters, function(s) s$indices$davies_bouldin),
-    cluster = sapply(clusters, `[[`, "membership")
-  )
+    scores = joined(components, "scores", cbind)
+  )))
   cheapest <- function(cost) unname(sizes[which.min(cost)][1])
   values$retained <- c(
-    Kaiser = scree$kaiser, "optimal coordinates" = scree$optimal_coordinates,
-    "parallel analysis" = scree$parallel, confirmation = cheapest(values$mean_deviation),
-    stability = cheapest(-each(clusters, function(s) mean(s$jaccard))),
+    Kaiser = made$rules$kaiser, "optimal coordinates" = made$rules$optimal_coordinates,
+    "parallel analysis" = made$rules$parallel, confirmation = cheapest(values$mean_deviation),
+    stability = cheapest(-vapply(clusters, function(s) mean(s$jaccard), 0)),
     reproducibility = cheapest(values$mean_cluster_deviation),
     "Calinski-Harabasz" = cheapest(-values$calinski_harabasz),
     "Davies-Bouldin" = cheapest(values$davies_bouldin)
   )
-
-  outcome <- if (!is.null(time)) {
-    hazard_ratios(data[rows, ], time, event, covariates, values$scores, clusters, reference)
-  }
+  large <- sum(made$derivation) > WORKFLOW_CLUSTERCRIT_ROWS
   answer(
-    c(values, outcome$values),
-    c("# For each number of patterns, k:",
-      sprintf('psych::%s(derivation, k, rotate = "%s")',
-              if (extraction == "pca") "principal" else "fa", rotate),
-      "lavaan::cfa(model, replication, std.lv = TRUE)",
-      sprintf("fpc::clusterboot(derivation, B = %d, clustermethod = kmeansCBI, krange = k)",
-              bootstraps),
-      sprintf("kmeans(replication, k, iter.max = 100, nstart = %d)", nstart),
-      'clusterCrit::intCriteria(derivation, cluster, c("Calinski_Harabasz", "Davies_Bouldin"))',
-      if (!is.null(time)) "survival::coxph(Surv(time, event) ~ quartile + covariates)"),
-    findings = lapply(components, `[[`, "finding"),
-    rows = rows, notes = unique(joined(clusters, "notes")),
-    undetermined = list(unconfirmable(components, values), outcome$undetermined)
+    values, made, default, made$rows, list(unconfirmable(components, values), outcome$undetermined),
+    findings = lapply(components, `[[`, "finding"), notes = if (large) WITHOUT_CLUSTERCRIT,
+    formulas = c("simulated", "retained", "confirmation", "mean_deviation", "cluster_deviation",
+                 "mean_cluster_deviation", if (large) "davies_bouldin", joined(components, "formulas")),
+    converged = names(values)
   )
 }
+
+# The quantities that need no convergence. The others are read from each step's converged fit.
+read_retain_patterns <- function(made, clusters = lapply(setNames(nm = made$sizes), read_partitions, made)) {
+  c(list(n = length(made$rows), derivation = made$derivation, values = made$values,
+         simulated = made$rules$simulated, loadings = read_loadings(made)),
+    cluster_quantities(clusters), read_follow_up(made))
+}
+
+split_halves <- function(x, derivation) {
+  lapply(list(derivation = x[derivation, ], replication = x[!derivation, ], whole = x), as.data.frame)
+}
+
+clip_at_sds <- function(x, sds) pmin(pmax(x, mean(x) - sds * sd(x)), mean(x) + sds * sd(x))

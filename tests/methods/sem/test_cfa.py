@@ -42,8 +42,10 @@ def test_the_information_is_minus_the_hessian_away_from_the_maximum(incomplete, 
 def test_units_do_not_change_the_standardised_solution(pupils, abilities):
     rescaled = pupils.assign(x2=pupils["x2"] * 1e8, x4=pupils["x4"] * 1e-8, x7=pupils["x7"] + 1e6)
     plain, other = (cfa(data, model=abilities, estimator="MLR") for data in (pupils, rescaled))
-    for name in "std_all", "se_std_all", "mi":
+    for name in "std_all", "se_std_all":
         pd.testing.assert_series_equal(getattr(plain, name), getattr(other, name), rtol=1e-6)
+    indices = (fit.all_modification_indices["mi"] for fit in (plain, other))
+    pd.testing.assert_series_equal(*indices, rtol=1e-6)
 
 
 def test_scores_follow_the_rows_and_leave_the_data_alone(incomplete):

@@ -48,7 +48,15 @@ def test_large_units_agree_although_lavaans_default_is_off(pupils):
     report = check("cfa", data, model="f =~ x1 + k*x2 + k*x3 + x9", estimator="MLR")
     report.assert_ok()
     assert report.quantities["se"].default_digits < 6
-    assert "x1~~x2" in report.quantities["mi"].r
+    assert "x1~~x2" not in report.quantities["mi"].r
+    assert "x1~~x2" in report.result.all_modification_indices.index
+
+
+def test_large_variances_leave_lavaans_indices_on_both_sides(pupils, abilities):
+    tests = pupils.filter(regex=r"^x\d") * 25
+    mi = check("cfa", tests, model=abilities).quantities["mi"]
+    assert (len(mi.python), len(mi.r), len(mi.r_default)) == (22, 22, 22)
+    assert mi.verdict == "agree"
 
 
 def test_modification_indices_are_those_that_lavaan_lists(pupils, abilities):

@@ -2,9 +2,16 @@ include("multivariate/pca")
 include("multivariate/efa")
 include("sem/cfa")
 include("workflows/patterns/matching")
+include("workflows/patterns/steps")
 
-component_solution <- function(k, samples, extract, include, confirm, rival) {
-  fits <- lapply(samples, function(sample) extract(sample, k)$values)
+component_solution <- function(k, made, extract, include, confirm, rival) {
+  fits <- sapply(names(made$samples), simplify = FALSE, function(sample) {
+    run_step(made, step_name("factors", k, sample), call("$", quote(samples), as.name(sample)),
+             function(data) extract(data, k))
+  })
+  by_formula <- any(vapply(fits, function(fit) fit$sources$loadings == "formula", NA))
+  scored_by_formula <- fits$whole$sources$scores == "formula"
+  fits <- lapply(fits, `[[`, "values")
   loadings <- fits$derivation$loadings
   colnames(loadings) <- pattern_names(k)
   matches <- lapply(fits[c("replication", "whole")], function(fit) {
@@ -14,13 +21,18 @@ component_solution <- function(k, samples, extract, include, confirm, rival) {
   })
   scores <- fits$whole$scores[, matches$whole$order] %*% diag(sign(matches$whole$congruence))
   colnames(scores) <- pattern_names(k)
+  score_code <- Map(function(j, congruence) {
+    score <- bquote(.(as.name(step_name("factors", k, "whole")))$scores[, .(j)])
+    if (congruence < 0) call("-", score) else score
+  }, matches$whole$order, matches$whole$congruence)
 
   salient <- abs(loadings) >= include
-  confirmed <- confirm_patterns(loadings, salient, samples$replication, rival)
+  confirmed <- confirm_patterns(loadings, salient, made, rival)
   if_tested <- function(x) ifelse(colSums(!is.na(confirmed$loadings)) > 0, x, NA_real_)
   list(
     loadings = loadings, cfa_loadings = confirmed$loadings, failed = confirmed$failed,
-    finding = confirmed$finding,
+    finding = confirmed$finding, score_code = score_code,
+    formulas = c(if (by_formula) c("loadings", "congruence"), if (scored_by_formula) "scores"),
     confirmation = cbind(
       not_confirmed = if_tested(colSums(confirmed$loadings * sign(loadings) < confirm, na.rm = TRUE)),
       included = colSums(salient),
@@ -31,25 +43,35 @@ component_solution <- function(k, samples, extract, include, confirm, rival) {
   )
 }
 
+# psych's loadings in the derivation half, where they need no more convergence.
+read_loadings <- function(made) {
+  fits <- mget(step_name("factors", made$sizes, "derivation"), made, ifnotfound = list(NULL))
+  final <- function(fit) inherits(fit, "principal") && !is_iterated(fit$rotation)
+  if (!all(vapply(fits, final, NA))) return(NULL)
+  loadings <- joined(lapply(fits, quantities.principal), "loadings", cbind)
+  `colnames<-`(loadings, unlist(lapply(made$sizes, pattern_names)))
+}
+
 # Standardised loadings from a CFA of the patterns that have two or more salient food groups.
 # A pattern that joins two unrelated sets of foods has a local optimum at each. So lavaan also
 # starts from `rival`, Python's loadings, and the higher likelihood stands.
-confirm_patterns <- function(loadings, salient, sample, rival) {
+confirm_patterns <- function(loadings, salient, made, rival) {
   confirmed <- replace(loadings, TRUE, NA)
   tested <- which(colSums(salient) >= 2)
   if (!length(tested)) return(list(loadings = confirmed, failed = FALSE))
-  plain <- setNames(as.data.frame(scale(sample)), paste0("x", seq_along(sample)))
-  members <- lapply(tested, function(j) names(plain)[salient[, j]])
+  members <- lapply(tested, function(j) names(made$standardised)[salient[, j]])
   labels <- Map(function(j, own) paste0("f", j, "=~", own), tested, members)
-  fit_terms <- function(terms) {
+  fit_terms <- function(terms, name) {
     model <- paste0("f", tested, " =~ ", sapply(terms, paste, collapse = " + "), collapse = "\n")
-    run_cfa(plain, model = model, std_lv = TRUE, extras = FALSE)
+    run_step(made, step_name(name, ncol(loadings)), quote(standardised), function(data) {
+      cfa_answer(data, model, cfa_call(std_lv = TRUE), extras = FALSE)
+    })
   }
-  fit <- fit_terms(members)
+  fit <- fit_terms(members, "cfa")
   starts <- lapply(tested, function(j) as.numeric(rival[[colnames(loadings)[j]]]))
   better <- NULL
   if (identical(lengths(starts), lengths(members)) && !has_loadings(fit, labels, starts)) {
-    again <- fit_terms(Map(sprintf, "start(%.6f)*%s", starts, members))
+    again <- fit_terms(Map(sprintf, "start(%.6f)*%s", starts, members), "restarted_cfa")
     reached <- function(of) if (isTRUE(of$objective$converged)) of$objective$value else -Inf
     if (reached(again) > reached(fit) + 1e-6) {
       better <- finding("other-optimum", paste(

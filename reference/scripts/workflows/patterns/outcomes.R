@@ -1,50 +1,68 @@
 include("survival/coxph")
 include("workflows/patterns/matching")
+include("workflows/patterns/steps")
 
 # A Cox model for the quartiles of each score, and one for each cluster solution.
-hazard_ratios <- function(data, time, event, covariates, scores, clusters, reference) {
+hazard_ratios <- function(made, time, event, covariates, components, clusters, reference) {
   adjusters <- sprintf("z%d", seq_along(covariates))
-  plain <- setNames(data[c(time, event, covariates)], c("time", "event", adjusters))
-  followed <- complete.cases(plain)
-  plain <- droplevels(plain[followed, ])
-
-  contrast <- function(group, labels, base) {
+  run_code(
+    made,
+    bquote(outcome <- setNames(data[rows, .(c(time, event, covariates))], .(c("time", "event", adjusters)))),
+    quote(followed <- complete.cases(outcome)), quote(outcome <- droplevels(outcome[followed, ]))
+  )
+  # `code` gives the groups from the packages' default fits, and `group` is from converged ones.
+  contrast <- function(name, code, group, labels, base) {
     others <- seq_along(labels)[-base]
     terms <- paste0("g", others)
-    named <- function(x) setNames(unname(x), labels[others])
-    if (!base %in% group) {
-      return(list(coef = named(NA_real_ * others), se = named(NA_real_ * others), open = others < 0))
+    fit <- NULL
+    if (base %in% group) {
+      call <- coxph_call(paste("Surv(time, event) ~", paste(c(terms, adjusters), collapse = " + ")))
+      run <- function(data) coxph_answer(data, call, extras = FALSE)
+      shown <- tryCatch(eval(code, made), error = function(e) NULL)
+      if (length(shown) == length(group)) {
+        fit <- run_step(made, step_name("cox", name), bquote(with_indicators(outcome, .(code), .(others))), run)
+      }
+      if (!isTRUE(all.equal(shown, group))) fit <- run(with_indicators(made$outcome, group, others))
     }
-    plain[terms] <- lapply(others, function(j) as.numeric(group == j))
-    formula <- paste("Surv(time, event) ~", paste(c(terms, adjusters), collapse = " + "))
-    fit <- run_coxph(plain, formula = formula, extras = FALSE)
-    list(coef = named(fit$values$coef[terms]), se = named(fit$values$se[terms]),
-         open = undetermined_in(fit, "coef")[terms])
+    named <- function(x) setNames(if (is.null(fit)) NA_real_ * others else unname(x[terms]), labels[others])
+    limits <- fit$values$hazard_ratio_ci
+    c(sapply(c("coef", "se", "p", "hazard_ratio"), function(x) named(fit$values[[x]]), simplify = FALSE),
+      list(hazard_ratio_ci = cbind("2.5 %" = named(limits[, 1]), "97.5 %" = named(limits[, 2])),
+           open = if (is.null(fit)) others < 0 else undetermined_in(fit, "coef")[terms]))
   }
-  by_quartile <- lapply(colnames(scores), function(name) {
-    score <- scores[followed, name]
-    quartile <- findInterval(score, quantile(score, 1:3 / 4), left.open = TRUE) + 1
-    contrast(quartile, paste0(name, " Q", 1:4), 1)
-  })
-  by_cluster <- lapply(unname(clusters), function(solution) {
+  scores <- joined(components, "scores", cbind)
+  by_quartile <- Map(function(name, code) {
+    contrast(name, bquote(quartile(.(code)[followed])), quartile(scores[made$followed, name]),
+             paste0(name, " Q", 1:4), 1)
+  }, colnames(scores), joined(components, "score_code"))
+  by_cluster <- lapply(clusters, function(solution) {
     base <- if (is.null(reference)) 1 else which.max(solution$means[reference, ])
-    contrast(solution$membership[followed], paste("cluster", colnames(solution$means)), base)
+    contrast(step_name("clusters", ncol(solution$means)), bquote(.(solution$membership_code)[followed]),
+             solution$membership[made$followed], paste("cluster", colnames(solution$means)), base)
   })
 
-  gathered <- function(name) unlist(lapply(c(by_quartile, by_cluster), `[[`, name))
-  coef <- gathered("coef")
-  se <- gathered("se")
-  open <- names(coef)[gathered("open")]
-  known <- function(x) replace(x, is.na(x), NA)
+  contrasts <- c(by_quartile, by_cluster)
+  values <- sapply(c("coef", "se", "p", "hazard_ratio"), joined, solutions = contrasts, simplify = FALSE)
+  values$hazard_ratio_ci <- joined(contrasts, "hazard_ratio_ci", rbind)
+  open <- names(values$coef)[joined(contrasts, "open")]
   list(
-    values = list(
-      n_followed = nrow(plain), n_events = sum(survival::Surv(plain$time, plain$event)[, "status"]),
-      coef = coef, se = se, p = known(2 * pnorm(-abs(coef / se))), hazard_ratio = known(exp(coef)),
-      hazard_ratio_ci = known(exp(coef + outer(se, c("2.5 %" = -1, "97.5 %" = 1) * qnorm(0.975))))
-    ),
+    values = lapply(values, function(x) replace(x, is.na(x), NA)),
     undetermined = if (length(open)) {
       undetermined("A group has no events, or the likelihood is otherwise monotone.", coef = open,
                    se = open, p = open, hazard_ratio = open, hazard_ratio_ci = open)
     }
   )
+}
+
+read_follow_up <- function(made) {
+  outcome <- made$outcome
+  if (is.null(outcome)) return(NULL)
+  list(n_followed = nrow(outcome), n_events = sum(survival::Surv(outcome$time, outcome$event)[, "status"]))
+}
+
+quartile <- function(score) findInterval(score, quantile(score, 1:3 / 4), left.open = TRUE) + 1
+
+with_indicators <- function(data, group, levels) {
+  data[paste0("g", levels)] <- lapply(levels, function(level) as.numeric(group == level))
+  data
 }
