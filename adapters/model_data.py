@@ -88,3 +88,16 @@ def from_matrix(
     model.data = pd.DataFrame(columns, index=rows, copy=True)
     model.notes.append(GIVEN_MATRIX)
     return model
+
+
+def require_full_rank(matrix: Any) -> None:
+    """Refuse aliased columns: R drops some, where Python's libraries share the effect among all."""
+    values = np.asarray(matrix, dtype=float)
+    lengths = np.linalg.norm(values, axis=0)
+    if not np.isfinite(lengths).all():
+        raise Unsupported("its predictors have missing or infinite values.")
+    if np.linalg.matrix_rank(values / np.where(lengths, lengths, 1), rtol=1e-11) < len(lengths):
+        raise Unsupported(
+            "some of its columns are combinations of others, so the data do not fix their "
+            "coefficients. Drop the redundant ones, such as one dummy of each factor."
+        )

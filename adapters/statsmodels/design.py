@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ...methods.core.rtypes.columns import quote_name
-from ..adapter import is_a
+from ..adapter import Unsupported, is_a
 from ..expressions import Expression, NotRewritable
-from ..model_data import ModelData, from_matrix
+from ..model_data import ModelData, from_matrix, require_full_rank
 from ..patsy_terms import from_patsy
+from .fits import is_penalised
 
 
 def model_data(model: Any, *, response: bool = True) -> ModelData:
@@ -26,6 +27,22 @@ def model_data(model: Any, *, response: bool = True) -> ModelData:
             column = "log_exposure" if name == "exposure" else "offset"
             found.add_term("offset({})", column, np.broadcast_to(values, len(model.endog)))
     return found
+
+
+def regression_data(fit: Any, *, response: bool = True) -> ModelData:
+    """Return ``model_data`` of a fit, unless it has a penalty, constraints or aliased columns."""
+    if not hasattr(fit, "params"):
+        raise Unsupported("this model is not fitted. Give what its .fit() returns.")
+    if is_penalised(fit):
+        raise Unsupported("R's regressions have no penalty, so a regularised fit is not checked.")
+    if hasattr(fit, "results_constrained") or hasattr(fit, "constraints"):
+        raise Unsupported("R cannot be asked for a fit with constraints.")
+    if fit.model.exog is None:
+        raise Unsupported("the fit has no predictors, or remove_data() has dropped them.")
+    if np.ndim(fit.params) > 1 and not is_a(fit.model, "MNLogit"):
+        raise Unsupported("its response has several columns. Is it text, or logical?")
+    require_full_rank(fit.model.exog)
+    return model_data(fit.model, response=response)
 
 
 def _from_formula(model: Any) -> ModelData | None:

@@ -48,6 +48,25 @@ def estimates(fit: Any, labels: list[str], at: Sequence[int] | None = None) -> d
     return values
 
 
+def intervals(
+    fit: Any, labels: list[str], at: Sequence[int] | None = None, ratio: str | None = None
+) -> dict[str, Any]:
+    """Read the Wald intervals, and the exponentials that are published under the name ``ratio``."""
+    positions = list(range(len(labels)) if at is None else at)
+    values = {}
+    with suppress(AttributeError, ValueError), np.errstate(over="ignore"):
+        values["conf_int"] = pd.DataFrame(np.asarray(fit.conf_int())[positions], labels, ENDS)
+        if ratio:
+            values[ratio] = np.exp(pd.Series(np.asarray(fit.params)[positions], labels))
+            values[f"{ratio}_ci"] = np.exp(values["conf_int"])
+    return values
+
+
+def is_penalised(fit: Any) -> bool:
+    named = re.match("L1|Regularized", type(fit).__name__) or is_a(fit.model, "PenalizedMixin")
+    return bool(named or getattr(fit, "regularized", False))
+
+
 def likelihood(fit: Any) -> dict[str, Any]:
     if not hasattr(fit, "llf"):
         return {"n": len(fit.model.endog)}
@@ -75,7 +94,6 @@ def fit_reading(
         values,
         conversions=tuple(dict.fromkeys(said)),
         converged=None if converged is None else bool(np.all(converged)),
-        penalised=bool(re.match("L1|Regularized", type(fit).__name__))
-        or getattr(fit, "regularized", False),
+        penalised=is_penalised(fit),
         fixes={**_FIXES, **fixes},
     )

@@ -189,10 +189,20 @@ def method_source(method: Method, options: Mapping[str, Any]) -> str:
     """Return the R code of a method, and of the models that its options name."""
     methods = [*map(find_method, _named_methods(options)), method]
     scripts = [each.script or f"{each.family}/{each.name}" for each in methods]
+    if _asks_for_errors(options):
+        scripts.append("core/errors")
     imitations = f"{method.family}/imitations/{method.name}"
     if reference.has_script(imitations) and options.keys() - method.option_types:
         scripts.append(imitations)
     return reference.script_source(*scripts)
+
+
+def _asks_for_errors(options: Any) -> bool:
+    """Other standard errors need packages that a plain regression should not install or load."""
+    if not isinstance(options, Mapping):
+        return False
+    asks = options.keys() & {"vcov", "wald_test", "dispersion", "cluster_df"}
+    return bool(asks) or any(map(_asks_for_errors, options.values()))
 
 
 def _named_methods(options: Any) -> Iterator[str]:

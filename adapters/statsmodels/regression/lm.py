@@ -1,0 +1,78 @@
+"""statsmodels' least squares."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....methods.core.robust import Cluster, Errors, Vcov
+from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...formulas import Formula
+from ...script import Script, call, column, keyword
+from ..design import regression_data
+from ..fits import estimates, fit_reading, intervals, require_model, term_labels
+from ..inference import describe_errors, fit_arguments, is_robust
+from ..scripts import SMF
+
+
+def _write(
+    script: Script,
+    formula: str,
+    weights: str | None = None,
+    vcov: Vcov | None = None,
+    cluster: Cluster | None = None,
+    lag: int | None = None,
+    prewhite: bool | None = None,
+    adjust: bool | None = None,
+    wald_test: str | None = None,
+) -> None:
+    model = Formula(script, formula, also=[weights])
+    model.no_offset()
+    function = "smf.wls" if weights else "smf.ols"
+    made = call(function, model.whole(), "data", keyword("weights", column(weights)))
+    arguments = fit_arguments(script, Errors(vcov, cluster, lag, prewhite, adjust), wald_test)
+    script.add(SMF, f"result = {made}.{call('fit', *arguments)}")
+
+
+def _read(fit: Any, given: Given) -> Reading:
+    model = require_model(fit, given, "WLS")
+    labels, said = term_labels(fit, given)
+    values = estimates(fit, labels) | {
+        "n": len(model.endog),
+        "fitted": pd.Series(np.asarray(fit.fittedvalues), model.data.row_labels),
+    }
+    if "se" not in values:
+        return fit_reading(fit, values, said)
+    values |= intervals(fit, labels) | {
+        "statistic": pd.Series(np.asarray(fit.tvalues), labels),
+        "sigma": np.sqrt(fit.mse_resid),
+        "df_residual": fit.df_resid,
+        "r_squared": fit.rsquared,
+        "adj_r_squared": fit.rsquared_adj,
+        "loglik": fit.llf,
+    }
+    # It has no robust F test where the constant is only implicit.
+    implicit = model.k_constant and model.data.const_idx is None
+    if fit.df_model and not (implicit and is_robust(fit)):
+        values |= {"f_statistic": float(fit.fvalue), "f_p": float(fit.f_pvalue)}
+    return fit_reading(fit, values | {"aic": fit.aic, "bic": fit.bic}, said)
+
+
+def _describe(fit: Any) -> Question:
+    model = fit.model
+    if type(model).__name__ not in ("OLS", "WLS"):
+        raise Unsupported(f"lm cannot be asked for a {type(model).__name__} model.")
+    found = regression_data(fit)
+    asked = describe_errors(fit, found)
+    if np.any(model.weights != 1):
+        asked.options["weights"] = found.add("weight", model.weights)
+    if bool(model.k_constant) != found.intercept:
+        if is_robust(fit) and (found.intercept or model.data.const_idx is not None):
+            raise Unsupported("R cannot be asked for a robust F test with this kind of constant.")
+        asked.definitions.append("centred" if model.k_constant else "uncentred")
+    question = found.question("lm", asked.options)
+    return replace(question, definitions=[*asked.definitions, "variance-not-counted"])
+
+
+ENTRIES = (Entry("lm", _write, _read, classes=("WLS",), describe=_describe),)

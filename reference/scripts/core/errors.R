@@ -1,0 +1,35 @@
+# Robust standard errors by sandwich, and tests of coefficients by lmtest.
+
+include("core/inference")
+include("readers/coeftest")
+
+# The statements that test the coefficients of `fit`. With `cluster_df`, t has one degree of freedom
+# fewer than there are clusters. `dispersion` is a number or "deviance".
+errors_code <- function(data, result, ..., wald_test = NULL, cluster_df = FALSE, dispersion = NULL) {
+  if (identical(dispersion, "deviance")) dispersion <- quote(deviance(fit) / df.residual(fit))
+  covariance <- covariance_call(data, ...)
+  if (is.null(covariance)) covariance <- r_call(vcov, quote(fit), dispersion = dispersion)
+  df <- if (identical(wald_test, "z")) Inf else if (cluster_df) {
+    cluster_count(data, result$rows, list(...)$cluster) - 1
+  } else if (identical(wald_test, "t")) quote(df.residual(fit))
+  list(call("<-", quote(covariance), covariance),
+       tests = r_call(lmtest::coeftest, quote(fit), vcov. = quote(covariance), df = df),
+       conf_int = quote(confint(tests)))
+}
+
+covariance_call <- function(data, vcov = NULL, cluster = NULL, lag = NULL, prewhite = NULL, adjust = NULL) {
+  if (is.null(vcov)) return(NULL)
+  if (vcov == "HAC") {
+    return(r_call(sandwich::NeweyWest, quote(fit), lag = lag, prewhite = prewhite, adjust = adjust))
+  }
+  if (is.null(cluster)) return(r_call(sandwich::vcovHC, quote(fit), type = vcov))
+  cluster <- as.character(unlist(cluster))
+  groups <- call("[", quote(data), cluster)
+  # vcovCL would count a factor's levels that no fitted row has.
+  if (any(vapply(data[cluster], is.factor, NA))) groups <- bquote(lapply(.(groups), as.character))
+  r_call(sandwich::vcovCL, quote(fit), cluster = groups, type = if (vcov != "cluster") vcov, cadjust = adjust)
+}
+
+cluster_count <- function(data, rows, cluster) {
+  min(vapply(data[unlist(cluster)], function(groups) length(unique(groups[rows])), 0))
+}

@@ -1,0 +1,82 @@
+# What is published of a regression's coefficients: intervals, ratios, and other kinds of errors.
+
+include("core/regression")
+
+# Completes an answer whose code made `fit`, and whose `model` is that fit at the optimum.
+# `ratio` names exp(coef), if the link gives it a meaning. `...` are the options of errors_code(),
+# whose script the harness adds only where they are given, since it needs more packages.
+with_inference <- function(result, ratio = NULL, ...) {
+  made <- result$call
+  errors <- Filter(Negate(is.null), list(...))
+  code <- if (length(errors)) errors_code(made$data, result, ...) else list(
+    conf_int = if (identical(class(made$fit), "lm")) quote(confint(fit)) else quote(confint.default(fit))
+  )
+  if (!is.null(ratio)) code[paste0(ratio, c("", "_ci"))] <- expression(exp(coef(fit)), exp(conf_int))
+  run <- function(where) {
+    suppressWarnings(do.call(run_code, c(list(where), code, .may_fail = !length(errors)), quote = TRUE))
+    read_inference(where)
+  }
+  known <- c(names(result$values), "conf_int", names(code))
+  if (!is.null(made$fit)) {
+    read <- run(made)
+    read <- read[names(read) %in% known]
+    if (length(result$default)) result$default[names(read)] <- read
+  }
+  own <- if (!is.null(result$model)) {
+    if (identical(result$model, made$fit)) read else {
+      run(list2env(list(data = made$data, fit = result$model), parent = globalenv()))
+    }
+  }
+  own <- own[names(own) %in% known]
+  # The package cannot hold every optimum, such as one at infinity.
+  if (is.null(own$conf_int) || "formula" %in% result$sources[c("coef", "se")]) {
+    se <- if (length(errors)) replace(own$se, is.na(result$values$se), NA) else result$values$se
+    result$values[c("conf_int", if (!is.null(ratio)) paste0(ratio, c("", "_ci")))] <- NA
+    result <- with_wald_errors(result, se, if (length(errors)) attr(made$tests, "df") else Inf)
+  } else {
+    result$values[names(own)] <- own
+    same <- vapply(names(own), function(name) identical(own[[name]], result$default[[name]]), NA)
+    result$sources[names(own)] <- ifelse(same, "package", "converged")
+  }
+  with_derived_cells(result, ratio)
+}
+
+RATIOS <- c("odds_ratio", "rate_ratio")
+
+read_inference <- function(made) {
+  values <- if (!is.null(made$tests)) quantities(made$tests)[c("se", "statistic", "p")]
+  values <- c(values, mget(intersect(c("conf_int", RATIOS, paste0(RATIOS, "_ci")), names(made)), made))
+  # coeftest leaves out the aliased coefficients.
+  labels <- names(stats::coef(made$fit))
+  lapply(values, function(value) {
+    if (!is.matrix(value)) return(stats::setNames(value[labels], labels))
+    `rownames<-`(value[match(labels, rownames(value)), , drop = FALSE], labels)
+  })
+}
+
+# Gives an answer other standard errors, and by our formulas all that it has which rests on them.
+with_wald_errors <- function(result, se, df = Inf) {
+  coef <- result$values$coef
+  if (!isTRUE(df > 0)) df <- Inf
+  ends <- coef + outer(se, stats::qt(c(`2.5 %` = 0.025, `97.5 %` = 0.975), df))
+  values <- list(se = se, statistic = coef / se, conf_int = ends, wald_ci = ends,
+                 p = replace(2 * stats::pt(-abs(coef / se), df), is.na(coef) | is.na(se), NA))
+  values[RATIOS] <- list(exp(coef))
+  values[paste0(RATIOS, "_ci")] <- list(exp(ends))
+  with_formulas(result, values[names(values) %in% names(result$values)])
+}
+
+# Whatever is said of the errors and the estimates holds of what is made from them.
+with_derived_cells <- function(result, ratio) {
+  derived <- intersect(c("statistic", "conf_int", paste0(ratio, "_ci")), names(result$values))
+  result$undetermined <- lapply(result$undetermined, function(open) {
+    if (!is.null(open$cells[["se"]])) open$cells[derived] <- open$cells["se"]
+    if (!is.null(open$cells[["coef"]])) open$cells[ratio] <- open$cells["coef"]
+    open
+  })
+  result$approximations <- lapply(result$approximations, function(known) {
+    if ("se" %in% known$quantities) known$quantities <- union(known$quantities, as.list(derived))
+    known
+  })
+  result
+}
