@@ -52,7 +52,8 @@ def run_python(
         produce = _producer(case, method, data)
         with _as_side_failure(case):
             produced = produce()
-    parts = r_parts()
+    is_empty = isinstance(produced, Mapping) and not produced
+    parts = () if is_empty else r_parts()
     with captured_warnings() as in_reading, _as_side_failure(case):
         if parts and parts[0].prefix:
             method = None
