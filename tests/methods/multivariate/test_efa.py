@@ -125,3 +125,11 @@ def test_a_singular_matrix_is_diagnosed_and_has_no_likelihood(items):
 def test_an_impossible_number_of_factors_is_refused(nfactors, message):
     with pytest.raises(InputError, match=message):
         efa(triad(0.5, 0.4, 0.3), nfactors=nfactors)
+
+
+@pytest.mark.parametrize("fm", ["minres", "ml", "pa"])
+def test_the_converged_solution_is_psychs_own_output(fm):
+    tests = load_data("r:lavaan::HolzingerSwineford1939").filter(regex=r"^x\d")
+    report = check("efa", tests, nfactors=3, fm=fm)
+    assert report.verdict == "agree"
+    assert {each.r_source for each in report.quantities.values()} == {"package", "converged"}
