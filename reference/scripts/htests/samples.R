@@ -25,6 +25,21 @@ samples_code <- function(formula = NULL, x = NULL, y = NULL, paired = NULL) {
   bquote(with(list(frame = .(frame)), split(frame[[1]], frame[[2]], drop = TRUE)))
 }
 
+# Most tests refuse logical values. This code makes numbers of such columns.
+numbers_code <- function(data, columns) {
+  columns <- Filter(function(name) !is.numeric(data[[name]]), columns)
+  if (length(columns)) bquote(data[.(columns)] <- lapply(data[.(columns)], as.numeric))
+}
+
+# Likewise for a formula's response.
+numeric_formula <- function(data, formula) {
+  formula <- formula_call(formula)
+  if (!is.null(formula) && !is.numeric(eval(formula[[2]], data, globalenv()))) {
+    formula[[2]] <- call("as.numeric", formula[[2]])
+  }
+  formula
+}
+
 # Pairs count once. `samples` is what samples_code() made, and `test` is the htest.
 sample_size <- function(samples, test) {
   paired <- grepl("Paired|signed rank", test$method)

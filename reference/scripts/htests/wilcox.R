@@ -7,10 +7,12 @@ run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE,
                        mu = NULL, exact = NULL, correct = NULL, conf_int = FALSE,
                        conf_level = NULL, digits_rank = NULL) {
   options <- list(alternative = alternative, exact = exact, correct = correct)
-  call <- samples_call(quote(wilcox.test), formula, x, y, paired, alternative = alternative, mu = mu,
-                       exact = exact, correct = correct, digits_rank = digits_rank)
+  call <- samples_call(quote(wilcox.test), numeric_formula(data, formula), x, y, paired,
+                       alternative = alternative, mu = mu, exact = exact, correct = correct,
+                       digits_rank = digits_rank)
   made <- run_code(
-    data, test = call, call("<-", quote(samples), samples_code(formula, x, y, paired)),
+    data, numbers_code(data, c(x, y)), test = call,
+    call("<-", quote(samples), samples_code(formula, x, y, paired)),
     described = quote(t(sapply(samples, function(x) c(median = median(x), sd = sd(x)))))
   )
   if (conf_int) suppressWarnings(run_code(

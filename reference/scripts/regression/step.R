@@ -61,7 +61,9 @@ tied_move <- function(plain, path) {
 
 # converged_glm(), unless the model is linear, or one more step of glm shows its likelihood is exact.
 settled_glm <- function(model, likelihood_only = FALSE) {
-  if (model$family$family == "gaussian") return(list(values = quantities(model)))
+  if (model$family$family == "gaussian") {
+    return(list(values = quantities(model), undetermined = list(), approximations = list()))
+  }
   again <- if (likelihood_only) restart_glm(model, stats::coef(model))
   if (!is.null(again) && max(abs(again$linear.predictors - model$linear.predictors)) < 1e-6 &&
         max(abs(again$linear.predictors)) < 30) {

@@ -116,3 +116,9 @@ def test_small_expected_counts_are_diagnosed():
 def test_bad_input_is_named(method, data, options, message):
     with pytest.raises(InputError, match=message):
         method(data, **options)
+
+
+@pytest.mark.parametrize("method", ["chisq", "kappa", "mcnemar"])
+def test_a_row_without_a_weight_is_left_out(agrees, method):
+    data = pd.DataFrame({"a": list("uuvvu"), "b": list("uvuvv"), "w": [9, 4, 7, 12, None]})
+    assert agrees(method, data, x="a", y="b", weights="w").quantities["n"].r == 32

@@ -144,3 +144,15 @@ def test_a_computation_that_is_too_large_is_refused(option):
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(8000, 2)), columns=["a", "b"])
     with pytest.raises(InputError, match=f"Set {option} to false"):
         wilcox(data, x="a", y="b", **{option: True})
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("wilcox", {"formula": "I(age > 25) ~ low"}),
+        ("wilcox", {"x": "old"}),
+        ("shapiro", {"x": "old"}),
+    ],
+)
+def test_logical_values_count_as_numbers(agrees, births, method, options):
+    agrees(method, births.assign(old=births["age"] > 25), **options)
