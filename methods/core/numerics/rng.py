@@ -30,7 +30,7 @@ class RStream:
                 f"-{_LARGEST_SEED} and {_LARGEST_SEED}."
             )
         key = (_POWERS * (int(seed) % 2**32) + _INCREMENTS)[51:].tolist()
-        self._twister = np.random.MT19937(0)
+        self._twister: np.random.MT19937 = np.random.MT19937(0)
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": len(key)}}
         self._unused: Ints = np.empty(0, dtype=np.int64)
 

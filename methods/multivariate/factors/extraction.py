@@ -107,16 +107,17 @@ def _descend(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extract
     least = _RUNAWAY if fm == "pa" else LEAST_UNIQUENESS
     as_parameters = np.log if likelihood else np.asarray
 
-    def derivatives(parameters: Floats) -> Derivatives:
-        nonlocal point
-        point = _Point(matrix, k, parameters, likelihood)
-        return -point.misfit, -point.gradient, point.hessian()
-
     parameters = as_parameters(np.maximum(start, least))
     # Plain iteration is slow, but unlike an early Newton step it stays in the start's basin.
     for _ in range(4):
         point = _Point(matrix, k, parameters, likelihood)
         parameters = as_parameters(np.maximum(1 - (point.loadings**2).sum(axis=1), least))
+
+    def derivatives(parameters: Floats) -> Derivatives:
+        nonlocal point
+        point = _Point(matrix, k, parameters, likelihood)
+        return -point.misfit, -point.gradient, point.hessian()
+
     optimum = maximise(
         derivatives,
         parameters,

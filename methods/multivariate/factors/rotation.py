@@ -152,7 +152,8 @@ def _project(loadings: Floats, criterion: _Criterion, oblique: bool) -> tuple[Fl
         if fall > _SUFFICIENT * step * steepness:
             change = trial.gradient - here.gradient
             curvature = np.vdot(trial.axes - here.axes, change)
-            here, step = trial, curvature / np.vdot(change, change) if curvature > 0 else 2 * step
+            step = float(curvature / np.vdot(change, change)) if curvature > 0 else 2 * step
+            here = trial
         else:
             step /= 2
     return here.transform, bool(np.abs(here.gradient).max() < 1e-9)
