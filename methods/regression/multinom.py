@@ -17,7 +17,7 @@ from ..core.errors import InputError, listed
 from ..core.formula import Design, ModelFrame, model_frame
 from ..core.method import method
 from ..core.na import NA, is_na
-from ..core.regression import RegressionFit, exponential, spread_aliased
+from ..core.regression import RegressionFit, spread_aliased
 from ..core.rtypes.frame import as_frame
 from ..core.rtypes.vectors import Factor, to_factor, to_vector
 from .softmax import Choices, Softmax, fit_softmax
@@ -41,12 +41,12 @@ class MultinomFit(RegressionFit[pd.DataFrame]):
 
     @cached_property
     def odds_ratio(self) -> pd.DataFrame:
-        return exponential(self.coef)
+        return _exp(self.coef)
 
     @cached_property
     def odds_ratio_ci(self) -> pd.DataFrame:
         """Wald's 95% intervals, with a row for each ``class:term``."""
-        return exponential(self.confint())
+        return _exp(self.confint())
 
     @cached_property
     def wald(self) -> pd.DataFrame | None:
@@ -214,3 +214,9 @@ def _diagnoses(softmax: Softmax, names: pd.Index) -> Iterator[str]:
         )
     if not softmax.converged:
         yield "The fit did not converge, so its estimates cannot be trusted."
+
+
+def _exp(values: pd.DataFrame) -> pd.DataFrame:
+    cells = values.to_numpy()
+    with np.errstate(over="ignore"):
+        return pd.DataFrame(np.where(is_na(cells), NA, np.exp(cells)), values.index, values.columns)
