@@ -10,7 +10,7 @@ from .incomplete import IncompleteSample
 from .structure import Cells, Group
 from .table import Key, Parameter
 
-# With less than this share of its information left, a parameter would not be identified.
+# With less than this proportion of its information left, a parameter is not identified.
 _IDENTIFIED = 1e-7
 _AT_ONCE = 800
 # lavaan is seen to leave out a parameter with less information for each row, in the data's units.
