@@ -35,7 +35,8 @@ quantities.SingleGroupClass <- function(object, ...) {
 }
 
 question.SingleGroupClass <- function(object) {
-  formulas <- mirt::extract.mirt(object, "lrformulas")
+  # extract.mirt() fails on a fit without a regression.
+  formulas <- if (length(mirt::coef(object)$lr.betas)) mirt::extract.mirt(object, "lrformulas")
   list(method = "grm", items = mirt::extract.mirt(object, "itemnames"),
        formula = if (length(formulas)) deparse1(formulas[[1]], backtick = TRUE))
 }
