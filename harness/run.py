@@ -149,6 +149,7 @@ def _compare(
             first.call * (first.call != plain.call),
         ),
         r_function=replace(r.function, reads=reply.files) if case.r else None,
+        sources_known=bool(first.sources) or not first.outdated,
         judged_as=method.name if method and not case.method else None,
         result=python.result,
     )

@@ -162,6 +162,8 @@ class Findings(Outcome):
     r: RProvenance = RProvenance()
     r_function: RFunction | None = None
     """Where R's side is the user's own, and has answered."""
+    sources_known: bool = True
+    """False for a recording that is older than ``r_source``, which then credits no package."""
     judged_as: str | None = None
     """The method that R's object named, where the case names none."""
     data: DataSummary | None = None
@@ -226,7 +228,8 @@ class Findings(Outcome):
 
     def named_by_source(self, source: RSource) -> list[str]:
         """Name the quantities whose value in R has this source."""
-        return [name for name, each in self.quantities.items() if each.r_source == source]
+        judged = self.quantities if self.sources_known else {}
+        return [name for name, each in judged.items() if each.r_source == source]
 
     @property
     def digits(self) -> float | None:

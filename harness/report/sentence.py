@@ -61,6 +61,8 @@ def _what_ran(reports: Sequence[Findings]) -> Iterator[str]:
             f"({_listed(dict.fromkeys(formulas))}), a formula of rparity's, written in R, stood "
             "for an R package."
         )
+    if unknown := [each for each in reports if not each.sources_known]:
+        yield f"The recording does not say which values came from R's packages{where(unknown)}."
     if asked := [each for each in reports if each.follows_library]:
         plain = "; its plain call gives other figures" * any(map(_default_is_off, asked))
         yield f"R was given the Python library's defaults and definitions{where(asked)}{plain}."

@@ -43,7 +43,7 @@ def quantity_table(report: Findings) -> Table:
             show_digits(each.default_digits) + ("" if each.default_agrees else " \u2020"),
             f"{max(np.size(each.python), np.size(each.r)):,}",
             _tolerance(each),
-            "your code" if report.case.r else _SOURCES[each.r_source],
+            _source(report, each),
         ]
         for each in judged
     ]
@@ -145,6 +145,12 @@ def result_tables(report: Findings) -> Iterator[Table]:
             folded=len(frame) > 45,
             footnote=f"The first {_MOST_ROWS} of {len(frame):,} rows." * (len(frame) > _MOST_ROWS),
         )
+
+
+def _source(report: Findings, judged: QuantityReport) -> str:
+    if report.case.r:
+        return "your code"
+    return _SOURCES[judged.r_source] if report.sources_known else "not recorded"
 
 
 def _tolerance(judged: QuantityReport) -> str:

@@ -47,6 +47,13 @@ def test_a_released_recording_replays_on_all_that_it_holds(name):
     assert report.quantities.keys() >= stored_report(name)["quantities"].keys()
 
 
+def test_a_recording_without_sources_credits_neither_a_package_nor_a_formula():
+    sentence = run_case(load_case(RELEASED / "hurdle.toml"), "replay").methods_sentence
+    assert "does not say which values" in sentence
+    assert "pscl" not in sentence
+    assert "formula" not in sentence
+
+
 def test_a_quantity_that_the_recording_lacks_is_unchecked_and_no_drift(folder):
     case = edited(folder, "hurdle", lambda values: values.pop("bic"))
     replayed = run_case(case, "replay")
