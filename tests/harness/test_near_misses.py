@@ -70,7 +70,7 @@ def test_labels_that_were_set_aside_or_reordered_are_reported(r, said):
 def test_a_lost_row_that_has_twins_is_not_named_as_the_only_one():
     data = load_data("r:MASS::birthwt")[:60].assign(low=np.arange(60) % 2, lwt=np.arange(60) % 15)
     fit = smf.logit("low ~ lwt", data.drop(data.index[40])).fit(disp=0)
-    report = check("logistic", data, formula="low ~ lwt", python=fit)
+    report = check("logistic", data, formula="low ~ lwt", python={"coef": fit.params, "n": 59})
     assert "another with the same values" in report.causes[0].text
 
 
