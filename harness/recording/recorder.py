@@ -20,7 +20,7 @@ from .outdated import method_inputs, question, same_start
 from .sourced import changed_file, file_digests
 
 REFRESH = (
-    "To refresh it, run the same check where R is installed, with `rparity check --mode record` or "
+    "To refresh it, run the same check where R is installed, with `--mode record` or "
     "`pytest --parity-mode record`."
 )
 

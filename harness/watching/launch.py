@@ -33,10 +33,7 @@ def launched(script: Path, args: Sequence[str], spool: Path) -> Iterator[subproc
     if not script.is_file():
         raise InputError(f"there is no file {script}.")
     if is_notebook := script.suffix.lower() == ".ipynb":
-        if args:
-            raise InputError("a notebook takes no arguments.")
-        if not (find_spec("nbclient") and find_spec("ipykernel")):
-            raise InputError("to run a notebook, install rparity with its [notebooks] extra.")
+        _require_runnable(script, args)
         runner = ["-P", "-m", f"{__package__}.notebook", str(script), str(spool)]
         # Out of the reach of Ctrl-C, which nbclient answers with a long traceback.
         process = subprocess.Popen([sys.executable, *runner], start_new_session=True)
@@ -50,6 +47,20 @@ def launched(script: Path, args: Sequence[str], spool: Path) -> Iterator[subproc
     finally:
         if process.poll() is None:
             _stop(process, gently=not is_notebook)
+
+
+def _require_runnable(notebook: Path, args: Sequence[str]) -> None:
+    try:
+        kernel = json.loads(notebook.read_bytes())["metadata"].get("kernelspec", {})
+        language = kernel.get("language", "python")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{notebook} cannot be read as a notebook.") from None
+    if language.lower() != "python":
+        raise InputError(f"{notebook} is written in {language}, and only Python can be watched.")
+    if args:
+        raise InputError("a notebook takes no arguments.")
+    if not (find_spec("nbclient") and find_spec("ipykernel")):
+        raise InputError("to run a notebook, install rparity with its [notebooks] extra.")
 
 
 def _stop(process: subprocess.Popen[bytes], *, gently: bool) -> None:

@@ -18,13 +18,7 @@ _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 def run(path: Path, spool: Path) -> str | None:
     """Run every cell in the notebook's folder, saving nothing, and return what went wrong."""
-    try:
-        notebook = nbformat.read(path, as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError):
-        return f"{path} cannot be read as a notebook."
-    language = notebook.metadata.get("kernelspec", {}).get("language", "python")
-    if language.lower() != "python":
-        return f"{path} is written in {language}, and only Python can be watched."
+    notebook = nbformat.read(path, as_version=4)
     # With no folders to search, the only kernel is this Python's own.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     manager.connection_file = str(spool / "kernel.json")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -33,7 +34,7 @@ def verify(
 
     Args:
         script: A ``.py`` or ``.ipynb`` file.
-        args: The script's arguments.
+        args: The script's arguments. A string is split as a shell would split it.
         fail_on: The least severe difference that fails: ``"any"``, ``"material"`` or
             ``"conclusion"``.
         timeout: Seconds for each call to R.
@@ -45,10 +46,11 @@ def verify(
         InputError: The file cannot be run. A script that fails raises nothing: the result covers
             the calls before that, and is not ``ok``.
     """
+    words = shlex.split(args) if isinstance(args, str) else list(map(str, args))
     path, counts = Path(script), dict[int, int]()
     with (
         TemporaryDirectory(prefix="rparity-") as folder,
-        launched(path, list(map(str, args)), Path(folder)) as process,
+        launched(path, words, Path(folder)) as process,
     ):
         # The script, R and the imports below all start at once.
         if mode != "replay":
