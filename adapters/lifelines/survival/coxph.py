@@ -174,7 +174,7 @@ def _proportional_hazard_test(
         question,
         options={**question.options, "transform": time_transform},
         defaults={**question.defaults, "transform": "rank"},
-        definitions=["lifelines-zph"],
+        definitions=[] if fit.weights_col else ["lifelines-zph"],
     )
 
 

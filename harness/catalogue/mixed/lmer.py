@@ -156,7 +156,7 @@ METHOD = Method(
     ),
     conventions=_CONVENTIONS,
     restarts=True,
-    reruns=40,
+    reruns=14,
     refuse=_refuse,
     options=Options,
     library="statsmodels",

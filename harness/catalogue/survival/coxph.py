@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ....methods.core.formula.syntax import parse
 from .. import properties as kinds
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem, predictors
@@ -72,6 +73,29 @@ def _other_centring(context: Context) -> dict[str, bool] | None:
     if "baseline_hazard" not in context.python:
         return None
     return {"basehaz_centered": not context.options["basehaz_centered"]}
+
+
+def _approximate_zph(*, weighted: bool) -> Any:
+    """As a library's definition it sees no values, and applies."""
+    return lambda context: (
+        {"approximate_zph": "lifelines"}
+        if ("zph" in context.python or not context.python)
+        and weighted == bool(context.options.get("weights"))
+        else None
+    )
+
+
+def _score_residuals(kind: str) -> Any:
+    return lambda context: {"score_residuals": kind} if "se_naive" in context.r else None
+
+
+def _earlier_entry(context: Context) -> pd.DataFrame | None:
+    response = parse(context.options["formula"])[0]
+    if response is None or len(response.children) < 3:
+        return None
+    entry, time = (context.data[node.value] for node in response.children[:2])
+    step = np.diff(np.unique(pd.concat([entry, time]).dropna())).min() / 2
+    return context.data.assign(**{entry.name: entry - step}) if entry.isin(time).any() else None
 
 
 def _without_strata(context: Context) -> dict[str, str]:
@@ -155,7 +179,39 @@ _CONVENTIONS = (
         "with the approximate test of proportional hazards that survival used before version 3, "
         "and lifelines' scale of time",
         "use the full score test, as rparity.methods.coxph does.",
-        options=_only_if_given("zph", approximate_zph="lifelines"),
+        options=_approximate_zph(weighted=False),
+        name="lifelines-zph",
+    ),
+    Convention(
+        "default-option",
+        "with the approximate test of proportional hazards that survival used before version 3, "
+        "and each event counted once whatever its weight",
+        "use the full score test, as rparity.methods.coxph does.",
+        options=_approximate_zph(weighted=True),
+    ),
+    Convention(
+        "ties",
+        "with robust errors from Breslow's score residuals, though the coefficients are Efron's",
+        "take robust errors from rparity.methods.coxph.",
+        options=_score_residuals("breslow"),
+    ),
+    Convention(
+        "ties",
+        "with robust errors from score residuals that ignore ties and entry times",
+        "take robust errors from rparity.methods.coxph.",
+        options=_score_residuals("one by one"),
+    ),
+    Convention(
+        "default-option",
+        "with a concordance that ignores weights and entry times",
+        "take the concordance from rparity.methods.coxph.",
+        options=_only_if_given("concordance", plain_concordance=True),
+    ),
+    Convention(
+        "ties",
+        "with each row at risk at the very time of its entry; in R it is at risk only afterwards",
+        "add a little to the entry times, less than any gap between two times.",
+        data=_earlier_entry,
     ),
     Convention(
         "default-option",

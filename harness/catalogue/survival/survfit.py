@@ -32,8 +32,8 @@ class Options:
 def _curves(r: Values) -> Iterator[pd.DataFrame]:
     """Yield each group's steps with their band, which is NaN where the curve is at zero."""
     curve = r["curve"].reset_index(drop=True)
-    if "conf_int" in r:
-        curve = curve.join(r["conf_int"].set_axis(curve.index[curve["surv"] > 0]))
+    band = r.get("conf_int", pd.DataFrame()).reindex(columns=["lower", "upper"])
+    curve = curve.join(band.set_axis(curve.index[curve["surv"] > 0]))
     for number in range(1, len(r["median"]) + 1):
         yield curve[curve["group"] == number]
 
@@ -54,6 +54,13 @@ def _median(*, plateau: Literal["start", "end"]) -> Callable[[Context], Values]:
     return lambda context: _changed(
         context.r, "median", lambda curve: _first_time(curve, curve["surv"] < half)
     )
+
+
+def _median_at_either_end(context: Context) -> Values:
+    start, end = (
+        _median(plateau=at)(context).get("median", context.r["median"]) for at in ("start", "end")
+    )
+    return {"median": start.where(start == context.python["median"], end)}
 
 
 def _band_ends_at_zero(context: Context) -> Values:
@@ -111,6 +118,13 @@ _CONVENTIONS = (
             name=f"median-at-{end}",
         )
         for end in ("start", "end")
+    ),
+    Convention(
+        "ties",
+        "with each median at one end of the stretch where its curve is exactly one half; Python's "
+        "rounding chooses the end, and R takes the middle",
+        "take the middle of that stretch.",
+        transform=_median_at_either_end,
     ),
     Convention(
         "default-option",

@@ -12,7 +12,9 @@ run_survfit <- function(data, formula, conf_type = NULL, conf_int = NULL, weight
     paste(" in", toString(names(values$median)[flat], width = 200))
   }, ", so the curve stays at 1 and has no median.")
   answer(values, made, rows = setdiff(seq_len(nrow(data)), made$fit$na.action),
-         undetermined = list(if (!values$n_events) undetermined(reason, median = TRUE)),
+         undetermined = list(if (!values$n_events) {
+           wholly_undetermined(reason, c("se", "conf_int", "median"))
+         }),
          notes = if (length(flat) && values$n_events) reason)
 }
 
