@@ -114,7 +114,7 @@ def _short_of_the_limit(left: Comparison, highest: float, digits: float) -> Show
         f"Python stops at a finite point, with a log-likelihood of {claimed:.10g}. R's limit is "
         f"{highest:.10g}."
     )
-    fix = "fit the limiting model, such as a Poisson where theta is infinite."
+    fix = "fit the limiting model: a Poisson for an infinite theta, no term for a zero variance."
     return Showing(Cause("python-stopped-early", text, fix), frozenset(covers))
 
 

@@ -47,6 +47,12 @@ def groups(data, response, by):
     return [values for _, values in data.groupby(by, observed=True)[response]]
 
 
+def curve_of_repeated_rows(data, **options):
+    rows = data.loc[data.index.repeat(data.trt)]
+    values = read(sm.SurvfuncRight(rows.time, rows.status), "survfit", data, options)
+    return values | {"n": len(data)}
+
+
 def logit_hurdle(data, formula):
     zero = smf.logit("crossed ~ kid5 + fem", data.assign(crossed=1 * (data.art > 0))).fit(disp=0)
     count = TruncatedLFPoisson(data.art, zero.model.exog).fit(method="newton", disp=0)
@@ -153,6 +159,7 @@ FIXES = [
     fix("statsmodels-varimax", "rparity.methods.efa", python="native"),
     fix("statsmodels-vif", "from the fit's covariance", python=vif_from_covariance),
     fix("statsmodels-vif", "set family to 'gaussian'", family="gaussian"),
+    fix("statsmodels-weighted-curve", "repeat each row", python=curve_of_repeated_rows),
     fix("statsmodels-yates", "chi2_contingency",
         python=lambda data, x, y: stats.chi2_contingency(pd.crosstab(data[x], data[y]))),
     fix("statsmodels-yates", "set correct to false", correct=False),

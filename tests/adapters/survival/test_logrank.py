@@ -57,7 +57,8 @@ def test_lifelines_calls_agree_or_say_why_they_are_unchecked(veterans, watched):
 def test_a_mistake_is_caught_and_gets_no_wrong_cause(veterans, change, words):
     def mistaken(data, formula):
         given = {"status": data.status, "strata": data.trt, **change(data)}
-        return dict(zip(["statistic", "p"], survdiff(data.time, group=data.celltype, **given)))
+        statistic, p = survdiff(data.time, group=data.celltype, **given)
+        return {"statistic": statistic, "p": p}
 
     report = check("logrank", veterans, formula=WITHIN_ARMS, python=mistaken)
     assert report.verdict == "differ"
