@@ -127,6 +127,11 @@ class Formula:
             return self.new_column(f"({code}).astype(int)")
         return self.name(self.response)
 
+    def binomial_response(self) -> str:
+        """Write a binomial response as one column of numbers, or as successes plus failures."""
+        grouped = self.response.calls("cbind")
+        return " + ".join(map(self.name, self.response.children)) if grouped else self.events()
+
     def survival(self) -> tuple[str | None, str, str | None]:
         """Return the names of the columns of entry, time and status."""
         arguments = self.response.children

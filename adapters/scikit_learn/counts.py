@@ -1,22 +1,35 @@
 """Count models in scikit-learn."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from ..adapter import Entry, Given, Reading
-from .fits import read_regression, unpack
+from ..adapter import Entry, Question
+from .calls import fit_data, refuse_named_penalty, with_predictions
+from .fits import is_penalised, read_one_response
 from .scripts import regression_writer
 
-
-def _read_poisson(fitted: Any, given: Given) -> Reading:
-    fit = unpack(fitted, given, "PoissonRegressor")
-    reading = read_regression(fit, given, "PoissonRegressor")
-    values = {"coef": reading.values["coef"].iloc[0]}
-    if fit.inputs is not None:
-        values["fitted"] = pd.Series(fit.whole.predict(fit.inputs), fit.inputs.index)
-    return replace(reading, values=values)
+_read = partial(read_one_response, kind="PoissonRegressor")
 
 
-ENTRIES = (Entry("poisson", write=regression_writer("PoissonRegressor"), read=_read_poisson),)
+def _describe(result: Any, X: Any, y: Any, sample_weight: Any = None) -> Question:
+    if is_penalised(result):
+        refuse_named_penalty(result, "alpha")
+    found, options = fit_data(result, X, y, sample_weight)
+    if np.any(np.asarray(y) % 1):
+        return with_predictions(
+            found.question("glm", options | {"family": "quasipoisson"}), _read, result, X
+        )
+    return with_predictions(found.question("poisson", options), _read, result, X)
+
+
+ENTRIES = (
+    Entry(
+        "poisson",
+        regression_writer("PoissonRegressor"),
+        _read,
+        classes=("PoissonRegressor",),
+        calls={"sklearn.linear_model:PoissonRegressor.fit": _describe},
+    ),
+)

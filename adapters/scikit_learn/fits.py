@@ -1,7 +1,7 @@
 """What the readers of scikit-learn's fits share."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,23 @@ def unpack(fitted: Any, given: Given, kind: str) -> _Fit:
     return _Fit(estimator, whole, None if names is None else list(names), inputs)
 
 
+def is_penalised(model: Any) -> bool:
+    unpenalised = getattr(model, "penalty", "") is None or getattr(model, "C", 1) == np.inf
+    return not (unpenalised or getattr(model, "alpha", 1) == 0)
+
+
+def read_one_response(fitted: Any, given: Given, kind: str) -> Reading:
+    """Read the coefficients and the predictions of a regressor."""
+    fit = unpack(fitted, given, kind)
+    reading = read_regression(fit, given, kind)
+    if len(reading.values["coef"]) > 1:
+        given.refuse("a model of several responses", "a model of one")
+    values = {"coef": reading.values["coef"].iloc[0]}
+    if fit.inputs is not None:
+        values["fitted"] = pd.Series(np.ravel(fit.whole.predict(fit.inputs)), fit.inputs.index)
+    return replace(reading, values=values)
+
+
 def read_regression(fit: _Fit, given: Given, kind: str) -> Reading:
     """Read the coefficients as a table, with a row for each of the estimator's own."""
     model = fit.estimator
@@ -50,7 +67,8 @@ def read_regression(fit: _Fit, given: Given, kind: str) -> Reading:
     coef = pd.DataFrame(np.atleast_2d(model.coef_), columns=labels)
     if model.fit_intercept:
         coef.insert(0, INTERCEPT, model.intercept_, allow_duplicates=True)
-    unpenalised = getattr(model, "penalty", "") is None or getattr(model, "C", 1) == np.inf
+    if kind == "LinearRegression":
+        return Reading({"coef": coef}, conversions=said)
     # L-BFGS stops when the mean log-likelihood's gradient is within tol.
     by_gradient = getattr(model, "solver", "") == "lbfgs"
     unpenalised_call = f"{kind}({_UNPENALISED[kind]}, tol=1e-10, max_iter=1000)"
@@ -58,7 +76,7 @@ def read_regression(fit: _Fit, given: Given, kind: str) -> Reading:
         {"coef": coef},
         conversions=said,
         converged=bool(np.max(model.n_iter_) < model.max_iter),
-        penalised=not (unpenalised or getattr(model, "alpha", 1) == 0),
+        penalised=is_penalised(model),
         fixes={**TIGHTER, "penalty": f"turn the penalty off, and converge: {unpenalised_call}."},
         gradient_tolerance=model.tol if by_gradient else None,
     )

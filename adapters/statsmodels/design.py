@@ -61,7 +61,7 @@ def _from_formula(model: Any) -> ModelData | None:
 
 
 def _from_arrays(model: Any) -> ModelData:
-    names = list(model.data.xnames or ())[: model.exog.shape[1]]
+    names = list(model.data.xnames or ())[getattr(model, "k_inflate", 0) :][: model.exog.shape[1]]
     found = from_matrix(model.exog, names or None, index=model.data.row_labels)
     found.forgot_intercept = not (getattr(model, "k_constant", 1) or hasattr(model, "formula"))
     return found

@@ -45,12 +45,19 @@ def is_robust(fit: Any) -> bool:
     return str(getattr(fit, "cov_type", "nonrobust")).lower() not in ("nonrobust", "eim", "oim")
 
 
+def require_model_errors(fit: Any, method: str) -> None:
+    if is_robust(fit) or getattr(fit, "use_t", False):
+        raise Unsupported(f"rparity checks only the model's own errors and z tests of {method}.")
+
+
 def describe_errors(fit: Any, found: ModelData, *, t_in_r: bool = False) -> Asked:
     """Return what a fit asked of its errors. ``t_in_r`` says that R's own tests would be t."""
     asked, linear = Asked(), is_a(fit.model, "RegressionModel")
     kind, keywords = str(fit.cov_type).lower(), getattr(fit, "cov_kwds", None) or {}
     if keywords.get("scaling_factor") not in (None, 1):
         raise Unsupported("R cannot be asked for a covariance with a scaling_factor.")
+    if is_robust(fit) and not np.all(getattr(fit.model, "weights" if linear else "iweights", 1)):
+        raise Unsupported("robust errors count its rows of weight 0 as data. Drop those rows.")
     if kind in ("hc0", "hc1", "hc2", "hc3"):
         asked.options["vcov"] = kind.upper()
     elif kind == "hac":
@@ -72,7 +79,9 @@ def describe_errors(fit: Any, found: ModelData, *, t_in_r: bool = False) -> Aske
             asked.definitions.append("cluster-df")
     elif is_robust(fit):
         raise Unsupported(f"R cannot be asked for cov_type={fit.cov_type!r}.")
-    # coeftest gives z for every glm.
-    if bool(fit.use_t) != (linear or (t_in_r and not is_robust(fit))):
-        asked.definitions.append("t" if fit.use_t else "z")
+    # Of a glm, summary may give t, but coeftest and confint.default give z.
+    if not fit.use_t and (linear or (t_in_r and not is_robust(fit))):
+        asked.definitions.append("z")
+    elif fit.use_t and not linear:
+        asked.definitions.append("t")
     return asked

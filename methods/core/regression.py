@@ -61,6 +61,11 @@ class RegressionFit(Result, Generic[Table]):
     def bic(self) -> float:
         return float(-2 * self.loglik + np.log(self.bic_count) * self.df)
 
+    @property
+    def conf_int(self) -> pd.DataFrame:
+        """The 95% intervals of ``confint``."""
+        return self.confint()
+
     def confint(self, level: float = 0.95) -> pd.DataFrame:
         """Return Wald intervals, with R's column names (``2.5 %`` and ``97.5 %``)."""
         labels = interval_labels(level)

@@ -11,6 +11,7 @@ import pandas as pd
 from .arrays import Floats
 from .errors import InputError
 from .formula import ModelFrame
+from .na import NA
 from .rtypes.columns import column
 
 Vcov = Literal["HC0", "HC1", "HC2", "HC3", "cluster", "HAC"]
@@ -59,9 +60,27 @@ class Errors:
                 raise InputError(f"{name!r} has one cluster, but clustered errors need several.")
 
     def covariance(
+        self,
+        own: pd.DataFrame,
+        frame: ModelFrame,
+        data: pd.DataFrame,
+        information: Floats,
+        score: Floats,
+    ) -> pd.DataFrame:
+        """Return the sandwich in place of a model's own covariance.
+
+        ``information`` and ``score`` are each row's, with respect to its linear predictor.
+        """
+        kept, cells = ~frame.design.aliased, np.full(own.shape, NA)
+        # An estimate at infinity leaves no sandwich.
+        if np.isfinite(np.diag(own)[kept]).all():
+            x = frame.design.matrix[:, kept]
+            cells[np.ix_(kept, kept)] = self._sandwich(frame, data, x, information, score)
+        return pd.DataFrame(cells, own.index, own.columns)
+
+    def _sandwich(
         self, frame: ModelFrame, data: pd.DataFrame, x: Floats, information: Floats, score: Floats
     ) -> Floats:
-        """Return the sandwich, from each row's expected information and score for its predictor."""
         n, k = x.shape
         orthogonal, triangle = np.linalg.qr(x * np.sqrt(information)[:, None])
         # On orthogonal columns the bread is the identity, so collinear columns cost fewer digits.

@@ -14,7 +14,8 @@ from ..core.errors import InputError, suggestion
 from ..core.formula import ModelFrame, model_frame
 from ..core.limits import MATRIX_CELLS, check_limit
 from ..core.na import NA, is_na
-from ..core.regression import RegressionFit, spread_aliased
+from ..core.regression import RegressionFit, exponential, spread_aliased
+from ..core.robust import Errors
 from ..core.rtypes.frame import as_frame
 from .diagnoses import diagnose
 from .distribution import CountDistribution
@@ -66,6 +67,16 @@ class CountFit(RegressionFit[pd.Series]):
         if self.theta is None or self.se_log_theta is None:
             return None
         return NA if is_na(self.se_log_theta) else self.theta * self.se_log_theta
+
+    @property
+    def rate_ratio(self) -> pd.Series | None:
+        """The exponentials of the coefficients of a model with one part."""
+        return exponential(self.coef) if self.model.kind == "glm" else None
+
+    @property
+    def rate_ratio_ci(self) -> pd.DataFrame | None:
+        """Their 95% Wald intervals."""
+        return exponential(self.conf_int) if self.model.kind == "glm" else None
 
     @property
     def bic_count(self) -> float:
@@ -166,13 +177,19 @@ class CountFit(RegressionFit[pd.Series]):
 
 
 def fit_formula(
-    model: CountModel, formula: str, data: pd.DataFrame, weights: str | None
+    model: CountModel,
+    formula: str,
+    data: pd.DataFrame,
+    weights: str | None,
+    robust: Errors | None = None,
 ) -> CountFit:
     """Fit any count model to a formula."""
     two_part = model.kind != "glm"
     frame = model_frame(formula, data, weights=weights, parts=1 + two_part)
     name = _NAMES.get(model.kind, f"a {_DISTS[model.dist]} model")
     arrays = count_data(frame, checked_counts(frame, name, needs_zeros=two_part))
+    if robust:
+        robust.check(frame, data)
     estimate = fit_counts(model, arrays)
 
     prefixes = ("count_", "zero_") if two_part else ("",)
@@ -188,6 +205,9 @@ def fit_formula(
         for fit in (estimate.count, estimate.hurdle)
     ]
     mean = estimate.distribution(arrays).mean
+    if robust and robust.vcov:
+        factor = arrays.case_weights / (1 + mean / (estimate.theta or np.inf))
+        vcov = robust.covariance(vcov, frame, data, factor * mean, factor * (arrays.y - mean))
     return CountFit(
         n=int(np.count_nonzero(arrays.case_weights)),
         coef=coef,

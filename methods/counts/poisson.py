@@ -3,11 +3,28 @@
 import pandas as pd
 
 from ..core.method import method
+from ..core.robust import Cluster, Errors, Vcov
 from .engine import CountModel
 from .fit import CountFit, fit_formula
 
 
 @method
-def poisson(formula: str, data: pd.DataFrame, *, weights: str | None = None) -> CountFit:
-    """Fit a Poisson regression with a log link, as ``glm(family = poisson)`` does."""
-    return fit_formula(CountModel("glm", "poisson"), formula, data, weights)
+def poisson(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    weights: str | None = None,
+    vcov: Vcov | None = None,
+    cluster: Cluster | None = None,
+    lag: int | None = None,
+    prewhite: bool | None = None,
+    adjust: bool | None = None,
+) -> CountFit:
+    """Fit a Poisson regression with a log link, as ``glm(family = poisson)`` does.
+
+    ``vcov`` asks for robust errors, as R's sandwich package gives them: "HC0" to "HC3"; "cluster",
+    with the columns in ``cluster``; or Newey and West's "HAC", with ``lag`` and ``prewhite``.
+    ``adjust`` sets the small-sample factor of the last two.
+    """
+    errors = Errors(vcov, cluster, lag, prewhite, adjust)
+    return fit_formula(CountModel("glm", "poisson"), formula, data, weights, errors)

@@ -28,6 +28,8 @@ class GlmFit(RegressionFit[pd.Series]):
 
     estimate: GlmEstimate
     deviance: float
+    robust: bool = False
+    """The errors are a sandwich's, so all intervals are Wald's."""
 
     @property
     def bic_count(self) -> float:
@@ -49,7 +51,12 @@ class GlmFit(RegressionFit[pd.Series]):
     @cached_property
     def profile_ci(self) -> pd.DataFrame | None:
         """The 95% profile-likelihood intervals of a binomial model."""
-        return self.confint() if self.estimate.model.family == "binomial" else None
+        profiled = self.estimate.model.family == "binomial" and not self.robust
+        return self.confint() if profiled else None
+
+    @property
+    def conf_int(self) -> pd.DataFrame:
+        return self.wald_ci if self.profile_ci is None else self.profile_ci
 
     @cached_property
     def odds_ratio(self) -> pd.Series | None:
@@ -58,8 +65,8 @@ class GlmFit(RegressionFit[pd.Series]):
 
     @cached_property
     def odds_ratio_ci(self) -> pd.DataFrame | None:
-        """Their 95% profile-likelihood intervals."""
-        return exponential(self.profile_ci) if self._is_logit else None
+        """Their 95% intervals."""
+        return exponential(self.conf_int) if self._is_logit else None
 
     def confint(
         self, level: float = 0.95, method: Literal["profile", "wald"] = "profile"
@@ -73,7 +80,7 @@ class GlmFit(RegressionFit[pd.Series]):
         if family == "gaussian":
             reach = stdtrit(self._residual_df, (1 + level) / 2) * se
             ends[kept] = np.column_stack([coef - reach, coef + reach])
-        elif family == "binomial" and method == "profile":
+        elif family == "binomial" and method == "profile" and not self.robust:
             ends[kept] = profile_intervals(self.estimate, se, level)
         else:
             return super().confint(level)
@@ -106,7 +113,8 @@ class GlmFit(RegressionFit[pd.Series]):
         tables["Fit"] = tables["Fit"].assign(deviance=self.deviance)
         if self.odds_ratio is not None:
             ratios = self.odds_ratio.to_frame("Odds ratio")
-            tables["Odds ratios, with profile intervals"] = pd.concat(
+            kind = "robust" if self.robust else "profile"
+            tables[f"Odds ratios, with {kind} intervals"] = pd.concat(
                 [ratios, self.odds_ratio_ci], axis=1
             )
         return tables

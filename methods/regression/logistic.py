@@ -1,20 +1,60 @@
 """Logistic regression, and binomial regression with other links."""
 
+import numpy as np
 import pandas as pd
 
-from ..core.likelihood.links import Link
+from ..core.arrays import Floats
+from ..core.likelihood.links import Link, probability
 from ..core.method import method
+from ..core.robust import Cluster, Errors, Vcov
 from .fit import GlmFit, fit_fields
 from .glm import read_glm
 
 
 @method
 def logistic(
-    formula: str, data: pd.DataFrame, *, link: Link = "logit", weights: str | None = None
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    link: Link = "logit",
+    weights: str | None = None,
+    vcov: Vcov | None = None,
+    cluster: Cluster | None = None,
+    lag: int | None = None,
+    prewhite: bool | None = None,
+    adjust: bool | None = None,
 ) -> GlmFit:
     """Fit a binomial model, as ``glm(family = binomial(link))`` does.
 
     The response is 0 or 1, logical, text (whose first level is failure), a proportion with its
     trials as ``weights``, or ``cbind(successes, failures)``.
+
+    ``vcov`` asks for robust errors, as R's sandwich package gives them: "HC0" to "HC3"; "cluster",
+    with the columns in ``cluster``; or Newey and West's "HAC", with ``lag`` and ``prewhite``.
+    ``adjust`` sets the small-sample factor of the last two.
     """
-    return GlmFit(**fit_fields(read_glm(formula, data, "binomial", link, weights).fit()))
+    model, errors = (
+        read_glm(formula, data, "binomial", link, weights),
+        Errors(vcov, cluster, lag, prewhite, adjust),
+    )
+    errors.check(model.frame, data)
+    estimate = model.fit()
+    fields = fit_fields(estimate)
+    if vcov:
+        eta = estimate.eta
+        with np.errstate(all="ignore"):
+            mean, slope = probability(link, eta), _density(link, eta)
+            factor = model.weights * slope / (mean * probability(link, eta, complement=True))
+        rows = np.nan_to_num(factor * slope), np.nan_to_num(factor * (model.y - mean))
+        fields["vcov"] = errors.covariance(fields["vcov"], model.frame, data, *rows)
+    return GlmFit(**fields, robust=bool(vcov))
+
+
+def _density(link: Link, eta: Floats) -> Floats:
+    """Return the slope of the probability in the linear predictor."""
+    if link == "probit":
+        return np.asarray(np.exp(-eta * eta / 2) / np.sqrt(2 * np.pi))
+    if link == "cauchit":
+        return 1 / (np.pi * (1 + eta * eta))
+    first = probability(link, eta) if link == "logit" else np.exp(eta)
+    return first if link == "log" else first * probability(link, eta, complement=True)

@@ -52,7 +52,11 @@ def _offset_in_count_part_only(context: Context) -> Mapping[str, Any] | None:
 
 def _zero_part_reversed(context: Context) -> Values:
     coef = context.r["coef"]
-    return {"coef": coef.mask(coef.index.str.startswith("zero_") & coef.notna(), -coef)}
+    zero = coef.index.str.startswith("zero_") & coef.notna()
+    ends = {name: x.copy() for name, x in context.r.items() if name == "conf_int"}
+    for table in ends.values():
+        table.loc[zero] = -table.loc[zero].to_numpy()[:, ::-1]
+    return {"coef": coef.mask(zero, -coef), **ends}
 
 
 ANY_COUNT_MODEL = (

@@ -6,6 +6,7 @@ from typing import Any
 from .. import properties as kinds
 from ..declaration import Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem
+from ..regression.inference import CONF_INT
 from ..scales import FIT_QUANTITIES, OPTIMISED
 from .conventions import ANY_COUNT_MODEL, DISPERSED, TWO_PARTS
 from .quantities import PSCL_THETA
@@ -31,6 +32,7 @@ METHOD = Method(
     "pscl::hurdle",
     (
         *FIT_QUANTITIES,
+        CONF_INT,
         *PSCL_THETA,
         Quantity("theta_zero", Rule(Kind.OPTIMISED, _theta_zero_error)),
         Quantity("se_log_theta_zero", OPTIMISED),

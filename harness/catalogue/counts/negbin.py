@@ -8,6 +8,7 @@ import numpy as np
 from .. import properties as kinds
 from ..declaration import Context, Convention, Method
 from ..problem import Awkward, Draw, Problem
+from ..regression.inference import CONF_INT, ERRORS, ratios
 from ..scales import FIT_QUANTITIES
 from .conventions import ANY_COUNT_MODEL, DISPERSED
 from .quantities import THETA
@@ -31,7 +32,7 @@ METHOD = Method(
     "counts",
     "Negative binomial regression",
     "MASS::glm.nb",
-    (*FIT_QUANTITIES, *THETA),
+    (*FIT_QUANTITIES, CONF_INT, *ratios("rate_ratio"), *THETA),
     restarts=True,
     conventions=(
         *ANY_COUNT_MODEL,
@@ -43,6 +44,7 @@ METHOD = Method(
             "refit as a GLM with the family NegativeBinomial(alpha=1 / theta) for glm.nb's "
             "errors. Both kinds are valid.",
             options={"information": "observed"},
+            name="observed",
         ),
         Convention(
             "default-option",
@@ -57,6 +59,7 @@ METHOD = Method(
             options=_pythons_theta,
             last_resort=True,
         ),
+        *ERRORS,
     ),
     properties=kinds.REGRESSION,
     strategy=_problem,

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from .. import properties as kinds
 from ..declaration import Convention, Method
 from ..problem import Awkward, Draw, Problem
+from ..regression.inference import CONF_INT, ERRORS, WEIGHTS, ratios
 from ..scales import FIT_QUANTITIES
 from .conventions import ANY_COUNT_MODEL
 from .simulation import regression
@@ -20,14 +21,14 @@ METHOD = Method(
     "counts",
     "Poisson regression",
     "stats::glm",
-    FIT_QUANTITIES,
+    (*FIT_QUANTITIES, CONF_INT, *ratios("rate_ratio")),
     restarts=True,
     conventions=(
         *ANY_COUNT_MODEL,
         Convention(
             "information",
             "with the errors scaled by Pearson's dispersion, as for quasipoisson",
-            "hold the dispersion at 1.",
+            'ask R for the same model: the method glm, with family = "quasipoisson".',
             options={"errors": "pearson"},
         ),
         Convention(
@@ -36,12 +37,8 @@ METHOD = Method(
             'hold the scale at 1; in statsmodels, leave out scale="X2".',
             options={"errors": "scaled"},
         ),
-        Convention(
-            "information",
-            "with sandwich (HC0) standard errors",
-            'use the model\'s own errors; in statsmodels, cov_type="nonrobust".',
-            options={"errors": "sandwich"},
-        ),
+        *ERRORS,
+        *WEIGHTS,
     ),
     properties=kinds.REGRESSION,
     strategy=_problem,

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from .. import properties as kinds
 from ..declaration import Convention, Method
 from ..problem import Awkward, Draw, Problem
+from ..regression.inference import CONF_INT
 from ..scales import FIT_QUANTITIES
 from .conventions import ANY_COUNT_MODEL, DISPERSED, TWO_PARTS
 from .quantities import PSCL_THETA
@@ -22,7 +23,7 @@ METHOD = Method(
     "counts",
     "Zero-inflated Poisson, negative binomial or geometric regression",
     "pscl::zeroinfl",
-    (*FIT_QUANTITIES, *PSCL_THETA),
+    (*FIT_QUANTITIES, CONF_INT, *PSCL_THETA),
     restarts=True,
     conventions=(
         *ANY_COUNT_MODEL,

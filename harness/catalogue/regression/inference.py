@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln, xlogy
 
 from ....methods.core.formula import model_frame
 from ....methods.core.robust import Cluster, Errors, Vcov
@@ -98,7 +99,7 @@ ERRORS = (
     ),
     _clustered(
         "divisor",
-        "with the clustered covariance multiplied by (n - 1) / (n - k), as vcovCL does for lm alone",
+        "with the clustered covariance times (n - 1) / (n - k), as vcovCL has it for lm alone",
         'ask R for the same factor, with vcov = "HC1" beside cluster.',
         "cluster-HC1",
         vcov="HC1",
@@ -164,9 +165,34 @@ WEIGHTS = (
 )
 
 
+def _weighted_bernoulli(context: Context) -> Values | None:
+    r, options = context.r, context.options
+    frame = model_frame(options["formula"], context.data, weights=options.get("weights"))
+    response = frame.response
+    if "loglik" not in r or not isinstance(response, pd.Series) or response.dtype.kind not in "iuf":
+        return None
+    if options.get("family", "binomial") != "binomial":
+        return None
+    y = response.to_numpy(dtype=float)
+    saturated = xlogy(y, y) + xlogy(1 - y, 1 - y) - gammaln(y + 1) - gammaln(2 - y)
+    total = saturated.sum() if frame.weights is None else frame.weights @ saturated
+    rise = total - r["deviance"] / 2 - r["loglik"]
+    return {"loglik": r["loglik"] + rise, "aic": r["aic"] - 2 * rise, "bic": r["bic"] - 2 * rise}
+
+
+WEIGHTED_BERNOULLI = Convention(
+    "parameterisation",
+    "with each row's likelihood that of one trial, times its weight; glm takes weights as trials, "
+    "and rounds the successes",
+    "give the response as two columns, of successes and failures.",
+    transform=_weighted_bernoulli,
+    name="weighted-bernoulli",
+)
+
+
 def _without_variance(context: Context) -> Values | None:
     r = context.r
-    if "aic" not in r:
+    if "aic" not in r or not context.options.get("count_variance", True):
         return None
     each = (r["bic"] + 2 * r["loglik"]) / r["df"]
     return {"df": r["df"] - 1, "aic": r["aic"] - 2, "bic": r["bic"] - each}
@@ -183,7 +209,9 @@ VARIANCE_NOT_COUNTED = Convention(
 
 def with_errors(draw: Draw, problem: Problem, kinds: tuple[str, ...] = ("HC0",)) -> Problem:
     """Perhaps ask for robust errors too."""
-    kind, data = draw.choice([None, None, None, "cluster", "HAC", *kinds]), problem.data
+    kind, data = draw.choice([None] * 6 + ["cluster", "HAC", *kinds]), problem.data
+    if (name := problem.options.get("weights")) and not data[name].all():
+        return problem
     options = problem.options | ({"vcov": kind} if kind else {})
     if kind == "cluster":
         data, options = data.assign(site=np.arange(len(data)) % 20), options | {"cluster": "site"}

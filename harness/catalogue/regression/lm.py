@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,12 @@ from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import nested_likelihoods, relabelled_levels, rescaling
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, interval, one, quantity, spread
 from .inference import ERRORS, VARIANCE_NOT_COUNTED, RegressionOptions, check_errors, with_errors
+
+
+@dataclass(frozen=True)
+class Options(RegressionOptions):
+    count_variance: bool = True
+
 
 _PROPORTION = Rule(Kind.CLOSED_FORM, one)
 _LIKELIHOOD = Rule(Kind.CLOSED_FORM, lambda value, r: r["n"])
@@ -69,7 +76,7 @@ METHOD = Method(
         VARIANCE_NOT_COUNTED,
         Convention(
             "parameterisation",
-            "with R-squared and F taken about the mean; without an intercept, lm takes them about 0",
+            "with R-squared and F about the mean; without an intercept, lm takes them about 0",
             "compute 1 - RSS / sum(y**2), or give the model an intercept on both sides.",
             options=_centred(True),
             name="centred",
@@ -90,7 +97,7 @@ METHOD = Method(
         *ERRORS,
     ),
     refuse=check_errors,
-    options=RegressionOptions,
+    options=Options,
     library="statsmodels",
     properties=(
         rescaling("p", "sigma", "r_squared", "loglik", "fitted", per_unit=("coef", "se")),

@@ -15,6 +15,7 @@ from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Val
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import REGRESSION
 from ..scales import FIT_QUANTITIES
+from .inference import CONF_INT, ERRORS, WEIGHTED_BERNOULLI, WEIGHTS, with_errors
 from .shared import DEVIANCE, ENDS, LINKS, ODDS_RATIOS, formula_of, glm_of, with_two_classes
 
 _NO_PENALTY = "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf, tol=1e-10)."
@@ -55,7 +56,7 @@ def _balanced(context: Context) -> pd.DataFrame:
 def _wald_for_profile(context: Context) -> Values:
     wald = context.r["wald_ci"]
     ratios = {"odds_ratio_ci": np.exp(wald)} if "odds_ratio_ci" in context.r else {}
-    return {"profile_ci": wald, **ratios}
+    return {name: wald for name in ("profile_ci", "conf_int") if name in context.r} | ratios
 
 
 def _deviance_bic(context: Context) -> Values:
@@ -87,7 +88,7 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
         data["y"] = rng.binomial(trials, expit(drawn.linear))
         data["missed"] = trials - data["y"]
         options["formula"] = options["formula"].replace("y ~", "cbind(y, missed) ~")
-    return Problem(data, options)
+    return with_errors(draw, Problem(data, options))
 
 
 METHOD = Method(
@@ -98,6 +99,7 @@ METHOD = Method(
     (
         *FIT_QUANTITIES,
         DEVIANCE,
+        CONF_INT,
         *ODDS_RATIOS,
         Quantity("wald_ci", Rule(Kind.OPTIMISED, ENDS, conclusion="sign")),
         Quantity("profile_ci", Rule(Kind.OPTIMISED, ENDS, conclusion="sign")),
@@ -109,6 +111,7 @@ METHOD = Method(
             "with Wald intervals (confint.default); confint profiles the likelihood",
             "return these as wald_ci, or compute profile-likelihood intervals.",
             transform=_wald_for_profile,
+            name="wald",
         ),
         Convention(
             "parameterisation",
@@ -144,6 +147,7 @@ METHOD = Method(
             options=lambda case: (
                 None if case.options["link"] == "logit" else {"information": "observed"}
             ),
+            name="observed",
         ),
         Convention(
             "default-option",
@@ -152,6 +156,9 @@ METHOD = Method(
             options={"weights": _BALANCE},
             data=_balanced,
         ),
+        *ERRORS,
+        WEIGHTED_BERNOULLI,
+        *WEIGHTS,
     ),
     properties=REGRESSION,
     strategy=_problem,

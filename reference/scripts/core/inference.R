@@ -7,37 +7,35 @@ include("core/regression")
 # whose script the harness adds only where they are given, since it needs more packages.
 with_inference <- function(result, ratio = NULL, ...) {
   made <- result$call
-  errors <- Filter(Negate(is.null), list(...))
-  code <- if (length(errors)) errors_code(made$data, result, ...) else list(
-    conf_int = if (identical(class(made$fit), "lm")) quote(confint(fit)) else quote(confint.default(fit))
-  )
-  if (!is.null(ratio)) code[paste0(ratio, c("", "_ci"))] <- expression(exp(coef(fit)), exp(conf_int))
+  other <- length(Filter(Negate(is.null), list(...))) > 0
+  code <- if (other) errors_code(made$data, result$rows, ...) else list(conf_int = quote(confint.default(fit)))
+  if (!is.null(ratio)) code[paste0(ratio, c("", "_ci"))] <- list(quote(exp(coef(fit))), quote(exp(conf_int)))
+  wanted <- setdiff(c(names(result$values), names(code)), c("", "tests"))
   run <- function(where) {
-    suppressWarnings(do.call(run_code, c(list(where), code, .may_fail = !length(errors)), quote = TRUE))
-    read_inference(where)
+    suppressWarnings(do.call(run_code, c(list(where), code, .may_fail = !other), quote = TRUE))
+    read <- read_inference(where)
+    read[names(read) %in% wanted]
   }
-  known <- c(names(result$values), "conf_int", names(code))
-  if (!is.null(made$fit)) {
-    read <- run(made)
-    read <- read[names(read) %in% known]
-    if (length(result$default)) result$default[names(read)] <- read
-  }
-  own <- if (!is.null(result$model)) {
-    if (identical(result$model, made$fit)) read else {
-      run(list2env(list(data = made$data, fit = result$model), parent = globalenv()))
-    }
-  }
-  own <- own[names(own) %in% known]
+  read <- if (!is.null(made$fit)) run(made)
+  if (length(result$default)) result$default[names(read)] <- read
   # The package cannot hold every optimum, such as one at infinity.
-  if (is.null(own$conf_int) || "formula" %in% result$sources[c("coef", "se")]) {
-    se <- if (length(errors)) replace(own$se, is.na(result$values$se), NA) else result$values$se
-    result$values[c("conf_int", if (!is.null(ratio)) paste0(ratio, c("", "_ci")))] <- NA
-    result <- with_wald_errors(result, se, if (length(errors)) attr(made$tests, "df") else Inf)
+  by_formula <- is.null(result$model) || "formula" %in% result$sources[c("coef", "se")]
+  at_optimum <- list2env(list(data = made$data, fit = result$model), parent = globalenv())
+  own <- if (identical(result$model, made$fit)) read else if (!is.null(result$model) && (other || !by_formula)) {
+    run(at_optimum)
+  }
+  result$df <- c(attr(made$tests, "df"), Inf)[[1]]
+  if (by_formula || is.null(own$conf_int)) {
+    se <- result$values$se
+    if (other) se[!is.na(se)] <- c(own$se, se * NA)[seq_along(se)][!is.na(se)]
+    result$values[setdiff(wanted, names(result$values))] <- NA
+    result <- with_wald_errors(result, se)
   } else {
     result$values[names(own)] <- own
     same <- vapply(names(own), function(name) identical(own[[name]], result$default[[name]]), NA)
     result$sources[names(own)] <- ifelse(same, "package", "converged")
   }
+  if (!is.null(list(...)[["vcov"]])) result$undetermined <- c(result$undetermined, open_sandwich(result, ...))
   with_derived_cells(result, ratio)
 }
 
@@ -46,6 +44,7 @@ RATIOS <- c("odds_ratio", "rate_ratio")
 read_inference <- function(made) {
   values <- if (!is.null(made$tests)) quantities(made$tests)[c("se", "statistic", "p")]
   values <- c(values, mget(intersect(c("conf_int", RATIOS, paste0(RATIOS, "_ci")), names(made)), made))
+  values$wald_ci <- values$conf_int
   # coeftest leaves out the aliased coefficients.
   labels <- names(stats::coef(made$fit))
   lapply(values, function(value) {
@@ -55,9 +54,9 @@ read_inference <- function(made) {
 }
 
 # Gives an answer other standard errors, and by our formulas all that it has which rests on them.
-with_wald_errors <- function(result, se, df = Inf) {
+with_wald_errors <- function(result, se) {
   coef <- result$values$coef
-  if (!isTRUE(df > 0)) df <- Inf
+  df <- if (isTRUE(result[["df"]] > 0)) result[["df"]] else Inf
   ends <- coef + outer(se, stats::qt(c(`2.5 %` = 0.025, `97.5 %` = 0.975), df))
   values <- list(se = se, statistic = coef / se, conf_int = ends, wald_ci = ends,
                  p = replace(2 * stats::pt(-abs(coef / se), df), is.na(coef) | is.na(se), NA))
@@ -68,7 +67,7 @@ with_wald_errors <- function(result, se, df = Inf) {
 
 # Whatever is said of the errors and the estimates holds of what is made from them.
 with_derived_cells <- function(result, ratio) {
-  derived <- intersect(c("statistic", "conf_int", paste0(ratio, "_ci")), names(result$values))
+  derived <- intersect(c("statistic", "conf_int", "wald_ci", paste0(ratio, "_ci")), names(result$values))
   result$undetermined <- lapply(result$undetermined, function(open) {
     if (!is.null(open$cells[["se"]])) open$cells[derived] <- open$cells["se"]
     if (!is.null(open$cells[["coef"]])) open$cells[ratio] <- open$cells["coef"]

@@ -1,5 +1,6 @@
 # The answer for negbin, zeroinfl and hurdle.
 
+include("core/inference")
 include("counts/optimum")
 
 # `thetas` holds, for each of converge_count()'s fits, the quantities that concern its theta.

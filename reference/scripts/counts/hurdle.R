@@ -5,7 +5,7 @@ include("counts/answer")
 run_hurdle <- function(data, formula, dist = NULL, zero_dist = NULL, link = NULL, weights = NULL,
                        start = NULL) {
   problem <- count_problem(data, "hurdle", formula, weights, dist, link, zero_dist)
-  two_part_answer(converge_count(problem, data, start))
+  with_inference(two_part_answer(converge_count(problem, data, start)))
 }
 
-read_hurdle <- function(made) quantities(made$fit)
+read_hurdle <- function(made) utils::modifyList(quantities(made$fit), read_inference(made))

@@ -2,11 +2,12 @@
 
 include("counts/answer")
 
-run_negbin <- function(data, formula, weights = NULL, start = NULL) {
-  negbin_answer(converge_count(count_problem(data, "negbin", formula, weights), data, start))
+run_negbin <- function(data, formula, weights = NULL, start = NULL, ...) {
+  fit <- converge_count(count_problem(data, "negbin", formula, weights), data, start)
+  with_inference(negbin_answer(fit), "rate_ratio", ...)
 }
 
-read_negbin <- function(made) quantities(made$fit)
+read_negbin <- function(made) utils::modifyList(quantities(made$fit), read_inference(made))
 
 negbin_answer <- function(fit) {
   problem <- fit$problem

@@ -7,10 +7,10 @@ run_zeroinfl <- function(data, formula, dist = NULL, link = NULL, weights = NULL
   inflated_answer(converge_count(problem, data, start))
 }
 
-read_zeroinfl <- function(made) quantities(made$fit)
+read_zeroinfl <- function(made) utils::modifyList(quantities(made$fit), read_inference(made))
 
 inflated_answer <- function(fit) {
-  result <- two_part_answer(fit)
+  result <- with_inference(two_part_answer(fit))
   if (fit$problem$dist == "negbin" && any(fit$problem$weights != 1)) {
     result$notes <- c(result$notes, paste(
       "pscl's gradient for theta ignores the weights, which can stop its default call short of the",

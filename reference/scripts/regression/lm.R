@@ -5,10 +5,13 @@ include("readers/lm")
 
 F_TEST <- c("f_statistic", "f_p")
 
-run_lm <- function(data, formula, weights = NULL, ...) {
+run_lm <- function(data, formula, weights = NULL, count_variance = TRUE, ...) {
   made <- run_code(data, fit = lm_call(formula, weights))
-  values <- quantities(made$fit)
-  result <- answer(values, made, values, fitted_rows(made$fit), model = made$fit,
+  if (!count_variance) run_code(made, criteria = quote(
+    c(df = fit$rank, aic = AIC(fit) - 2, bic = BIC(fit) - log(nobs(fit)))
+  ))
+  values <- read_lm(made)
+  result <- answer(values, made, values, fitted_rows(made$fit), model = made$fit, formulas = names(made$criteria),
                    undetermined = list(exact_fit(made$fit, names(values))))
   if (!...length()) return(result)
   result <- with_inference(result, NULL, ...)
@@ -20,7 +23,7 @@ lm_call <- function(formula, weights = NULL) {
 }
 
 read_lm <- function(made) {
-  values <- utils::modifyList(quantities(made$fit), read_inference(made))
+  values <- utils::modifyList(quantities(made$fit), c(read_inference(made), as.list(made$criteria)))
   if (is.null(made$tests)) values else values[!names(values) %in% F_TEST]
 }
 

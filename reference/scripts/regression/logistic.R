@@ -1,16 +1,22 @@
+include("core/inference")
 include("regression/binomial")
 
-PROFILED <- c("profile_ci", "odds_ratio_ci")
+PROFILED <- c("profile_ci", "conf_int", "odds_ratio_ci")
 
-run_logistic <- function(data, formula, link = NULL, weights = NULL, start = NULL) {
+run_logistic <- function(data, formula, link = NULL, weights = NULL, start = NULL, ...) {
   made <- run_code(data, fit = glm_call(formula, family_call("binomial", link), weights))
+  # The profile likelihood knows only the model's own errors.
+  if (...length()) {
+    result <- answer_from(converged_glm(made$fit, start), made)
+    return(with_inference(result, if (made$fit$family$link == "logit") "odds_ratio", ...))
+  }
   suppressWarnings(suppressMessages(run_code(made, profile_ci = quote(confint(fit)), .may_fail = TRUE)))
   if (made$fit$family$link == "logit") run_code(made, odds_ratio = quote(exp(coef(fit))))
 
   fit <- converged_glm(made$fit, start, c("odds_ratio", PROFILED))
   profile <- profile_intervals(fit$model, fit$values$coef, fit$values$se)
   fit$default <- read_logistic(made, fit$default)
-  fit$values <- with_odds_ratios(c(fit$values, list(profile_ci = profile)), made$fit)
+  fit$values <- with_odds_ratios(c(fit$values, list(profile_ci = profile, conf_int = profile)), made$fit)
   fit$formulas <- c(fit$formulas, PROFILED, if ("coef" %in% fit$formulas) "odds_ratio")
   fit$approximations <- c(fit$approximations, list(approximation(
     "R's confint interpolates the profile likelihood. The converged intervals solve it exactly.",
@@ -19,15 +25,16 @@ run_logistic <- function(data, formula, link = NULL, weights = NULL, start = NUL
   if (any(unsolved <- is.na(profile) & !is.na(fit$values$se))) {
     fit$undetermined <- c(fit$undetermined, list(undetermined(
       "R's profile likelihood has no maximum at an end of an interval.",
-      profile_ci = unsolved, odds_ratio_ci = unsolved
+      profile_ci = unsolved, conf_int = unsolved, odds_ratio_ci = unsolved
     )))
   }
   answer_from(fit, made)
 }
 
 read_logistic <- function(made, values = quantities(made$fit)) {
+  if (!is.null(made$tests)) return(utils::modifyList(values, read_inference(made)))
   if (!is.null(made$profile_ci)) {
-    values$profile_ci <- matrix(made$profile_ci, ncol = 2, dimnames = dimnames(values$wald_ci))
+    values$conf_int <- values$profile_ci <- matrix(made$profile_ci, ncol = 2, dimnames = dimnames(values$wald_ci))
   }
   with_odds_ratios(values, made$fit)
 }

@@ -1,20 +1,17 @@
 include("counts/poisson")
-include("counts/imitations/formulas")
+include("regression/imitations/observed")
 
-# `errors`: "pearson" scales the standard errors as the quasipoisson family does, "scaled" also
-# divides the likelihood, and "sandwich" gives White's.
+# `errors`: "pearson" scales the standard errors as the quasipoisson family does, and "scaled" also
+# divides the likelihood.
 imitate_poisson <- function(data, ..., errors = "model") {
   result <- run_poisson(data, ...)
   if (errors == "model") return(result)
   model <- result$model
-  fit <- model$converged_fit
   dispersion <- sum(stats::residuals(model, "pearson")^2) / model$df.residual
   if (errors == "scaled") {
     moved <- c(loglik = 1, aic = -2, bic = -2) * result$values$loglik * (1 / dispersion - 1)
     result$objectives <- c(result$default$loglik, result$values$loglik)
     result <- with_formulas(result, Map(`+`, result$values[names(moved)], moved))
   }
-  if (errors != "sandwich") return(with_covariance(result, fit$covariance * dispersion))
-  scores <- fit$parts[[1]]$x * sqrt(model$prior.weights) * (model$y - fit$mu)
-  with_covariance(result, crossprod(scores %*% fit$covariance))
+  with_leading_errors(result, sqrt(diag(model$converged_fit$covariance) * dispersion))
 }

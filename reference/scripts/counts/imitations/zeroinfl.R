@@ -1,5 +1,5 @@
 include("counts/zeroinfl")
-include("counts/imitations/formulas")
+include("regression/imitations/observed")
 
 # `information = "blocks"` leaves out the Hessian's block between the two parts, as statsmodels does.
 imitate_zeroinfl <- function(data, formula, ..., start = NULL, information = "observed") {
@@ -9,5 +9,5 @@ imitate_zeroinfl <- function(data, formula, ..., start = NULL, information = "ob
   part <- rep(1:2, vapply(fit$problem$x, ncol, 0))
   coefficients <- seq_along(part)
   blocks <- solve(fit$fits[[1]]$covariance[coefficients, coefficients]) * outer(part, part, "==")
-  with_covariance(result, solve(blocks))
+  with_leading_errors(result, sqrt(diag(solve(blocks))))
 }
