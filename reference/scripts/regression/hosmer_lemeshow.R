@@ -8,7 +8,7 @@ run_hosmer_lemeshow <- function(data, formula, bins = NULL, link = NULL) {
   result <- calibration_test(made$fit, bins)
   plain <- quantile_groups(stats::fitted(made$fit), bins)
   split <- !is.null(made$test) && !is.null(plain) && is.null(result$reason) &&
-    any(lengths(tapply(plain, merge_ties(made$fit$linear.predictors), unique)) > 1)
+    !identical(as.integer(factor(plain)), exact_groups(merge_ties(made$fit$linear.predictors), bins))
   answer(
     c(list(n = stats::nobs(made$fit), groups = result$groups), result$values), made,
     read_hosmer_lemeshow(made), objectives = -c(stats::deviance(made$fit), result$deviance) / 2,
@@ -17,7 +17,7 @@ run_hosmer_lemeshow <- function(data, formula, bins = NULL, link = NULL) {
       wholly_undetermined(result$reason, names(result$values))
     }),
     findings = list(if (split) finding(
-      "ties", "R's default call lets rounding error put equal risks in different groups."
+      "ties", "R's default call lets rounding error decide the group of a risk that equals a quantile."
     )),
     notes = result$notes
   )
@@ -34,14 +34,19 @@ quantile_groups <- function(risk, bins) {
   if (!anyDuplicated(breaks)) as.integer(cut(risk, breaks, include.lowest = TRUE))
 }
 
+# The same groups, with the quantiles' positions in whole numbers, which do not round.
+exact_groups <- function(eta, bins) {
+  cuts <- sort(eta)[1 + ((length(eta) - 1) * seq_len(bins - 1)) %/% bins]
+  as.integer(factor(findInterval(eta, cuts, left.open = TRUE)))
+}
+
 # The test on converged risks, in which rounding error has split no tie.
 calibration_test <- function(model, bins) {
   fit <- binomial_fit(spanning_columns(stats::model.matrix(model)), model$y, model_offset(model),
                       model$family)
   eta <- merge_ties(fit$eta)
   risk <- ifelse(is.finite(eta), model$family$linkinv(eta), eta > 0)
-  cuts <- sort(eta)[1 + ((length(eta) - 1) * seq_len(bins - 1)) %/% bins]
-  group <- as.integer(factor(findInterval(eta, cuts, left.open = TRUE)))
+  group <- exact_groups(eta, bins)
   groups <- rowsum(cbind(n = 1, observed = model$y, expected = risk), group)
   result <- list(groups = groups, deviance = fit$deviance, by_formula = TRUE,
                  values = list(statistic = NA_real_, df = NA_real_, p = NA_real_))

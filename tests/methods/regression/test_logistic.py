@@ -174,3 +174,12 @@ def test_diagnostics_give_no_number_under_separation(agrees, field, method, opti
 def test_bad_input_is_named(patients, method, formula, options, message):
     with pytest.raises(InputError, match=message):
         method(formula, patients, **options)
+
+
+def test_a_quantile_that_rounding_puts_below_its_own_row_is_rs_fault(agrees):
+    """Five sixths of the way through 139 rows is a row, which R's seq() just misses."""
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=139)
+    data = pd.DataFrame({"x": x, "y": x + rng.logistic(size=139) > 0})
+    report = agrees("hosmer_lemeshow", data, formula="y ~ x", bins=6)
+    assert [cause.code for cause in report.causes] == ["ties"]
