@@ -67,7 +67,7 @@ confirmed_quantities <- function(own, values, scales = list()) {
   }
   confirmed <- Filter(confirms, intersect(names(values), names(own)))
   # A small p-value magnifies the error of its statistic.
-  if ("z" %in% confirmed || all(c("coef", "se") %in% confirmed)) {
+  if (all(c("coef", "se") %in% confirmed)) {
     confirmed <- union(confirmed, intersect("p", names(own)))
   }
   own[confirmed]

@@ -46,8 +46,12 @@ run_vuong <- function(data, models, start = NULL) {
       "pscl::vuong counts aliased coefficients in its corrections. They are not counted here."
     }
   )
+  # Its small p-values are good only to about 1e-16 in absolute terms.
+  rounded <- if (isTRUE(min(values$p) < 1e-8)) {
+    list(approximation("pscl::vuong loses digits in a very small p-value.", "p"))
+  }
   answer_with(own, values, made, read_vuong(made), rows = rows, undetermined = open,
-              approximations = lapply(departures, approximation, c("z", "p")),
+              approximations = c(lapply(departures, approximation, c("z", "p")), rounded),
               objectives = objectives, objective = objective(total_of(fits), all_converged(fits)))
 }
 
