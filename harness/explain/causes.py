@@ -35,7 +35,8 @@ def explain(
         comparison = restart.comparison
         evidence += [restart.restarted] if restart.restarted else []
     if comparison.differing and not failure and search:
-        causes, answers = _demonstrated(Search(judge, r), comparison, python, restart.restarted)
+        finder = Search(judge, r, unpenalised=python.penalised is False)
+        causes, answers = _demonstrated(finder, comparison, python, restart.restarted)
         evidence += answers
     reasons = dict.fromkeys(each.reason for each in comparison.answer.undetermined)
     causes += [Cause("boundary", reason) for reason in reasons]

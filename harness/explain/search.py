@@ -56,6 +56,8 @@ class Search:
 
     judge: Judge
     r: RSide
+    unpenalised: bool = False
+    """The fit's own settings rule out a penalty, which an unfinished climb can mimic."""
     cut_short: bool = False
     _reruns: dict[tuple[str, int], tuple[pd.DataFrame, Answer | None]] = field(default_factory=dict)
 
@@ -142,7 +144,8 @@ class Search:
 
     @property
     def _own(self) -> tuple[Convention, ...]:
-        return self.judge.method.conventions if self.judge.method else ()
+        known = self.judge.method.conventions if self.judge.method else ()
+        return tuple(each for each in known if not (self.unpenalised and each.cause == "penalty"))
 
     def _closure(self, trial: Trial, step: Trial) -> Closure:
         added = step.conventions[len(trial.conventions) :]
