@@ -7,7 +7,6 @@ comments, so none is ever run.
 import inspect
 import json
 import os
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,11 @@ import cloudpickle
 import tomli_w
 from pandas.api.types import infer_dtype
 
-from ... import reference
 from ..base.files import write_atomically
-from ..catalogue import find_method
 from ..model.case import Case
 from ..reading.data import with_factors
 from ..report.report import Report
 from ..report.terminal import printable, render_case
-from ..sides.r import method_source
 
 _READ_IN_PYTHON = """from pathlib import Path
 
@@ -125,11 +121,7 @@ def _r_script(finding: Report) -> str:
         f"levels = {_literal(list(column.cat.categories))})\n"
         for name, column in data.select_dtypes("category").items()
     )
-    plain = f"result <- local({{\n{finding.r.call}\n}})\nprint(result)\n"
-    try:
-        reference.evaluate(f"function(data) {{\n{plain}\nTRUE\n}}", data)
-    except reference.RFailure:
-        plain = "".join(_whole_script(case))
+    plain = "\n".join([finding.r.call, *finding.r.printing, ""])
     classes = [_R_CLASSES.get(infer_dtype(column), "numeric") for _, column in data.items()]
     return f"{_READ_IN_R.format(classes=_literal(classes))}{factors}\n{plain}"
 
@@ -138,21 +130,8 @@ def _text_columns(case: Case) -> list[str]:
     return list(with_factors(case.data).select_dtypes("category"))
 
 
-def _whole_script(case: Case) -> Iterator[str]:
-    """Where no single call stands for a method, its R code comes along."""
-    assert case.method is not None
-    options = case.plain_options()
-    yield method_source(find_method(case.method), options)
-    yield f"\nprint(run_for_harness(data, {_literal(case.method)}, {_literal(options)})$values)\n"
-
-
 def _literal(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"list({', '.join(f'{_literal(k)} = {_literal(v)}' for k, v in value.items())})"
     if isinstance(value, list):
-        joiner = "list" if any(isinstance(each, Mapping | list) for each in value) else "c"
-        return f"{joiner}({', '.join(map(_literal, value))})"
-    if isinstance(value, bool):
-        return str(value).upper()
+        return f"c({', '.join(map(_literal, value))})"
     # JSON's strings and numbers are R's too.
     return json.dumps(value, ensure_ascii=False)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -28,8 +29,9 @@ CASES = [
 READ_WHAT_IT_MADE = """
 source("exported.R", encoding = "UTF-8")
 if (file.exists("ours.R")) local({
-  sys.source("ours.R", environment())
-  saveRDS(get(paste0("read_", commandArgs(TRUE)))(globalenv()), "read.rds")
+  made <- list2env(as.list(globalenv()))
+  sys.source("ours.R", globalenv())
+  saveRDS(get(paste0("read_", commandArgs(TRUE)))(made), "read.rds")
 })
 """
 
@@ -69,6 +71,15 @@ def assert_gives_the_default(read, report):
         if find_method(report.method).align and judged.r_default is not None:
             ours, theirs = (np.sort(np.abs(each), axis=None) for each in (ours, theirs))
         np.testing.assert_allclose(ours.ravel(), theirs.ravel(), 1e-9, 1e-12, err_msg=name)
+
+
+@pytest.mark.sweep
+def test_at_least_85_in_100_quantities_are_a_packages_own_output():
+    cases = {case.method: case for case in find_cases(["builtin:all"], print)[::-1] if case.method}
+    reports = [run_case(case, find_causes=False) for case in cases.values()]
+    sources = Counter(each.r_source for report in reports for each in report.quantities.values())
+    print(sources)
+    assert sources["formula"] <= 0.15 * sources.total()
 
 
 def test_every_method_has_a_builtin_case():
