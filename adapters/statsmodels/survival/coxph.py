@@ -19,7 +19,7 @@ def _read_coxph(fit: Any, given: Given) -> Reading:
     values = estimates(fit, labels)
     values |= {
         "n": len(model.endog),
-        "n_events": np.sum(model.status),
+        "n_events": np.sum(model.status == 1),
         "loglik": model.loglike(fit.params),
         "hazard_ratio": np.exp(values["coef"]),
     }

@@ -23,6 +23,7 @@ from ..scales import (
     p_value,
     quantity,
 )
+from .follow_up import STATUS_CONVENTIONS
 
 
 def _of_hazard(value: Any, r: Values) -> Any:
@@ -213,6 +214,7 @@ _CONVENTIONS = (
         "add a little to the entry times, less than any gap between two times.",
         data=_earlier_entry,
     ),
+    *STATUS_CONVENTIONS,
     Convention(
         "default-option",
         "with the approximate test of proportional hazards that survival used before version 3",

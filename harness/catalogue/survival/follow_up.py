@@ -1,4 +1,4 @@
-"""What the declarations of survival curves and their tests share."""
+"""What the declarations of survival methods share."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
@@ -42,7 +42,7 @@ STATUS_CONVENTIONS = (
         data=_with_status(lambda events: events * 0 + 1),
     ),
     Convention(
-        "coding",
+        "reference-level",
         "with events and censored times swapped",
         "code the status as 1 for an event and 0 for a censored time.",
         data=_with_status(lambda events: 1 - events),

@@ -43,6 +43,7 @@ def test_phreg_agrees_when_r_is_asked_the_same(veterans, form):
     [
         (lambda d: phreg(d, ties="efron").fit(groups=d.index // 3), "Breslow's score residuals"),
         (lambda d: phreg(d, entry="entry").fit(), "at risk at the very time"),
+        (lambda d: phreg(d.assign(status=d.status + 1)).fit(), "swapped"),
     ],
 )
 def test_phreg_s_departures_are_named(veterans, fit, words):
