@@ -6,7 +6,9 @@ standard_packages <- parent.env(globalenv())
 # Classes that only say how to print a list or a value.
 VALUE_CLASSES <- c("data.frame", "POSIXlt", "numeric_version", "AsIs", "by", "listof", "simple.list")
 
-is_model <- function(x) is.object(x) && (isS4(x) || !is.atomic(x)) && !inherits(x, VALUE_CLASSES)
+is_model <- function(x) {
+  inherits(x, "coeftest") || is.object(x) && (isS4(x) || !is.atomic(x)) && !inherits(x, VALUE_CLASSES)
+}
 
 # Gives the plain values that are left, and for each object its name, quantities and question.
 read_objects <- function(result, readers_code) {

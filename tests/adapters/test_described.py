@@ -30,6 +30,7 @@ PAIRS = [
 
 # Problems on which a library is known to be at fault. survival/test_coxph_fits.py names each fault.
 KNOWN_FAULTS = {
+    ("statsmodels", "zeroinfl"): lambda problem: problem.options.get("dist") == "poisson",
     ("statsmodels", "coxph"): lambda problem: "cluster" in problem.options,
     ("lifelines", "coxph"): lambda problem: (
         "entry" in problem.data or problem.options.keys() & {"cluster", "weights"}

@@ -37,7 +37,8 @@ def read(fit, method, data, options):
 
 def with_errors(values, se):
     se = pd.Series(np.asarray(se), values["coef"].index)
-    return values | {
+    kept = {name: x for name, x in values.items() if name not in ("conf_int", "rate_ratio_ci")}
+    return kept | {
         "se": se,
         "p": pd.Series(2 * stats.norm.sf(abs(values["coef"] / se)), se.index),
     }
@@ -140,6 +141,7 @@ FIXES = [
         "time ~ karno + age", data, status="status", ties="efron").fit()),
     fix("statsmodels-caret", "I(x**2)",
         python=lambda data, **_: poisson("visits ~ age + I(age**2)", data)),
+    fix("statsmodels-hc3", 'vcov = "HC0"', vcov="HC0"),
     fix("statsmodels-hurdle-link", "a logistic regression of y > 0", python=logit_hurdle),
     fix("statsmodels-hurdle-link", 'zero_dist = "poisson"', zero_dist="poisson"),
     fix("statsmodels-level-order", "pd.Categorical(x, categories=['control', 'Drug', 'placebo'])",

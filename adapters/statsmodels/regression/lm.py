@@ -26,7 +26,9 @@ def _write(
     prewhite: bool | None = None,
     adjust: bool | None = None,
     wald_test: str | None = None,
+    count_variance: bool = False,
 ) -> None:
+    """Its criteria never count the variance, so ``count_variance`` is for R alone."""
     model = Formula(script, formula, also=[weights])
     model.no_offset()
     function = "smf.wls" if weights else "smf.ols"

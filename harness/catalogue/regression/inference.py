@@ -156,7 +156,7 @@ WEIGHTS = (
         name="all-rows",
     ),
     Convention(
-        "parameterisation",
+        "divisor",
         "with the sum of the weights as BIC's sample size, as for frequencies",
         "pass the weights as var_weights, if they are no frequencies.",
         transform=_bic_of_frequencies,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ....methods.core.formula import build_formula, model_frame
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
@@ -36,6 +37,14 @@ def _centred(centre: bool) -> Any:
         return None if design.intercept == centre else {"centre": centre}
 
     return options
+
+
+def _barely_weighted(context: Context) -> pd.DataFrame | None:
+    name = context.options.get("weights")
+    if not name or context.data[name].all():
+        return None
+    weights = context.data[name].astype(float)
+    return context.data.assign(**{name: weights.replace(0, 1e-12 * weights.mean())})
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -93,6 +102,13 @@ METHOD = Method(
             "with raw powers; poly() makes orthogonal ones",
             "write poly(x, degree, raw = TRUE) for R. The fitted values are the same.",
             options=_raw_powers,
+        ),
+        Convention(
+            "rows-used",
+            "with the rows of weight 0 counted as data, which makes the errors too small",
+            "drop those rows.",
+            data=_barely_weighted,
+            transform=lambda context: {"loglik": -np.inf, "aic": np.inf, "bic": np.inf},
         ),
         *ERRORS,
     ),

@@ -29,7 +29,8 @@ with_inference <- function(result, ratio = NULL, ...) {
     se <- result$values$se
     if (other) se[!is.na(se)] <- c(own$se, se * NA)[seq_along(se)][!is.na(se)]
     result$values[setdiff(wanted, names(result$values))] <- NA
-    result <- with_wald_errors(result, se)
+    # The question is still the package's, so its default stands beside these values.
+    result[c("values", "sources")] <- with_wald_errors(result, se)[c("values", "sources")]
   } else {
     result$values[names(own)] <- own
     same <- vapply(names(own), function(name) identical(own[[name]], result$default[[name]]), NA)

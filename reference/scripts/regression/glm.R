@@ -9,7 +9,8 @@ run_glm <- function(data, formula, family = "gaussian", link = NULL, theta = NUL
   end <- stationary_glm(made$fit, start)
   default <- glm_quantities(made$fit)
   values <- glm_quantities(end$model)
-  gain <- function(deviance) -deviance / (2 * values$dispersion)
+  # The scale must not depend on the start, since runs from two starts are compared.
+  gain <- function(deviance) -deviance / (2 * default$dispersion)
   open <- if (!end$converged) {
     wholly_undetermined(paste(
       "R finds no maximum inside the range of the family's means: some rows are fitted ever more",
@@ -75,7 +76,7 @@ stationary_glm <- function(model, start) {
     step <- again$linear.predictors - model$linear.predictors
     model <- again
     from <- stats::coef(model)
-    if (sum(model$weights * step^2) <= 1e-17 * model$deviance / max(model$df.residual, 1)) break
+    if (round > 1 && sum(model$weights * step^2) <= 1e-17 * model$deviance / max(model$df.residual, 1)) break
   }
   # On the way to a limit, a row's weight vanishes while its linear predictor goes on moving.
   inside <- !is.null(again) && !model$boundary && isTRUE(max(abs(step)) < 1e-4 * max(abs(model$linear.predictors)))
