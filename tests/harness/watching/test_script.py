@@ -59,7 +59,7 @@ def test_a_recording_survives_added_lines(project, rparity, monkeypatch):
     (project / "analysis.py").write_text(OPENING + calls)
     recorded = rparity("verify", "analysis.py", "--mode", "record", "--r-script", "again.R")
     assert recorded.exit_code == 0, recorded.output
-    assert "# stats.ttest_ind(d.x, d.y)" in (project / "again.R").read_text()
+    assert "==== analysis.py:6" in (project / "again.R").read_text()
 
     monkeypatch.setenv("RPARITY_R", "none")
     (project / "analysis.py").write_text(f"{OPENING}\n\nstats.mood(d.x, d.y)\n{calls}")
