@@ -143,13 +143,14 @@ def _bic_of_frequencies(context: Context) -> Values | None:
     r, name = context.r, context.options.get("weights")
     if not name or "bic" not in r:
         return None
-    total = np.sum(model_frame(context.options["formula"], context.data, weights=name).weights)
+    frame = model_frame(context.options["formula"], context.data, weights=name)
+    total = context.data[name].iloc[frame.rows].sum()
     return {"bic": np.log(total) * r["df"] - 2 * r["loglik"]}
 
 
 WEIGHTS = (
     Convention(
-        "parameterisation",
+        "rows-used",
         "with the rows of weight 0 counted in n",
         "drop those rows.",
         transform=_all_rows,
