@@ -6,8 +6,9 @@ import hashlib
 import pickle
 import re
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -58,26 +59,33 @@ class Checks:
         self.waiting += sorted(self._reservoir.values(), key=lambda call: (call.site, call.run))
         self._reservoir.clear()
 
-    def check_next(self) -> None:
-        """Check the call that has waited longest."""
+    def jobs(self) -> Iterator[Callable[[], None]]:
+        """Yield a check for each call that waits. They may run in any thread and order."""
         from ..run import run_case
 
-        call = self.waiting.popleft()
-        outcome: Report | Refusal
-        if isinstance(call.question, Refusal):
-            outcome = call.question
-        else:
+        def check(call: Captured, case: Case | Refusal) -> None:
             try:
-                outcome = run_case(self._case(call, pickle.loads(call.question)), self.mode)
+                outcome = case if isinstance(case, Refusal) else run_case(case, self.mode)
             except Exception as error:
                 outcome = refusal(error)
-        self.done.append((replace(call, location=self._place(call), question=b""), outcome))
+            self.done.append((call, outcome))
+
+        while self.waiting:
+            call = self.waiting.popleft()
+            asked = call.question
+            try:
+                case = (
+                    asked if isinstance(asked, Refusal) else self._case(call, pickle.loads(asked))
+                )
+            except Exception as error:
+                case = refusal(error)
+            yield partial(check, replace(call, location=self._place(call), question=b""), case)
 
     def finish(self, counts: Mapping[int, int], failure: str = "") -> Found:
         """Check what is left. ``counts`` gives the number of calls at each site."""
         self.close()
-        while self.waiting:
-            self.check_next()
+        for job in self.jobs():
+            job()
         self.done.sort(key=lambda each: self._order(each[0]))
         reports, unchecked, checked = [], [], Counter[int]()
         for call, outcome in self.done:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import subprocess
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from .found import Found
 
 _SECONDS_BETWEEN_LOOKS = 0.02
+_MOST_THREADS = 4
 
 
 def verify(
@@ -48,7 +51,9 @@ def verify(
     """
     words = shlex.split(args) if isinstance(args, str) else list(map(str, args))
     path, counts = Path(script), dict[int, int]()
+    started: list[Future[None]] = []
     with (
+        _threads() as threads,
         TemporaryDirectory(prefix="rparity-") as folder,
         launched(path, words, Path(folder)) as process,
     ):
@@ -68,15 +73,28 @@ def verify(
                 else:
                     checks.add(message)
             if status is not None:
+                checks.close()
+            started += map(threads.submit, checks.jobs())
+            if status is not None:
                 break
-            if checks.waiting:
-                checks.check_next()
-            else:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_SECONDS_BETWEEN_LOOKS)
-    checks.close()
-    while progress and checks.waiting:
-        progress(len(checks.done), len(checks.done) + len(checks.waiting))
-        checks.check_next()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_SECONDS_BETWEEN_LOOKS)
+        for done, _ in enumerate(as_completed(started), 1):
+            if progress:
+                progress(done, len(started))
     ending = f"exit status {status}" if status > 0 else f"signal {-status}"
     return checks.finish(counts, f"{path} stopped with {ending}." if status else "")
+
+
+@contextmanager
+def _threads() -> Iterator[ThreadPoolExecutor]:
+    """Each thread has an R of its own to wait for. An interrupt must not wait with them."""
+    threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    try:
+        yield threads
+    except KeyboardInterrupt:
+        threads.shutdown(wait=False, cancel_futures=True)
+        reference.stop_workers()
+        raise
+    finally:
+        threads.shutdown(cancel_futures=True)
