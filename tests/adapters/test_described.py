@@ -15,6 +15,8 @@ from rparity.adapters import Unsupported, all_adapters
 from rparity.harness import watch
 from rparity.harness.strategies import problems
 
+# Their default is a penalty, which nobody means and which must differ: see regression/test_glm.py.
+PENALISED = {("scikit-learn", "logistic"), ("scikit-learn", "poisson")}
 PAIRS = [
     pytest.param(
         adapter,
@@ -25,6 +27,7 @@ PAIRS = [
     for adapter in all_adapters()
     for entry in adapter.entries
     if entry.write
+    and (adapter.name, entry.method) not in PENALISED
     and any(x.describe or x.calls for x in adapter.entries if x.method == entry.method)
 ]
 
