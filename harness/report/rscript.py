@@ -22,7 +22,7 @@ from .terminal import printable
 _OPENING = "# Run this from its own folder."
 _UTF8 = 'if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))'
 _RUN_ALONE = f"""
-# Runs a case in an R of its own, so that it can neither change nor stop the next.
+# Runs the author's own code in a separate R, so that it can neither change nor stop the next case.
 run_alone <- function(code) {{
   steps <- c(bquote(invisible(.libPaths(.(.libPaths())))), as.list(substitute(code))[-1])
   saveRDS(steps, file <- tempfile())
@@ -55,7 +55,7 @@ class _Companions:
         """Copy a function's files as they lie to one another, and return its working folder."""
         # R's relative paths start at the folder. An absolute one would not find a copy.
         read = (x for x in function.reads if x.is_relative_to(function.folder) and x.is_file())
-        files = {Path(os.path.normpath(each)): each.read_bytes() for each in read}
+        files = {Path(os.path.normpath(x)): x.read_bytes() for x in read}
         if function.file:
             files[function.folder / function.file] = function.code.encode()
         if not files:
@@ -72,22 +72,26 @@ def write_r_script(reports: Sequence[Findings], path: Path) -> None:
     versions = environment(reports)
     packages = "".join(f", {name} {each}" for name, each in versions["packages"].items())
     ran = f" It was last run in R {versions['r']}{packages}." if versions["r"] else ""
+    isolated = len(reports) > 1 and any(each.r_function for each in reports)
     lines = [
         _OPENING + ran,
         "# The files beside it hold single rows of the data, so share them with care.",
         _UTF8,
-        *[_RUN_ALONE] * (len(reports) > 1),
+        *[_RUN_ALONE] * isolated,
     ]
     beside = _Companions(path.stem)
     for report, name in zip(reports, distinct_names([each.case for each in reports]), strict=True):
         lines += ["", _say(f"\n==== {name}")]
+        if report.case.location:
+            lines += [f"# {printable(x)}" for x in report.case.location.source.splitlines()]
         if not (report.data and report.r.call):
             lines.append(_say("R gave no answer to this case."))
             continue
         frame = report.data.frame
-        data = f"data <- {beside.reading(with_factors(frame[report.case.columns_used(frame)]))}"
+        used = frame[report.case.columns_used(frame)]
+        data = f"data <- {beside.reading(with_factors(used, row_names=report.case.r is not None))}"
         code = (_own_code if report.r_function else _methods_code)(report, data, beside)
-        lines += ["run_alone({", *code, "})"] if len(reports) > 1 else code
+        lines += ["run_alone({", *code, "})"] if isolated and report.r_function else code
     files = {path.parent / name: content for name, content in beside.contents.items()}
     _spare_users_files(reports, path, files)
     for file, content in {**files, path: ("\n".join(lines) + "\n").encode()}.items():
