@@ -1,5 +1,7 @@
 """Lines of script that take a test's samples, table or classes from the data."""
 
+from typing import Any
+
 import numpy as np
 
 from ..methods.core.rtypes.columns import as_factor
@@ -41,8 +43,24 @@ def first_level(model: Formula, variable: str) -> str:
     return str(source.iloc[position])
 
 
-def write_table(script: Script, x: str, y: str | None, weights: str | None) -> None:
-    """Leave the counts of one or two columns in ``table``."""
+def write_groups(script: Script, formula: str) -> None:
+    """Leave in ``samples`` the response of each group of ``y ~ g``."""
+    model = Formula(script, formula)
+    groups = column(model.name(model.parts[0].variables[model.parts[0].terms[0][0]]))
+    by_group = f"({model.value(model.response)}).groupby({groups}, observed=True)"
+    script.add(f"samples = [values for _, values in {by_group}]")
+
+
+def levels_in_order(script: Script, name: str) -> list[Any]:
+    """Return a column's distinct values in the order of R's levels."""
+    values = script.data[name].dropna().drop_duplicates()
+    return list(values.iloc[np.argsort(as_factor(values).cat.codes.to_numpy())])
+
+
+def write_table(
+    script: Script, x: str, y: str | None, weights: str | None, *, ordered: bool = False
+) -> None:
+    """Leave the counts of one or two columns in ``table``, if ``ordered`` then as R orders them."""
     for name in filter(None, (x, y, weights)):
         data_column(script.data, name)
     script.complete_rows([x, y, weights])
@@ -53,6 +71,9 @@ def write_table(script: Script, x: str, y: str | None, weights: str | None) -> N
     summed = keyword("values", column(weights))
     table = call("pd.crosstab", column(x), column(y), summed, aggfunc=weights and "sum")
     script.add("import pandas as pd", f"table = {table}{'.fillna(0)' if weights else ''}")
+    if ordered:
+        rows, columns = (levels_in_order(script, name) for name in (x, y))
+        script.add(f"table = {call('table.reindex', index=rows, columns=columns, fill_value=0)}")
 
 
 def write_square_table(script: Script, x: str, y: str, weights: str | None) -> None:

@@ -48,6 +48,7 @@ METHOD = Method(
             "when it corrects for continuity even where the discordant counts are equal",
             "report a statistic of 0 there; the correction would move it away from 0.",
             transform=_corrected_past_zero,
+            name="corrected_past_zero",
         ),
     ),
     properties=(row_order(), weights_as_duplicates("n", "statistic", "p")),

@@ -1,21 +1,79 @@
 """What the declarations of hypothesis tests share."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
+from ....methods.core.errors import InputError
+from ....methods.core.formula import model_frame
+from ....methods.core.outcome import single_response
+from ....methods.core.rtypes.columns import numeric_columns
 from ....methods.htests.samples import Samples, read_samples
 from ..declaration import Context, Convention, Kind, Quantity, Rule, Values
 from ..problem import Awkward, Draw, with_missing
-from ..scales import CLOSED_FORM_P, EXACT, one
+from ..scales import CLOSED_FORM_P, EXACT, exponential, one
 
 DEVIATE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one, conclusion="sign"))
 CHI_SQUARE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one))
 P = Quantity("p", CLOSED_FORM_P)
 DF = Quantity("df", EXACT, bookkeeping=True)
 OBSERVED = Quantity("observed", EXACT)
+_RATIO = Rule(Kind.CLOSED_FORM, exponential(one), conclusion="ratio")
+
+Alternative = Literal["two.sided", "less", "greater"]
+
+
+def normal_p(z: float, context: Context) -> float:
+    """Return a normal deviate's p-value under the case's alternative."""
+    tails = {"less": ndtr(z), "greater": ndtr(-z), "two.sided": 2 * ndtr(-abs(z))}
+    return float(tails[context.options["alternative"]])
+
+
+def ratio(name: str) -> tuple[Quantity, Quantity]:
+    """Declare a ratio and its interval."""
+    return Quantity(name, _RATIO, intervals=(f"{name}_ci",)), Quantity(f"{name}_ci", _RATIO)
+
+
+def _inverted_odds(context: Context) -> Values:
+    """Return the odds ratio of the table with its rows exchanged."""
+    ends = context.r["odds_ratio_ci"]
+    inverse = 1 / ends.iloc[::-1].set_axis(ends.index)
+    return {"odds_ratio": np.reciprocal(context.r["odds_ratio"]), "odds_ratio_ci": inverse}
+
+
+OTHER_ODDS = Convention(
+    "reference-level",
+    "with the odds ratio inverted, as when the table's rows or its columns change places",
+    "put the rows and the columns in the order of R's levels.",
+    transform=_inverted_odds,
+)
+
+
+def check_level(options: Mapping[str, Any]) -> None:
+    """Refuse a confidence level that is no probability."""
+    if not 0 < (level := options.get("conf_level", 0.95)) < 1:
+        raise InputError(
+            f"conf_level is {level}, but must lie between 0 and 1.", option="conf_level"
+        )
+
+
+def grouped(data: pd.DataFrame, formula: str) -> tuple[pd.Series, pd.Series]:
+    """Return the response and the groups of ``y ~ g``, in the complete rows."""
+    frame = model_frame(formula, data)
+    name, *others = frame.variables
+    if len(others) != 1 or not isinstance(groups := frame.variables[others[0]], pd.Series):
+        raise InputError(f'{formula!r} must name one grouping variable, as "y ~ group" does.')
+    if groups.nunique() < 2:
+        raise InputError(f"{others[0]!r} has fewer than two groups among the complete rows.")
+    return numeric_columns(single_response(frame).to_frame(name)).iloc[:, 0], groups
+
+
+def refuse_ungrouped(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+    """Refuse a formula that does not give several groups of numbers."""
+    grouped(data, options["formula"])
 
 
 def samples_of(context: Context) -> Samples:
@@ -48,6 +106,21 @@ NO_CORRECTION = Convention(
     options={"correct": False},
 )
 
+
+def _rounded_interval(context: Context) -> Values | None:
+    return {"conf_int": context.r["conf_int"].round(2)} if "conf_int" in context.r else None
+
+
+ROUNDED_INTERVAL = Convention(
+    "default-option",
+    "with the interval rounded to two decimals",
+    "set pingouin.options['round.column.CI95'] to None.",
+    transform=_rounded_interval,
+    name="rounded_interval",
+    rounding=True,
+)
+
+
 ALTERNATIVES = ["two.sided", "two.sided", "less", "greater"]
 LEVELS = [0.95, 0.9, 0.99]
 
@@ -67,6 +140,13 @@ def measurements(draw: Draw, awkward: Collection[Awkward], fewest: int = 8) -> p
         values = shift + factor * values
     data = pd.DataFrame(values, columns=["a", "b"]).assign(g=np.where(group, "Treated", "control"))
     return with_missing(data, rng) if "missing" in awkward else data
+
+
+def several_groups(draw: Draw, awkward: Collection[Awkward]) -> pd.DataFrame:
+    """Draw measurements whose group ``g`` has two to four levels."""
+    data = measurements(draw, awkward, fewest=24)
+    levels = np.resize(["control", "Placebo", "usual"][: draw.integer(1, 3)], len(data))
+    return data.assign(g=data["g"].mask(data["g"] == "control", levels))
 
 
 def sample_options(draw: Draw) -> dict[str, Any]:

@@ -4,15 +4,21 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order
 from ..scales import EXACT, N, small_cell
-from .shared import ALTERNATIVES, LEVELS, NO_CORRECTION, P, measurements, sample_options, samples_of
-
-_MOST_FOR_EXACT = 100
+from .shared import (
+    ALTERNATIVES,
+    LEVELS,
+    NO_CORRECTION,
+    P,
+    measurements,
+    normal_p,
+    sample_options,
+    samples_of,
+)
 
 
 def _rank_total(context: Context) -> float:
@@ -34,21 +40,11 @@ def _deviate_ignoring_ties(context: Context) -> Values | None:
         return None
     pairs = _rank_total(context)
     z = (context.r["statistic"] - pairs / 2) / np.sqrt(pairs * (samples.n + 1) / 12)
-    return {"statistic": z, "p": 2 * ndtr(-abs(z))}
+    return {"statistic": z, "p": normal_p(z, context)}
 
 
-def _exact_despite_ties(context: Context) -> Values | None:
-    """Refer the statistic to the exact distribution of untied ranks, as scipy can be made to."""
-    from scipy.stats import mannwhitneyu, wilcoxon
-
-    samples, options = samples_of(context), context.options
-    if samples.n > _MOST_FOR_EXACT:
-        return None
-    common = {"method": "exact", "alternative": options["alternative"].replace(".", "-")}
-    if samples.independent:
-        first, second = samples.values
-        return {"p": mannwhitneyu(first - options["mu"], second, **common).pvalue}
-    return {"p": wilcoxon(samples.differences() - options["mu"], **common).pvalue}
+def _smaller_rank_sum(context: Context) -> Values:
+    return {"statistic": min(context.r["statistic"], _other_rank_sum(context)["statistic"])}
 
 
 def _rank_sum_itself(context: Context) -> Values | None:
@@ -114,6 +110,7 @@ METHOD = Method(
             "as a normal deviate that is corrected neither for ties nor for continuity",
             "use scipy's mannwhitneyu instead of ranksums.",
             transform=_deviate_ignoring_ties,
+            name="normal_deviate",
         ),
         Convention(
             "parameterisation",
@@ -143,7 +140,22 @@ METHOD = Method(
             "ties",
             "with the exact distribution of untied ranks; with ties, R approximates",
             "ask for the normal approximation: scipy takes method='asymptotic'.",
-            transform=_exact_despite_ties,
+            options={"null_distribution": "untied"},
+            name="exact_despite_ties",
+        ),
+        Convention(
+            "ties",
+            "with the exact distribution of the tied ranks; with ties or zeros, R approximates",
+            "ask for the normal approximation: scipy takes method='asymptotic'.",
+            options={"null_distribution": "signs"},
+            name="every_sign",
+        ),
+        Convention(
+            "parameterisation",
+            "with the smaller rank sum as its statistic, where R's is that of the positive ranks",
+            "report the sum of the positive ranks.",
+            transform=_smaller_rank_sum,
+            name="smaller_rank_sum",
         ),
     ),
     properties=(row_order(),),

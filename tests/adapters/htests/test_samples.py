@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+
+@pytest.fixture
+def weights(births):
+    return [group.bwt for _, group in births.groupby("smoke")]
+
+
+def test_scipys_t_tests_agree(births, weights, agreeing):
+    a, b = weights
+
+    def analysis():
+        stats.ttest_ind(a, b)
+        stats.ttest_ind(list(a), b.to_numpy(), equal_var=False, alternative="less")
+        stats.ttest_ind(a.to_frame(), b.to_frame())
+        stats.ttest_rel(births.age.mask(births.ht == 1), births.lwt / 5, nan_policy="omit")
+        stats.ttest_1samp(np.ma.masked_less(a, 2000), 3000)
+        stats.shapiro(a)
+
+    pooled, welch, *_ = agreeing(analysis, 6)
+    assert "var.equal = TRUE" in pooled.causes[0].text
+    assert not welch.causes
+
+
+def test_scipys_rank_tests_agree_by_each_of_its_methods(cars, weights, agreeing):
+    a, b = weights
+    x, y = np.random.default_rng(1).normal(size=(2, 50))
+
+    def analysis():
+        stats.mannwhitneyu(a, b)
+        stats.mannwhitneyu(x[:20], y[:20], use_continuity=False)
+        stats.mannwhitneyu(x[:6], y, alternative="greater")
+        stats.mannwhitneyu(cars.carb[:9], cars.gear[:12], method="exact")
+        stats.wilcoxon(x, y)
+        stats.wilcoxon(cars.gear, cars.carb)
+        stats.wilcoxon(cars.gear[:12], cars.carb[:12])
+        stats.wilcoxon(cars.gear - cars.carb, method="exact", alternative="less")
+        stats.ranksums(a, b, alternative="less")
+
+    agreeing(analysis, 9)
+
+
+def test_a_missing_value_that_spoils_scipys_result_differs(weights, outcome):
+    a, b = weights
+    assert outcome(lambda: stats.ttest_ind([*a, np.nan], b)).verdict == "differ"
+
+
+@pytest.mark.parametrize(
+    ("analysis", "words"),
+    [
+        (lambda d: stats.ttest_ind(d[["mpg", "wt"]], d[["hp", "qsec"]]), "several tests"),
+        (lambda d: stats.ttest_ind(d.mpg, d.qsec, trim=0.2), "trim"),
+        (lambda d: stats.wilcoxon(d.gear, d.carb, zero_method="pratt"), "zero_method"),
+    ],
+)
+def test_what_r_cannot_be_asked_is_unchecked(cars, outcome, analysis, words):
+    assert words in outcome(lambda: analysis(cars))
