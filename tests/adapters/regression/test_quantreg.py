@@ -1,0 +1,49 @@
+import pytest
+import statsmodels.formula.api as smf
+
+from rparity.adapters import Unsupported
+from rparity.harness import check
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def fit(data, formula="near ~ x + z", **how):
+    return smf.quantreg(formula, data).fit(**{"p_tol": 1e-10, "max_iter": 100_000, **how})
+
+
+@pytest.mark.parametrize(
+    "how", [{}, {"q": 0.25}, {"q": 0.8, "vcov": "iid"}, {"q": 0.71, "formula": "near ~ x + g"}]
+)
+def test_a_fit_agrees_when_r_is_asked_the_same(trial, how):
+    report = check(fit(trial, **how))
+    assert report.verdict == "agree", report
+
+
+@pytest.mark.parametrize(
+    ("mistake", "codes"),
+    [
+        (fit, {"information"}),
+        (lambda d: fit(d, q=0.6), {"default-option", "information"}),
+        (lambda d: fit(d.assign(x=d.x + d.far / 10)), {"unexplained"}),
+    ],
+)
+def test_a_mistake_is_caught_and_gets_no_wrong_cause(trial, mistake, codes):
+    report = check("quantreg", trial, formula="near ~ x + z", python=mistake(trial))
+    assert {cause.code for cause in report.causes} == codes, report
+
+
+def test_stopping_early_is_named(trial):
+    report = check(fit(trial, q=0.25, p_tol=1e-4))
+    assert "python-stopped-early" in [cause.code for cause in report.causes], report
+
+
+def test_medians_of_even_groups_are_not_unique(trial):
+    report = check(fit(trial, "near ~ g"))
+    assert report.verdict == "inconclusive", report
+    assert "Many solutions" in report.causes[0].text
+
+
+@pytest.mark.parametrize("how", [{"kernel": "gau"}, {"bandwidth": "bofinger"}])
+def test_another_kernel_or_bandwidth_is_refused(trial, how):
+    with pytest.raises(Unsupported, match="default kernel"):
+        check(fit(trial, **how))
