@@ -68,7 +68,7 @@ def side_by_side(samples: Sequence[pd.Series]) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(names, samples, strict=True)))
 
 
-def of_columns(method: str, samples: Sequence[pd.Series], **options: Any) -> Question:
+def of_columns(method: str, samples: Sequence[pd.Series], /, **options: Any) -> Question:
     """Ask about one sample ``x``, or about ``x`` and ``y`` of the same subjects."""
     data = side_by_side(samples)
     return Question(method, data, dict(zip("xy", data.columns, strict=False)) | options)
@@ -94,7 +94,7 @@ def of_samples(method: str, samples: Sequence[pd.Series], paired: bool, **option
 def of_table(method: str, table: Any, dimensions: int = 2, **options: Any) -> Question:
     """Ask about counts, as a row for each cell. Each axis is numbered from 1, in its own order."""
     counts = numbers(table)
-    if counts.ndim != dimensions or min(counts.shape) < 2 - (dimensions == 3):
+    if counts.ndim != dimensions or min(counts.shape) < 2:
         raise Unsupported(f"R's test does not take a table of shape {counts.shape}.")
     if not np.isfinite(counts).all():
         raise Unsupported("some of its counts are missing.")
@@ -104,6 +104,16 @@ def of_table(method: str, table: Any, dimensions: int = 2, **options: Any) -> Qu
     return Question(
         method, data.assign(count=counts.ravel()), names | {"weights": "count"} | options
     )
+
+
+def of_successes(count: Any, trials: Any, **options: Any) -> Question:
+    """Ask about one proportion, or about one for each group."""
+    counts, totals = np.broadcast_arrays(sample(count), sample(trials))
+    data = pd.DataFrame(
+        {"successes": counts, "trials": totals, "group": np.arange(len(counts)) + 1}
+    )
+    columns = {"x": "successes", "trials": "trials", "group": "group" if len(data) > 1 else None}
+    return Question("proportion", data, columns | options)
 
 
 def answered(question: Question, values: Mapping[str, Any], **more: Any) -> Question:

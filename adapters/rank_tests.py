@@ -1,4 +1,4 @@
-"""What scipy's two Wilcoxon tests ask, by its documented choice of method. pingouin calls them."""
+"""What scipy's rank tests ask, by its documented choice of method. pingouin calls them too."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from .adapter import Question, Unsupported
-from .htest_data import has_ties, of_groups, of_samples, side
+from .htest_data import has_ties, of_columns, of_groups, of_samples, side
 
 _R_IS_EXACT_BELOW = 50
+_MOST_FOR_KENDALL = 50_000
 _MOST_PAIRS_FOR_EXACT = 90_000
 """R's exact distribution takes memory by the square of the number of pairs."""
 
@@ -41,6 +42,35 @@ def signed_rank_question(
     definitions += ["smaller_rank_sum"] * (side(alternative) is None)
     question = replace(question, defaults=defaults, definitions=definitions)
     return _with_method(question, method, exact, tied, len(sizes))
+
+
+def correlation_question(
+    samples: Sequence[pd.Series], kind: str, alternative: str | None, method: Any = "auto"
+) -> Question:
+    """Return what ``pearsonr``, ``spearmanr`` or ``kendalltau`` was asked."""
+    stated = None if kind == "pearson" else kind
+    question = of_columns("cor", samples, method=stated, alternative=side(alternative))
+    pairs = question.data.dropna()
+    n = len(pairs)
+    if n < 3:
+        raise Unsupported("cor.test needs three complete pairs.")
+    if kind != "kendall":
+        return replace(question, defaults={"exact": False} if stated else {})
+    if n > _MOST_FOR_KENDALL:
+        raise Unsupported(
+            f"R compares every two rows, which is too slow beyond {_MOST_FOR_KENDALL:,}."
+        )
+    tied = any(has_ties(values) for _, values in pairs.items())
+    exact = _is_exact(method, by_default=n <= 33 or _is_all_but_sorted(pairs)) and not tied
+    if exact and n > 170:
+        raise Unsupported("R's exact test overflows beyond 170 pairs.")
+    return _with_method(question, method, exact, tied, n)
+
+
+def _is_all_but_sorted(pairs: pd.DataFrame) -> bool:
+    """Say whether at most one pair of rows is discordant, or concordant."""
+    first, second = pairs.rank().to_numpy().T
+    return any(np.abs(first - other).sum() <= 2 for other in (second, len(pairs) + 1 - second))
 
 
 def _is_exact(method: Any, *, by_default: bool) -> bool:

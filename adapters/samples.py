@@ -1,5 +1,6 @@
 """Lines of script that take a test's samples, table or classes from the data."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -47,13 +48,13 @@ def write_groups(script: Script, formula: str) -> None:
     """Leave in ``samples`` the response of each group of ``y ~ g``."""
     model = Formula(script, formula)
     groups = column(model.name(model.parts[0].variables[model.parts[0].terms[0][0]]))
-    by_group = f"({model.value(model.response)}).groupby({groups}, observed=True)"
+    by_group = f"({model.value(model.response)}).astype(float).groupby({groups}, observed=True)"
     script.add(f"samples = [values for _, values in {by_group}]")
 
 
-def levels_in_order(script: Script, name: str) -> list[Any]:
-    """Return a column's distinct values in the order of R's levels."""
-    values = script.data[name].dropna().drop_duplicates()
+def levels_in_order(script: Script, name: str, also: Sequence[str | None] = ()) -> list[Any]:
+    """Return a column's values in the order of R's levels, from rows that have ``also`` too."""
+    values = script.data.dropna(subset=[name, *filter(None, also)])[name].drop_duplicates()
     return list(values.iloc[np.argsort(as_factor(values).cat.codes.to_numpy())])
 
 
@@ -74,6 +75,20 @@ def write_table(
     if ordered:
         rows, columns = (levels_in_order(script, name) for name in (x, y))
         script.add(f"table = {call('table.reindex', index=rows, columns=columns, fill_value=0)}")
+
+
+def write_successes(script: Script, x: str, trials: str | None, group: str | None) -> None:
+    """Leave the successes in ``count`` and the trials in ``nobs``: in all, or by group."""
+    script.complete_rows([x, trials, group])
+    rows = "data" if group is None else f"data.groupby({literal(group)}, observed=True)"
+    totals = (
+        f"{rows}[{literal(x)}].sum()",
+        f"{rows}[{literal(trials or x)}].{'sum' if trials else 'count'}()",
+    )
+    form = "int({})" if group is None else "{}.loc[levels].to_numpy()"
+    if group is not None:
+        script.add(f"levels = {literal(levels_in_order(script, group, also=[x, trials]))}")
+    script.add(f"count, nobs = {', '.join(map(form.format, totals))}")
 
 
 def write_square_table(script: Script, x: str, y: str, weights: str | None) -> None:

@@ -45,3 +45,7 @@ sample_size <- function(samples, test) {
   paired <- grepl("Paired|signed rank", test$method)
   if (paired) length(samples[[1]]) else sum(lengths(samples))
 }
+
+open_statistic <- function(values, reason) {
+  if (!is.finite(values$statistic)) wholly_undetermined(reason, setdiff(names(values), c("n", "df")))
+}

@@ -1,0 +1,13 @@
+include("htests/samples")
+
+run_kruskal <- function(data, formula) {
+  formula <- numeric_formula(data, formula)
+  made <- run_code(data, call("<-", quote(samples), samples_code(formula)),
+                   test = r_call(kruskal.test, formula, data = quote(data)))
+  values <- read_kruskal(made)
+  answer(values, made, undetermined = list(open_statistic(values, "All ranks are tied.")))
+}
+
+read_kruskal <- function(made) {
+  c(list(n = sum(lengths(made$samples))), quantities(made$test)[c("statistic", "df", "p")])
+}
