@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from ..capturing.capture import Watcher, intercepting
+from ..capturing.isolation import quietly
 from ..report.watched import render_watched
-from ..watching.capture import Watcher, intercepting
 from ..watching.checking import Checks
-from ..watching.isolation import quietly
 from .items import recording_path
 from .summary import CHECKED, COVERAGE
 

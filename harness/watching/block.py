@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ... import reference
+from ..capturing.capture import Watcher
+from ..capturing.isolation import quietly
 from ..model.case import FailOn, Mode
-from .capture import Watcher
 from .checking import Checks
 from .found import Found
-from .isolation import quietly
 
 
 @contextmanager

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from ...methods.core.errors import InputError, suggestion
 from ..base.calls import Coverage, Location, SampledCall, UncheckedCall
+from ..capturing.questions import refusal
+from ..capturing.sampling import FIRST, SAMPLED, Captured, Refusal
 from ..model.case import Case, FailOn, Mode
 from .found import Found
-from .questions import refusal
-from .sampling import FIRST, SAMPLED, Captured, Refusal
 
 if TYPE_CHECKING:
     from ..report.report import Report

@@ -11,8 +11,8 @@ from typing import Any
 
 import wrapt
 
-from .capture import Watcher
-from .sampling import Captured
+from ..capturing.capture import Watcher
+from ..capturing.sampling import Captured
 from .spool import Spool
 
 _OPEN = ExitStack()

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from rparity.harness.watching.capture import Watcher
+from rparity.harness.capturing.capture import Watcher
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from sklearn.linear_model import LogisticRegression
 import rparity
 from rparity.adapters.describing import Describers
 from rparity.harness import run
-from rparity.harness.watching import checking, sampling
+from rparity.harness.capturing import sampling
+from rparity.harness.watching import checking
 
 
 def test_a_block_is_checked_and_the_rest_is_listed(counts, samples):

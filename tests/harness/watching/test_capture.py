@@ -21,8 +21,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rparity.harness.watching import capture
-from rparity.harness.watching.sampling import FIRST, SAMPLED
+from rparity.harness.capturing import capture
+from rparity.harness.capturing.sampling import FIRST, SAMPLED
 
 
 def functions(calls):

@@ -1,4 +1,4 @@
-from rparity.harness.watching.source import statement_at
+from rparity.harness.capturing.source import statement_at
 
 
 def test_a_statement_is_shown_whole_and_a_loop_by_its_header():

@@ -1,0 +1,1 @@
+"""See the statistical calls that running code makes, and take the question from each."""
