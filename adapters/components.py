@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..methods.core.arrays import Floats
-from .adapter import Given, Reading
+from .adapter import Given, Question, Reading, Unsupported
+from .arrays import table
+
+_MOST_LEAVES = 25_000
 
 
 def component_reading(
@@ -22,6 +25,50 @@ def component_reading(
     }
     scaled = "Unit eigenvectors were multiplied by their components' SDs, to give loadings."
     return Reading({**values, **others}, conversions=(*said, scaled))
+
+
+def prcomp_values(
+    given: Given, n: int, variance: Any, proportion: Any, rotation: pd.DataFrame, scores: Any
+) -> dict[str, Any]:
+    """Return the quantities of as many components as the case keeps. ``scores`` may be None."""
+    kept = slice(given.options.get("rank"))
+    variance = np.array(variance)[kept]
+    values = {
+        "n": n,
+        "sdev": np.sqrt(variance),
+        "variance": variance,
+        "proportion": np.array(proportion)[kept],
+        "rotation": rotation.iloc[:, kept].set_axis(pd.RangeIndex(len(variance)), axis=1).copy(),
+    }
+    if scores is not None:
+        index = scores.index if isinstance(scores, pd.DataFrame) else None
+        values["scores"] = pd.DataFrame(np.array(scores)[:, kept], index)
+    return values
+
+
+def ward_question(points: Any, linkage: str, k: int | None = None) -> Question:
+    """Return the question of a hierarchical clustering."""
+    if linkage != "ward":
+        raise Unsupported(f"rparity has Ward's linkage only, and this is {linkage!r}.")
+    if np.ndim(points) != 2 or len(points) > _MOST_LEAVES:
+        raise Unsupported(
+            f"R is asked for a tree of up to {_MOST_LEAVES:,} rows, not of distances."
+        )
+    return Question("ward", table(points), {"k": k})
+
+
+def factor_question(
+    data: pd.DataFrame, nfactors: int, fm: str, rotation: str | None, **fields: Any
+) -> Question:
+    """Return the question of a factor analysis whose rotation has no Kaiser normalisation."""
+    rotations = {None: "none", "varimax": "Varimax", "quartimax": "quartimax", "oblimin": "oblimin"}
+    if rotation not in rotations:
+        raise Unsupported(f"rparity has no rotation in R that is defined as its {rotation!r}.")
+    if (data.shape[1] - nfactors) ** 2 < data.shape[1] + nfactors or nfactors > data.shape[1]:
+        raise Unsupported(f"{data.shape[1]} columns do not determine {nfactors} factors.")
+    options = {"nfactors": int(nfactors), "rotate": rotations[rotation]}
+    plain = {"rotate": "varimax"} if rotation == "varimax" else {}
+    return Question("efa", data, options, {"fm": fm}, plain=plain, **fields)
 
 
 def partition(labels: Any, given: Given) -> dict[str, Any]:

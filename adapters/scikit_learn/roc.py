@@ -1,7 +1,13 @@
 """ROC analysis in scikit-learn."""
 
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
 from ...methods.roc.scores import read_scores
-from ..adapter import Entry
+from ..adapter import Entry, Question, Reading, Unsupported
+from ..arrays import numbers
 from ..formulas import Formula
 from ..script import Script, column
 from .scripts import write_estimator
@@ -32,7 +38,25 @@ def _write_roc(script: Script, formula: str, direction: str = "auto") -> None:
     )
 
 
+def _area(
+    result: Any,
+    y_true: Any,
+    y_score: Any,
+    average: Any = None,
+    multi_class: Any = None,
+    labels: Any = None,
+) -> Question:
+    """The greater class is the cases. The other arguments concern more than two classes."""
+    classes, codes = np.unique(np.ravel(y_true), return_inverse=True)
+    score = numbers(y_score).ravel()
+    if len(classes) != 2 or not len(score) == len(codes) == len(y_true):
+        raise Unsupported("R is asked for the curve of one score, in exactly two classes.")
+    data = pd.DataFrame({"case": codes, "score": score})
+    reading = Reading({"auc": float(result)})
+    return Question("roc", data, {"formula": "case ~ score"}, {"direction": "<"}, reading=reading)
+
+
 ENTRIES = (
     Entry("loocv", write=_write_loocv),
-    Entry("roc", write=_write_roc),
+    Entry("roc", write=_write_roc, calls={"sklearn.metrics:roc_auc_score": _area}),
 )

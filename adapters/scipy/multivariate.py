@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..adapter import Entry, Given, Reading
-from ..components import partition
+from ..adapter import Entry, Given, Question, Reading
+from ..components import partition, ward_question
 from ..script import Script, call, literal
 
 
@@ -44,14 +44,26 @@ def _read_ward(tree: Any, given: Given) -> Reading:
     if not (np.ndim(tree) == 2 and hierarchy.is_valid_linkage(np.asarray(tree))):
         given.refuse(f"this {type(tree).__name__}", "the matrix that linkage returns")
     tree = np.asarray(tree)
-    values = {"n": len(tree) + 1, "height": tree[:, 2]}
+    values = {"n": len(tree) + 1, "height": tree[:, 2].copy()}
     if k := given.options.get("k"):
         values |= partition(hierarchy.fcluster(tree, k, "maxclust"), given)
     cut = ("The tree was cut by fcluster, with criterion='maxclust'.",) if k else ()
     return Reading(values, conversions=cut)
 
 
+def _linkage(tree: Any, y: Any, method: str = "single", optimal_ordering: bool = False) -> Question:
+    return ward_question(y, method)
+
+
 ENTRIES = (
-    Entry("ward", write=_write_ward, read=_read_ward),
+    Entry(
+        "ward",
+        write=_write_ward,
+        read=_read_ward,
+        calls={
+            "scipy.cluster.hierarchy:linkage": _linkage,
+            "scipy.cluster.hierarchy:ward": lambda tree, y: ward_question(y, "ward"),
+        },
+    ),
     Entry("kmeans", write=_write_kmeans),
 )

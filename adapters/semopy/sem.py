@@ -1,17 +1,25 @@
 """Structural equation models in semopy."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ...methods.core.errors import InputError
 from ...methods.core.rtypes.columns import numeric_columns
 from ...methods.sem.syntax import Statement, parse_model
-from ..adapter import Entry, Given, Reading
+from ..adapter import Entry, Given, Question, Reading, Unsupported
 from ..script import Script, call, literal
 
 _TIGHTER = (
     'pass options={"ftol": 1e-14} to fit. calc_stats does not pass that on to its baseline model, '
     "whose chi-square is -N log det of the correlations."
+)
+
+_BASELINE = (
+    "The baseline model is another fit, which calc_stats makes at its own tolerance. It is checked "
+    "through the CFI, TLI and NFI."
 )
 
 _MEASURES = {
@@ -94,4 +102,40 @@ def _label(left: str, operator: str, right: str, factors: set[str]) -> str:
     return f"{right}=~{left}" if is_loading else f"{left}{operator}{right}"
 
 
-ENTRIES = (Entry("cfa", write=_write_cfa, read=_read),)
+def _describe(model: Any) -> Question:
+    if type(model).__name__ != "Model" or model.baseline or model.cov_diag:
+        raise Unsupported("R is asked only for semopy's plain Model.")
+    if not (hasattr(model, "last_result") and hasattr(model, "mx_data")):
+        raise Unsupported("it has not been fitted to rows of data.")
+    if (objective := model.last_result.name_obj) != "MLW":
+        raise Unsupported(f"R is asked for maximum likelihood only, and it has obj={objective!r}.")
+    try:
+        statements = parse_model(model.description)
+    except InputError as error:
+        raise Unsupported(
+            f"its description is no factor model in lavaan's syntax: {error}"
+        ) from None
+    if any(each.op not in ("=~", "~~") for each in statements):
+        raise Unsupported("R is asked for loadings and covariances only, and it has regressions.")
+    data = pd.DataFrame(np.array(model.mx_data, dtype=float), columns=model.vars["observed"])
+    if data.isna().any(axis=None):
+        raise Unsupported("it takes each covariance from other rows. Drop the incomplete ones.")
+    # The model keeps no record of either argument.
+    if not np.allclose(model.mx_cov, data.cov(ddof=0), 1e-7, 1e-12):
+        raise Unsupported("it was fitted to another covariance matrix than that of its rows.")
+    if not np.isclose(model.obj_mlw(model.param_vals), model.last_result.fun, 1e-9, 1e-12):
+        raise Unsupported("lavaan has no regularization.")
+    options = {"model": model.description}
+    reading = _read(model, Given("cfa", data, options))
+    values = {**reading.values, "fit": reading.values["fit"].drop("baseline.chisq")}
+    return Question(
+        "cfa",
+        data,
+        options,
+        definitions=["semopy", "subtracted_tails"],
+        notes=[_BASELINE],
+        reading=replace(reading, values=values),
+    )
+
+
+ENTRIES = (Entry("cfa", write=_write_cfa, read=_read, classes=("Model",), describe=_describe),)

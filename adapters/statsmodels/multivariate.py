@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Entry, Given, Reading
-from ..components import component_reading
+from ..adapter import Entry, Given, Question, Reading, Unsupported
+from ..arrays import table
+from ..components import component_reading, factor_question, prcomp_values
 from ..script import Script, call
 
 _ROTATIONS = {name: name for name in ("varimax", "quartimax", "promax", "oblimin")}
@@ -55,7 +56,7 @@ def _read_pca(fit: Any, given: Given) -> Reading:
 
 def _read_efa(fit: Any, given: Given) -> Reading:
     given.require(fit, "FactorResults")
-    names = getattr(getattr(getattr(fit.model, "data", None), "orig_endog", None), "columns", None)
+    names = _factor_names(fit)
     values = {
         "loadings": pd.DataFrame(np.asarray(fit.loadings), names),
         "communality": pd.Series(fit.communality, names),
@@ -68,7 +69,105 @@ def _read_efa(fit: Any, given: Given) -> Reading:
     )
 
 
+def _describe_efa(fit: Any) -> Question:
+    model = fit.model
+    if model.endog is None:
+        raise Unsupported("it was given a correlation matrix, and R is asked with the rows.")
+    data = table(pd.DataFrame(model.endog, columns=_factor_names(fit)))
+    return factor_question(data, model.n_factor, model.method.lower(), fit.rotation_method)
+
+
+def _write_prcomp(
+    script: Script,
+    columns: Sequence[str] | None = None,
+    center: bool | None = None,
+    scale: bool | None = None,
+    rank: int | None = None,
+) -> None:
+    if center is False and scale is not False:
+        script.refuse("center = false", "It centres whatever it scales, so set scale to false.")
+    script.points(columns)
+    fit = call("sm.PCA", "X", ncomp=rank, standardize=scale, demean=center, normalize=False)
+    script.conversions.append("normalize=False asks for scores on the scale of prcomp's.")
+    script.add("import statsmodels.api as sm", f"result = {fit}")
+
+
+def _read_prcomp(fit: Any, given: Given) -> Reading:
+    given.require(fit, "PCA")
+    squares, n = np.asarray(fit.eigenvals), len(fit.transformed_data)
+    rotation = pd.DataFrame(
+        np.asarray(fit.loadings), _text_or_none(pd.DataFrame(fit.loadings).index)
+    )
+    proportion = np.diff(np.asarray(fit.rsquare))
+    return Reading(
+        prcomp_values(given, n, squares / (n - 1), proportion, rotation, fit.factors),
+        conversions=("eigenvals are sums of squares, so were divided by N - 1.",),
+    )
+
+
+def _describe_prcomp(fit: Any) -> Question:
+    if fit._gls or np.ptp(fit.weights):
+        raise Unsupported("prcomp has no weights for the columns.")
+    if fit._missing == "fill-em" and np.isnan(fit.data).any():
+        raise Unsupported("prcomp does not fill in missing values.")
+    if fit._method == "nipals":
+        raise Unsupported("prcomp has no NIPALS, which only approximates the components.")
+    names = _text_or_none(pd.DataFrame(fit.loadings).index)
+    data = table(pd.DataFrame(fit._adjusted_data, columns=names))
+    if isinstance(fit.factors, pd.DataFrame):
+        data.index = fit.factors.index
+    return Question(
+        "prcomp",
+        data,
+        {"rank": len(fit.eigenvals), "center": None if fit._demean or fit._standardize else False},
+        {"scale": True} if fit._standardize else {},
+        ["scaled_by_n"] * fit._standardize + ["normalised"] * fit._normalize,
+    )
+
+
+def _constructed_prcomp(
+    fit: Any,
+    data: Any,
+    ncomp: Any = None,
+    standardize: Any = None,
+    demean: Any = None,
+    normalize: Any = None,
+    gls: Any = None,
+    weights: Any = None,
+    method: Any = None,
+    missing: Any = None,
+    svd_full_matrices: Any = None,
+) -> Question:
+    """The object keeps each of these arguments."""
+    return _describe_prcomp(fit)
+
+
+def _factor_names(fit: Any) -> list[str] | None:
+    endog = getattr(getattr(fit.model, "data", None), "orig_endog", None)
+    return _text_or_none(getattr(endog, "columns", [None]))
+
+
+def _text_or_none(labels: Any) -> list[str] | None:
+    """Columns that have no distinct names are matched by position."""
+    names = {label for label in labels if isinstance(label, str) and label}
+    return list(labels) if len(names) == len(labels) else None
+
+
 ENTRIES = (
     Entry("pca", write=_write_pca, read=_read_pca),
-    Entry("efa", write=_write_efa, read=_read_efa),
+    Entry(
+        "prcomp",
+        write=_write_prcomp,
+        read=_read_prcomp,
+        classes=("PCA",),
+        describe=_describe_prcomp,
+        calls={"statsmodels.multivariate.pca:PCA": _constructed_prcomp},
+    ),
+    Entry(
+        "efa",
+        write=_write_efa,
+        read=_read_efa,
+        classes=("FactorResults",),
+        describe=_describe_efa,
+    ),
 )

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...methods.core.arrays import Floats, Ints
 from ...methods.core.numerics.matching import best_pairing
-from ..base.values import label_text
+from ..base.values import label_text, with_nan_as_missing
 from .declaration import Alignment, Values
 
 
@@ -83,6 +83,14 @@ def cluster_alignment(partition: str = "cluster", per_cluster: Sequence[str] = (
         return aligned, [f"Python's clusters were relabelled: {', '.join(pairs)}."] if pairs else []
 
     return align
+
+
+def nan_as_missing(python: Values, r: Values) -> tuple[Values, list[str]]:
+    """Read NaN as NA, for a method that passes missing values on: numpy has one mark for both."""
+    return {
+        name: with_nan_as_missing(value) if np.ndim(value) else value
+        for name, value in python.items()
+    }, []
 
 
 def _alike(python: Values, r: Values, name: str) -> bool:

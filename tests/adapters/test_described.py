@@ -33,6 +33,8 @@ PAIRS = [
 
 # Problems on which a library is known to be at fault. survival/test_coxph_fits.py names each fault.
 KNOWN_FAULTS = {
+    # A random start may end at a poor optimum: see multivariate/test_captured_multivariate.py.
+    ("scikit-learn", "kmeans"): lambda problem: "seed" in problem.options,
     ("statsmodels", "zeroinfl"): lambda problem: problem.options.get("dist") == "poisson",
     ("statsmodels", "coxph"): lambda problem: "cluster" in problem.options,
     ("lifelines", "coxph"): lambda problem: (

@@ -64,6 +64,24 @@ def _standardised(context: Context, ddof: int) -> pd.DataFrame | None:
     return (frame - frame.mean()) / frame.std(ddof=ddof) if frame.std().all() else None
 
 
+def _short_of_a_fixed_point(context: Context) -> Values | None:
+    """Take Python's centres if rows still move, but the next step is within scikit-learn's tol."""
+    python, frame = context.python, numeric_columns(context.data, context.options["columns"])
+    centres = python["centers"]
+    squares = np.column_stack([((frame - row) ** 2).sum(axis=1) for row in centres.to_numpy()])
+    nearest = squares.argmin(axis=1)
+    step = ((frame.groupby(nearest).mean().to_numpy() - centres.to_numpy()) ** 2).sum()
+    variance = frame.var(ddof=0).mean()
+    if "tot_withinss" not in python or not 1e-20 * variance < step <= 1e-4 * variance:
+        return None
+    return {
+        "centers": centres,
+        "cluster": pd.Series(nearest + 1.0, context.r["cluster"].index),
+        "size": pd.Series(np.bincount(nearest), centres.index),
+        "tot_withinss": squares.min(axis=1).sum(),
+    }
+
+
 def _reflected(case: Context) -> Variation:
     """Changing every sign changes no distance, not even by rounding."""
     centres, numbers = case.options["centers"], case.data.select_dtypes("number")
@@ -132,6 +150,21 @@ METHOD = Method(
                 data=partial(_standardised, ddof=ddof),
             )
             for ddof in (0, 1)
+        ),
+        Convention(
+            "other-optimum",
+            "from random starts that R cannot repeat, so R starts from its final centres",
+            _SAME_START,
+            # Only an adapter asks for it: the search has Python's values, and skips it.
+            options=lambda context: None if context.python else {"own_starts": 10},
+            name="final_centres",
+        ),
+        Convention(
+            "python-stopped-early",
+            "when it stops while rows are still changing clusters, once the centres move little",
+            "pass tol=0 to KMeans.",
+            transform=_short_of_a_fixed_point,
+            last_resort=True,
         ),
         Convention(
             "other-optimum",

@@ -36,7 +36,7 @@ METHOD = Method(
     "regression",
     "Variance inflation factors of a linear, logistic or Poisson model",
     "car::vif",
-    (N, Quantity("vif", OPTIMISED), DF, Quantity("adjusted", OPTIMISED)),
+    (N, Quantity("vif", OPTIMISED, separable=True), DF, Quantity("adjusted", OPTIMISED)),
     conventions=(
         Convention(
             "coding",

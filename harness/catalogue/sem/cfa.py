@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from .. import properties as kinds
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
@@ -120,6 +121,8 @@ def _fit_rules() -> dict[str, Rule]:
 
 def _discrepancy_as_loglik(context: Context) -> Values | None:
     """semopy reports the discrepancy F as its log-likelihood, and builds AIC and BIC from that."""
+    if "fit" not in context.r:
+        return None
     fit = context.r["fit"].copy()
     discrepancy, npar, n = fit["chisq"] / fit["ntotal"], fit["npar"], fit["ntotal"]
     fit["logl"] = discrepancy
@@ -134,12 +137,18 @@ def _rmsea_with_n_minus_one(context: Context) -> Values | None:
 
 
 def _as_semopy(context: Context) -> Values | None:
-    first = _discrepancy_as_loglik(context) or {}
+    if (first := _discrepancy_as_loglik(context)) is None:
+        return None
     then = Context(context.data, context.options, context.python, {**context.r, **first})
     values = {**first, **(_rmsea_with_n_minus_one(then) or {})}
     fit = values["fit"]
     fit["cfi"] = 1 - (fit["chisq"] - fit["df"]) / (fit["baseline.chisq"] - fit["baseline.df"])
     return values
+
+
+def _tails_by_subtraction(context: Context) -> Values | None:
+    r = context.r
+    return {"p": 2 * (1 - ndtr(abs(r["coef"] / r["se"])))} if {"se", "p"} <= r.keys() else None
 
 
 def _criteria_from_chisq(context: Context) -> Values | None:
@@ -210,6 +219,15 @@ _CONVENTIONS = (
         "in AIC and BIC, N - 1 in the RMSEA, and a CFI that may exceed 1",
         f"{_FROM_LOGLIK[:-1]}, and divide by N in the RMSEA.",
         transform=_as_semopy,
+        name="semopy",
+    ),
+    Convention(
+        "parameterisation",
+        "with p computed as 1 - cdf, which has no digits below 1e-16",
+        "use the survival function, as in 2 * norm.sf(abs(z)).",
+        transform=_tails_by_subtraction,
+        name="subtracted_tails",
+        rounding=True,
     ),
     Convention(
         "parameterisation",

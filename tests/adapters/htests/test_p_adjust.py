@@ -9,6 +9,7 @@ from rparity.methods import InputError
 
 P = [0.021, 0.0012, 0.33, 0.009, 0.04, 0.74, 0.18, 0.04]
 TESTS = pd.DataFrame({"p": P})
+BH = {"p": "p", "method": "BH"}
 INCOMPLETE = pd.DataFrame({"p": [*P[:2], np.nan, *P[2:]]})
 
 
@@ -45,7 +46,7 @@ def test_a_missing_p_value_that_is_not_left_out_is_named(method, words):
 
 
 def test_leaving_out_a_missing_p_value_agrees():
-    assert check("p_adjust", INCOMPLETE, p="p", method="BH").verdict == "agree"
+    assert check("p_adjust", INCOMPLETE, options=BH).verdict == "agree"
 
 
 def test_statsmodels_default_is_named_on_a_stated_question():
@@ -65,7 +66,7 @@ def test_a_mistake_gets_its_cause_or_none(adjust, words):
     def mistaken(data, p, method):
         return {"adjusted": adjust(data[p].to_numpy())}
 
-    report = check("p_adjust", TESTS, p="p", method="BH", python=mistaken)
+    report = check("p_adjust", TESTS, options=BH, python=mistaken)
     assert report.verdict == "differ"
     assert words in own_causes(report)
 
