@@ -15,7 +15,7 @@ import click
 import numpy as np
 from scipy import stats
 
-from rparity.harness.watching.capture import Watcher
+from rparity.harness.capturing.capture import Watcher
 from rparity.reference.environment.runtime import runtime
 
 MOST_RATIO = 1.25
