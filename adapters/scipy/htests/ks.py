@@ -80,7 +80,7 @@ def _distribution(cdf: Any, args: Sequence[Any]) -> dict[str, Any]:
     if not isinstance(cdf, str) and getattr(cdf, "__name__", "") != "cdf":
         raise Unsupported("R cannot be given a Python function as the distribution.")
     owner = getattr(stats, cdf) if isinstance(cdf, str) else getattr(cdf, "__self__", None)
-    family = getattr(owner, "dist", owner)
+    family: Any = getattr(owner, "dist", owner)
     for ours, (name, as_scipys, as_rs) in _DISTRIBUTIONS.items():
         if type(family) is type(getattr(stats, name)):
             names = [*filter(None, [family.shapes]), "loc", "scale"]
