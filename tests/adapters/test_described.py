@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 
 import pytest
+import statsmodels.formula.api as smf
 from hypothesis import HealthCheck, given, settings
 
 from rparity.adapters import Unsupported, all_adapters
@@ -31,11 +32,21 @@ PAIRS = [
     and any(x.describe or x.calls for x in adapter.entries if x.method == entry.method)
 ]
 
+
+def _quantreg_stops_early(problem):
+    """By itself, and with no look at R: its default fit is not the one that it goes on to."""
+    model, tau = smf.quantreg(problem.options["formula"], problem.data), problem.options["tau"]
+    with warnings.catch_warnings(action="ignore"):
+        usual, further = model.fit(tau), model.fit(tau, p_tol=1e-10, max_iter=20_000)
+    return ((usual.params - further.params).abs() > 5e-4 * further.bse).any()
+
+
 # Problems on which a library is known to be at fault. survival/test_coxph_fits.py names each fault.
 KNOWN_FAULTS = {
     # A random start may end at a poor optimum: see multivariate/test_captured_multivariate.py.
     ("scikit-learn", "kmeans"): lambda problem: "seed" in problem.options,
     ("statsmodels", "zeroinfl"): lambda problem: problem.options.get("dist") == "poisson",
+    ("statsmodels", "quantreg"): _quantreg_stops_early,
     ("statsmodels", "coxph"): lambda problem: "cluster" in problem.options,
     ("lifelines", "coxph"): lambda problem: (
         "entry" in problem.data or problem.options.keys() & {"cluster", "weights"}
