@@ -7,6 +7,7 @@ import click
 
 from ..methods.core.errors import InputError
 from .commands.check import check
+from .commands.compare import compare
 from .commands.env import env
 from .commands.hunt import hunt
 from .commands.list import list_command
@@ -29,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[verify, check, hunt, list_command, env],
+    commands=[verify, compare, check, hunt, list_command, env],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="rparity")

@@ -64,6 +64,21 @@ class SampledCall:
 
 
 @dataclass(frozen=True)
+class Unmatched:
+    """An object of a comparison that has no partner."""
+
+    name: str
+    side: str
+    """``python`` or ``r``. Of two files or folders, the first is ``python``."""
+    reason: str = ""
+    """Why, if the other side does have the name."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return it as it stands in the JSON report."""
+        return {key: value for key, value in vars(self).items() if value}
+
+
+@dataclass(frozen=True)
 class Coverage:
     """What the checks of some watched code leave out."""
 
@@ -71,6 +86,7 @@ class Coverage:
     sampled: Sequence[SampledCall] = ()
     failure: str = ""
     """How the code failed, if it did not run to its end."""
+    unmatched: Sequence[Unmatched] = ()
 
     @property
     def incomplete(self) -> bool:

@@ -1,5 +1,6 @@
 """Find and read case files."""
 
+import re
 import tomllib
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -11,14 +12,16 @@ from ...cases import BUILTIN_CASES, group_names
 from ...methods.core.errors import InputError, suggestion
 from ..model.case import Case, Expectation
 from ..model.tolerance import parse_overrides
+from ..programs.comparison import Comparison, as_names
+from ..recording.file import RECORDINGS
 from .sniff import may_be_case
 
-RECORDINGS = "recordings"
 _KEYS: dict[str, tuple[Any, str]] = {
     **dict.fromkeys(("method", "data", "python", "r", "title", "fail_on"), (str, "text in quotes")),
     **dict.fromkeys(("options", "read", "tolerance", "expect", "published"), (dict, "a table")),
     "timeout": (int | float, "a number of seconds"),
     "long": (bool, "true or false"),
+    **dict.fromkeys(("key", "only"), (str | list, "a name or a list of names")),
 }
 
 
@@ -101,6 +104,13 @@ def _builtin_name(path: Path) -> str:
     return f"{path.parent.name}/{path.stem}"
 
 
+def _is_comparison(table: dict[str, Any]) -> bool:
+    """Two functions, which would need data, are named with a colon or written out."""
+    named = [table.get(side) for side in ("python", "r")]
+    own = table.keys() & {"method", "data", "options", "published"}
+    return not own and all(x and not re.search(r":[\w.]+$|function\s*\(|\\\(", x) for x in named)
+
+
 def _as_case(table: dict[str, Any], path: Path) -> Case:
     for key, value in table.items():
         if key not in _KEYS:
@@ -115,6 +125,15 @@ def _as_case(table: dict[str, Any], path: Path) -> Case:
             raise InputError(
                 f"{key} is below [options], so it is read as an option. Move it above."
             )
+    if _is_comparison(table):
+        key, only = (as_names(table.pop(name, ())) for name in ("key", "only"))
+        comparison = Comparison(table["python"], table["r"], key, only)
+        table = {"data": None, "fail_on": "material", "comparison": comparison, **table}
+    elif stray := table.keys() & {"key", "only"}:
+        raise InputError(
+            f"{min(stray)} is for a comparison, which names two programs, files or folders as "
+            "python and r, and no data. A method's options go under [options]."
+        )
     if "data" not in table:
         raise InputError('the case names no data. Add, say, data = "children.csv".')
     builtin = path.is_relative_to(BUILTIN_CASES)

@@ -54,6 +54,14 @@ CauseCode = Literal[
     "r-standard-errors",
     "other-optimum",
     "boundary",
+    "missing-values",
+    "cut-point",
+    "factor",
+    "shift",
+    "rounding",
+    "case-or-padding",
+    "missing-group",
+    "join",
     "unexplained",
 ]
 BROADER_CODES: Mapping[str, tuple[CauseCode, ...]] = {

@@ -20,7 +20,7 @@ from ..model.tolerance import Tolerance, default_tolerance
 from .divisor import common_ratio
 
 _SMALLEST = 1e-300  # Below this, libraries differ only in when they underflow.
-_P_NAME = re.compile(r"(?i)(?<![a-z])(p|p.?val(ue)?s?|padj|pr\(.*)(?![a-z\d])")
+P_NAME = re.compile(r"(?i)(?<![a-z])(p|p.?val(ue)?s?|padj|pr\(.*)(?![a-z\d])")
 _PIVOTS = {"sign": (0.0, "sign"), "p": (0.05, "side of 0.05"), "ratio": (1.0, "side of 1")}
 
 
@@ -112,7 +112,7 @@ def _judge_cells(
         zero = np.where(np.abs(theirs) <= zero, np.maximum(zero, _beside_zero(theirs)), 0.0)
         allowed, size = np.maximum(allowed, zero), np.maximum(size, zero * 1e6)
         for at in np.flatnonzero(crossed):
-            named = _P_NAME.search(_cell_name(quantity.name, r, int(at)))
+            named = P_NAME.search(_cell_name(quantity.name, r, int(at)))
             is_p.flat[at] = bool(named) or not report.overridden
     allowed = np.where(crossed & is_p, np.abs(theirs - 0.05) / 2, allowed)
     if our_texts is not None or their_texts is not None:

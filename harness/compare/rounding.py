@@ -73,7 +73,10 @@ def measure_zeros(r: RSide, comparison: Comparison) -> Zeros:
             break
     notes = []
     if r.recorder.mode == "replay" and not evidence:
-        limits = {name: np.fmin(_unmeasured_limit(judged[name]), ceiling) for name in suspects}
+        sides = {
+            name: (cells(judged[name].python)[0], cells(judged[name].r)[0]) for name in suspects
+        }
+        limits = {x: np.fmin(unmeasured_limit(a, b, b), ceiling) for x, (a, b) in sides.items()}
         notes.append(
             f"The recording holds no measure of R's rounding error in {listed(suspects, 4)}. "
             "Record again to tell a zero from a tiny value."
@@ -135,10 +138,9 @@ def _limit(judged: QuantityReport, answers: list[Answer]) -> tuple[Floats, Flags
         return np.where(is_zero, _PYTHON_NOISES * noise, 0.0), np.ptp(sizes, axis=0) > 0
 
 
-def _unmeasured_limit(judged: QuantityReport) -> Floats:
+def unmeasured_limit(ours: Floats, theirs: Floats, all_of_r: Floats) -> Floats:
     """Without R, a zero is 12 digits below the largest cell, and does not look like a p-value."""
-    ours, theirs = cells(judged.python)[0], cells(judged.r)[0]
-    finite = np.where(np.isfinite(theirs), theirs, 0.0)
+    finite = np.where(np.isfinite(all_of_r), all_of_r, 0.0)
     probabilities = ((finite >= 0) & (finite <= 1)).all(axis=0 if theirs.ndim else None)
     alike = (ours < 100 * theirs) & (theirs < 100 * ours) & (theirs > 1e-20) & ~probabilities
     signed = (theirs <= 0) | (ours < 0)

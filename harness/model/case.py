@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args
 
 import pandas as pd
 
@@ -16,7 +16,11 @@ from ...methods.core.result import Result
 from ..base.calls import Location
 from ..catalogue import find_method
 from ..catalogue.declaration import CauseCode
+from .paired import Paired
 from .tolerance import Tolerance
+
+if TYPE_CHECKING:
+    from ...reference import RReply
 
 Mode = Literal["live", "record", "replay"]
 Severity = Literal["negligible", "material", "conclusion"]
@@ -57,6 +61,17 @@ class Expectation:
         return cls(**single)
 
 
+class Comparison(Protocol):
+    """Two programs, files or folders, whose objects each become a case of their own."""
+
+    @property
+    def key(self) -> Sequence[str]:
+        """The columns that identify rows."""
+
+    def run(self, case: "Case", mode: Mode) -> Any:
+        """Return one report on them all."""
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """A case, from a file or from a call to ``check``. Making one checks what it can."""
@@ -87,6 +102,12 @@ class Case:
     """Where the case was taken from a fit or a call, what that asked."""
     location: Location | None = None
     """Where that call was made, if it was watched."""
+    comparison: Comparison | None = None
+    """What to compare, where ``python`` and ``r`` name whole programs, files or folders."""
+    paired: Paired | None = None
+    """Two of their tables or values."""
+    reply: "RReply | None" = None
+    """One of the R program's fits, so that R is not asked."""
 
     @classmethod
     def asking(cls, question: Question, **settings: Any) -> "Case":
@@ -102,7 +123,7 @@ class Case:
         )
 
     def __post_init__(self) -> None:
-        if self.data is None:
+        if self.data is None and self.comparison is None:
             raise InputError("no data was given.")
         if isinstance(self.timeout, bool) or not (
             isinstance(self.timeout, Real) and self.timeout > 0

@@ -81,6 +81,11 @@ class QuantityReport:
     default_digits: float | None = None
     default_agrees: bool = True
     r_source: RSource = "formula"
+    rows: int | None = None
+    """For a column of two matched tables, the paired rows. A long one keeps its worst cells."""
+    rows_differing: int = 0
+    examples: tuple[str, ...] = ()
+    """The keys of some rows that differ."""
 
     @property
     def name(self) -> str:

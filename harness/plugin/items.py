@@ -11,7 +11,8 @@ import pytest
 
 from ...methods.core.errors import InputError
 from ..api import check
-from ..casefiles.load import RECORDINGS, load_case
+from ..casefiles.load import load_case
+from ..recording.file import RECORDINGS
 from ..report.report import Report
 from ..report.terminal import render_case
 from ..run import run_case

@@ -24,6 +24,8 @@ from .stored import narrowed
 from .table import Table
 
 _EXACT_INTEGERS = 2**53
+_SHORT_TABLE = 30
+"""In a longer column, the last decimal is hardly 0 in every row."""
 
 
 def assemble(raw: RawTable, settings: Settings, file_name: str) -> Table:
@@ -57,7 +59,14 @@ def assemble(raw: RawTable, settings: Settings, file_name: str) -> Table:
     _keep_contrasts(frame, raw, settings)
     if raw.row_names:
         frame.index = pd.Index(raw.row_names).take(raw.lines - 1)
-    return Table(frame, tuple(raw.notes), raw.lines, file_name)
+    short = written if len(frame) <= _SHORT_TABLE else {}
+    decimals = {name: _most_decimals(each.text, mark) for name, each in short.items()}
+    return Table(frame, tuple(raw.notes), raw.lines, file_name, decimals)
+
+
+def _most_decimals(text: pa.Array, mark: str) -> int:
+    found = (re.search(rf"[{mark}](\d+)$", each) for each in text.drop_null().to_pylist())
+    return max((len(each[1]) for each in found if each), default=0)
 
 
 def _keep_contrasts(frame: pd.DataFrame, raw: RawTable, settings: Settings) -> None:

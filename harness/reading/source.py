@@ -25,6 +25,7 @@ _SUFFIXES: dict[Format, str] = {
     "feather": ".feather .arrow",
     "rds": ".rds .rdata .rda",
 }
+TABLE_SUFFIXES = frozenset(" ".join([".csv .tsv .tab", *_SUFFIXES.values()]).split())
 _SIGNATURES: dict[bytes, Format] = {
     b"\xd0\xcf\x11\xe0": "excel",
     b"$FL2@": "spss",

@@ -42,6 +42,8 @@ class Table:
     lines: Ints = field(repr=False)
     """For each row of the frame, its row in the file, as a spreadsheet would number it."""
     name: str
+    decimals: dict[str, int] = field(default_factory=dict, repr=False)
+    """In a short text file, the most decimals in each column, with any zeros at their end."""
 
     @cached_property
     def columns(self) -> tuple[ColumnSummary, ...]:

@@ -18,6 +18,8 @@ from .codec import decode, encode
 from .fingerprint import Fingerprint, difference, fingerprint
 
 FORMAT = 1
+RECORDINGS = "recordings"
+"""The folder that holds them, beside what was checked."""
 
 
 def code_digest(call: RCall) -> str:
@@ -38,7 +40,8 @@ class Key:
     def of(cls, call: RCall, *, restart: bool) -> "Key":
         """Return the key of a call."""
         options = json.loads(json.dumps(encode(call.options)))
-        return cls(code_digest(call), options, fingerprint(call.data), restart)
+        data = pd.DataFrame() if call.data is None else call.data
+        return cls(code_digest(call), options, fingerprint(data), restart)
 
     def is_of(self, method: str) -> bool:
         """Say whether the call was to this method's script."""

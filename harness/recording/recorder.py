@@ -33,6 +33,8 @@ class Recorder:
     path: Path | None
     own_script: bool = False
     """R's side is a method's script, which is known by the method's name and not by its text."""
+    given: RReply | None = None
+    """What a whole program left. It answers the first call, and there can be no other."""
     taken: Recording = field(default_factory=Recording)
     first_call: RCall | None = None
 
@@ -50,6 +52,10 @@ class Recorder:
         ``hints`` are further arguments that help R to answer, and are no part of the question.
         """
         self.first_call = self.first_call or call
+        if self.given:
+            if call is not self.first_call:
+                raise SideFailure("a program cannot be run again with other options or data.")
+            return self.given
         if self.mode == "replay":
             return self._replayed(call, start)
         extra = {**(hints or {}), **({} if start is None else {"start": start})}

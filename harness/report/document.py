@@ -15,7 +15,7 @@ from .names import distinct_names
 from .presentation import Presentation
 from .sentence import methods_sentence
 from .shareable import people_of, shareable, without_columns, without_named_rows
-from .terminal import render_summary
+from .terminal import differing_rows, render_summary
 
 _HEADLINES: dict[Verdict, str] = {
     "error": "Some checks could not be run",
@@ -80,7 +80,9 @@ def document(
     closing = list(_closing(sections, presentation))
     tally, sentence, gaps = render_summary(reports), methods_sentence(reports), []
     if coverage := presentation.coverage:
-        headline += f" ({len(reports)} checked, {len(coverage.unchecked)} not)"
+        headline += (
+            f" ({len(reports)} checked, {len(coverage.unchecked) + len(coverage.unmatched)} not)"
+        )
         if coverage.incomplete:
             verdict, headline = "error", f"Incomplete: {headline}"
         counts = coverage.headline(len(reports))
@@ -119,6 +121,7 @@ def section(
     reference = (
         "your function" if case.r or not case.method else find_method(case.method).r_reference
     )
+    reference = str(case.r) if case.paired or case.comparison else reference
     source = "live" if report.r.live else "replayed from a recording"
     ran = f", {source}" if report.quantities else ""
     expected = " by ".join(filter(None, (case.expect.verdict, case.expect.cause)))
@@ -146,6 +149,10 @@ def _findings(report: Findings, presentation: Presentation) -> Iterator[Remark]:
         if each.problem and (presentation.row_level or not each.quantity.row_level):
             text = f"{each.problem.rstrip('.')}."
             yield Remark(each.name, text, "alarm" if each.verdict == "differ" else "plain")
+        if each.rows_differing and each.rows:
+            yield Remark(each.name, differing_rows(each, examples=presentation.row_level), "alarm")
+        elif each.examples and presentation.row_level:
+            yield Remark("Such as", "; ".join(each.examples) + ".")
     for figure in report.published:
         printed = f"{figure.label} = {figure.printed}"
         if figure.status == "differs":
@@ -240,6 +247,8 @@ def _command(report: Findings, presentation: Presentation) -> str:
     case = report.case
     if case.origin:
         return shlex.join(["rparity", "check", case.origin])
+    if case.paired or case.reply:
+        return "rparity.compare(a, b)"
     if case.question:
         return "rparity.check(fit)"
     arguments = [repr(case.method), repr(case.data) if isinstance(case.data, str) else "data"]

@@ -15,6 +15,7 @@ from ..base.values import Value, axes
 from ..model.findings import Findings, QuantityReport
 from .names import distinct_names
 from .presentation import Presentation
+from .shareable import people_of, shareable
 
 FORMAT = 1
 MOST_CELLS = 10_000
@@ -24,7 +25,10 @@ _WORST_CELLS = 100
 def render_json(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return the report on some cases. It is for programs, so it holds every quantity."""
     names = distinct_names([report.case for report in reports])
-    cases = [case_entry(each) | {"id": name} for each, name in zip(reports, names, strict=True)]
+    cases = [
+        case_entry(each, row_level=presentation.row_level) | {"id": name}
+        for each, name in zip(reports, names, strict=True)
+    ]
     coverage = presentation.coverage or Coverage()
     whole = {
         "format": FORMAT,
@@ -32,6 +36,7 @@ def render_json(reports: Sequence[Findings], presentation: Presentation) -> str:
         "cases": cases,
         "unchecked_calls": [call.to_dict() for call in coverage.unchecked],
         "sampled_calls": [call.to_dict() for call in coverage.sampled],
+        "unmatched": [each.to_dict() for each in coverage.unmatched],
         "failure": coverage.failure or None,
     }
     return json_text(whole) + "\n"
@@ -62,8 +67,11 @@ def _version(distribution: str) -> str:
         return ""
 
 
-def case_entry(report: Findings) -> dict[str, Any]:
-    """Return one case's entry."""
+def case_entry(report: Findings, *, row_level: bool = True) -> dict[str, Any]:
+    """Return one case's entry. Unless ``row_level``, two matched tables have only their counts."""
+    counts_only = not row_level and bool(report.case.paired or report.case.comparison)
+    if counts_only:
+        report = shareable(report, people_of(report))
     data = report.data
     return {
         "name": report.name,
@@ -81,7 +89,7 @@ def case_entry(report: Findings) -> dict[str, Any]:
         "error": report.error or None,
         "causes": [asdict(cause) for cause in report.causes],
         "conclusions": list(report.conclusions),
-        "quantities": {name: _quantity(each) for name, each in report.quantities.items()},
+        "quantities": {name: _quantity(x, counts_only) for name, x in report.quantities.items()},
         "unchecked": list(report.unchecked),
         "alignments": list(report.alignments),
         "published": [
@@ -111,7 +119,7 @@ def case_entry(report: Findings) -> dict[str, Any]:
     }
 
 
-def _quantity(judged: QuantityReport) -> dict[str, Any]:
+def _quantity(judged: QuantityReport, counts_only: bool) -> dict[str, Any]:
     sides = {"python": judged.python, "r": judged.r}
     if judged.r_default is not None:
         sides["r_default"] = judged.r_default
@@ -128,6 +136,13 @@ def _quantity(judged: QuantityReport) -> dict[str, Any]:
         entry["problem"] = judged.problem
     if judged.r_default is not None:
         entry |= {"default_digits": judged.default_digits, "default_agrees": judged.default_agrees}
+    if judged.rows is not None:
+        entry |= {"cells": judged.rows, "truncated": judged.rows > cells}
+        entry["rows_differing"] = judged.rows_differing
+    if counts_only and judged.quantity.row_level:
+        return entry | dict.fromkeys(sides)
+    if judged.examples and not counts_only:
+        entry["examples"] = list(judged.examples)
     if cells > MOST_CELLS:
         return entry | {name: _worst_cells(side, judged) for name, side in sides.items()}
     return entry | {name: _value(side) for name, side in sides.items()}

@@ -33,6 +33,9 @@ def methods_sentence(reports: Sequence[Findings]) -> str:
         f"{f' ({packages})' if packages else ''}, and compared the results with rparity "
         f"{versions['rparity']}."
     )
+    if not versions["r"]:
+        opening = f"We compared {_count(len(compared), 'pair', 'pairs')} of tables with rparity "
+        opening += f"{versions['rparity']}."
     return " ".join([opening, *_outcomes(reports), *_what_ran(compared), *_caveats(compared)])
 
 

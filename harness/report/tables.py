@@ -41,7 +41,7 @@ def quantity_table(report: Findings) -> Table:
             each.verdict,
             show_digits(each.digits),
             show_digits(each.default_digits) + ("" if each.default_agrees else " \u2020"),
-            f"{max(np.size(each.python), np.size(each.r)):,}",
+            f"{each.rows or max(np.size(each.python), np.size(each.r)):,}",
             _tolerance(each),
             _source(report, each),
         ]

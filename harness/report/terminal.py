@@ -45,7 +45,11 @@ def render_case(
     ]
     place = report.case.location
     source = (place.source if rows else report.python_call).splitlines() if place else []
-    lines = [*(f"> {x}" for x in source), *_table(shown, rows), *_remarks(report, full, rows)]
+    lines = [
+        *(f"> {x}" for x in source),
+        *_table(shown, rows, report),
+        *_remarks(report, full, rows),
+    ]
     return "\n".join([first, *(f"  {printable(line)}" for line in lines)])
 
 
@@ -59,6 +63,13 @@ def heading(report: Findings, paint: Paint | None = None, name: str = "") -> str
     verdict = paint(report.verdict.upper(), report) if paint else report.verdict.upper()
     names = dict.fromkeys(filter(None, (name or report.name, report.method, report.python_name)))
     return f"{printable('  '.join(names))}  {verdict}{_qualifier(report)}"
+
+
+def differing_rows(judged: QuantityReport, *, examples: bool) -> str:
+    """Count the rows in which a column differs."""
+    count, keys = judged.rows_differing, "; ".join(judged.examples)
+    where = f"{', such as' if count > len(judged.examples) else ':'} {keys}" * examples
+    return f"{count:,} of {judged.rows:,} rows differ{'s' * (count == 1)}{where}."
 
 
 def printable(text: str) -> str:
@@ -81,9 +92,10 @@ def _qualifier(report: Findings) -> str:
     return f"  ({', '.join(parts)})" if parts else ""
 
 
-def _table(shown: list[QuantityReport], rows: bool) -> Iterator[str]:
+def _table(shown: list[QuantityReport], rows: bool, report: Findings) -> Iterator[str]:
+    sides = report.case.paired.sides if report.case.paired else ("Python", "R")
     with_default = any(each.r_default is not None for each in shown)
-    body = [["quantity", "worst cell", "Python", "R", "R default", "digits", "needs", ""]]
+    body = [["quantity", "worst cell", *sides, "R default", "digits", "needs", ""]]
     for each in shown:
         cell, mark = each.worst, "" if each.verdict == "agree" else each.verdict
         if cell is None:
@@ -132,6 +144,10 @@ def _topics(report: Findings, full: bool, rows: bool) -> Iterator[tuple[str, str
     for each in report.quantities.values():
         if each.problem and (rows or not each.quantity.row_level):
             yield each.name, f"{each.problem.rstrip('.')}."
+        if each.rows_differing and each.rows:
+            yield each.name, differing_rows(each, examples=rows)
+        elif each.examples and rows:
+            yield "such as", "; ".join(each.examples) + "."
         if each.overridden:
             yield (
                 "tolerance",

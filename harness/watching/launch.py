@@ -28,8 +28,13 @@ def watched_environment(spool: Path, **settings: Any) -> dict[str, str]:
 
 
 @contextmanager
-def launched(script: Path, args: Sequence[str], spool: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """Start a script or a notebook. If the block ends before it does, stop all that it started."""
+def launched(
+    script: Path, args: Sequence[str], spool: Path, start: str = "", **settings: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Start a script or a notebook. If the block ends before it does, stop all that it started.
+
+    A script may have another module's ``start`` in the watcher's place, and ``Popen``'s settings.
+    """
     if not script.is_file():
         raise InputError(f"there is no file {script}.")
     if is_notebook := script.suffix.lower() == ".ipynb":
@@ -38,8 +43,9 @@ def launched(script: Path, args: Sequence[str], spool: Path) -> Iterator[subproc
         # Out of the reach of Ctrl-C, which nbclient answers with a long traceback.
         process = subprocess.Popen([sys.executable, *runner], start_new_session=True)
     elif script.suffix.lower() in (".py", ".pyw", ""):
-        environment = watched_environment(spool) | {"MPLBACKEND": "agg"}
-        process = subprocess.Popen([sys.executable, "--", str(script), *args], env=environment)
+        environment = watched_environment(spool, start=start) | {"MPLBACKEND": "agg"}
+        command = [sys.executable, "--", str(script), *args]
+        process = subprocess.Popen(command, env=environment, **settings)
     else:
         raise InputError(f"{script} is neither a Python script (.py) nor a notebook (.ipynb).")
     try:

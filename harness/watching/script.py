@@ -60,7 +60,7 @@ def verify(
         # The script, R and the imports below all start at once.
         if mode != "replay":
             reference.prewarm()
-        from ..casefiles.load import RECORDINGS
+        from ..recording.file import RECORDINGS
         from .checking import Checks
 
         recordings = path.parent / RECORDINGS / path.name.removesuffix(".py")

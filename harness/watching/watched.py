@@ -37,9 +37,9 @@ def start(spool: str, notebook: str = "", cells: Sequence[tuple[int, int]] = ())
     _OPEN.enter_context(watcher.watching())
     atexit.register(lambda: outbox.send(watcher.counts()) if os.getpid() == process else None)
     if not notebook:
-        wrapt.register_post_import_hook(_never_block, "matplotlib.pyplot")
+        wrapt.register_post_import_hook(never_block, "matplotlib.pyplot")
 
 
-def _never_block(pyplot: Any) -> None:
+def never_block(pyplot: Any) -> None:
     """A script may choose a backend with windows, and Agg warns that it has none."""
     pyplot.show = wraps(pyplot.show)(lambda *args, **kwargs: None)

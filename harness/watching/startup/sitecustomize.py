@@ -15,4 +15,4 @@ sys.modules["sitecustomize"] = (
     import_module("sitecustomize") if find_spec("sitecustomize") else _this
 )
 
-import_module("rparity.harness.watching.watched").start(**_settings)
+import_module(_settings.pop("start", None) or "rparity.harness.watching.watched").start(**_settings)

@@ -1,0 +1,1 @@
+"""Compare two tables whose rows and columns may come in any order."""

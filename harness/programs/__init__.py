@@ -1,0 +1,1 @@
+"""Compare what two programs, two files or two folders hold."""

@@ -1,0 +1,103 @@
+"""Make a case of each pair of objects, and run them in the order in which they were made."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ... import reference
+from ...methods.core.errors import InputError, listed
+from ..base.pairing import paired_names
+from ..catalogue import find_method
+from ..model.case import Case
+from ..model.paired import Paired
+from ..model.tolerance import Tolerance
+from ..report.report import Report
+from ..run import run_case
+from .workspace import Fitted, Workspace
+
+
+def run_pairs(
+    whole: Case,
+    ours: Workspace,
+    theirs: Workspace,
+    names: Mapping[str, str],
+    sides: tuple[str, str],
+) -> Iterator[Report]:
+    """Yield a report for each of Python's names. ``whole`` has the settings that they share."""
+    assert whole.comparison is not None
+    fits = [x.objects[0] for x in theirs.objects.values() if isinstance(x, reference.RReply)]
+    terms = {str(x) for fit in fits for x in getattr(fit.values.get("coef"), "index", ())}
+    follows, order = "", list(ours.objects)
+    for name, partner in names.items():
+        python, r = ours.objects[name], theirs.objects[partner]
+        before = order[: order.index(name)]
+        earlier = {x: ours.objects[x] for x in before if isinstance(ours.objects[x], pd.DataFrame)}
+        case = replace(
+            whole,
+            name=name,
+            data=pd.DataFrame(),
+            comparison=None,
+            tolerance=_tolerance(whole, name),
+        )
+        if isinstance(python, Fitted) and isinstance(r, reference.RReply):
+            report = _run_fit(case, python, r, partner)
+        else:
+            paired = Paired(
+                name,
+                python,
+                r,
+                sides,
+                whole.comparison.key,
+                (ours.written.get(name), theirs.written.get(partner)),
+                (*ours.notes.get(name, ()), *theirs.notes.get(partner, ())),
+                terms,
+                earlier,
+                follows,
+            )
+            report = run_case(replace(case, paired=paired))
+        if report.verdict == "differ" and isinstance(python, pd.DataFrame):
+            follows = follows or name
+        yield replace(report, python_name=str(whole.python))
+
+
+def require_keys(key: list[str], *workspaces: Workspace) -> None:
+    """Refuse a key that one side has in no table."""
+    for left in workspaces:
+        tables = [x for x in left.objects.values() if isinstance(x, pd.DataFrame | pd.Series)]
+        names = (name for x in tables for name in (*x.index.names, *getattr(x, "columns", ())))
+        columns = list(dict.fromkeys(str(name) for name in names if name is not None))
+        for name in key:
+            if not any(paired_names([name], [each]) for each in columns):
+                raise InputError(
+                    f"the key {name!r} is not a column on both sides. "
+                    f"One has only {listed(columns, 12) or 'no tables'}."
+                )
+
+
+def _tolerance(whole: Case, name: str) -> dict[str, Tolerance]:
+    """Take an object's own from those named "table" and "table.column"."""
+    own = {x: each for x, each in whole.tolerance.items() if f"{x}.".startswith(f"{name}.")}
+    return {x[len(name) + 1 :]: each for x, each in own.items()}
+
+
+def _run_fit(case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str) -> Report:
+    question = fitted.question
+    reply = replace(reply, objects=(replace(reply.objects[0], name=""),), warnings=())
+    settings: dict[str, Any] = {"python": fitted.result}
+    if question and question.reading:
+        # The two programs may hold their rows in other orders. Their tables check those.
+        by_row = {each.name for each in find_method(question.method).quantities if each.row_level}
+        values = {name: x for name, x in question.reading.values.items() if name not in by_row}
+        settings = {
+            "method": question.method,
+            "data": question.data,
+            "options": question.asked,
+            "python": replace(question.reading, values=values),
+            "question": question,
+        }
+    try:
+        return run_case(replace(case, r=f"{r_name}  # in {case.r}.", reply=reply, **settings))
+    except InputError as error:
+        return Report(case, "error", error=str(error))

@@ -1,0 +1,86 @@
+"""What a comparison found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...methods.core.errors import listed
+from ..base.calls import Coverage, Unmatched
+from ..model.case import Case
+from ..report.report import Report
+from ..report.terminal import Paint, printable, render_case, render_summary
+from ..watching.found import Found
+
+
+@dataclass(frozen=True)
+class Pairing(Coverage):
+    """What a comparison leaves out."""
+
+    sides: tuple[str, str] = ("Python", "R")
+
+    def headline(self, checked: int) -> str:
+        """Count the objects."""
+        return f"Objects: {checked} compared, {len(self.unmatched)} not."
+
+    def remarks(self) -> Iterator[tuple[str, str]]:
+        """Yield a topic and a sentence for each gap."""
+        for side, title in zip(("python", "r"), self.sides, strict=True):
+            if names := [x.name for x in self.unmatched if x.side == side and not x.reason]:
+                yield f"Only in {title}", listed(names, 40) + "."
+        yield from (("Not compared", f"{x.name}: {x.reason}") for x in self.unmatched if x.reason)
+        if self.failure:
+            yield "Failed", self.failure
+
+
+@dataclass(eq=False, repr=False)
+class Compared(Found):
+    """A report for each pair of objects, the earliest that differs first. Print it to see them."""
+
+    @property
+    def unmatched(self) -> list[Unmatched]:
+        """The objects that were not compared, each with its ``name`` and ``side``."""
+        return list(self.coverage.unmatched)
+
+    def render(self, *, full: bool = False, paint: Paint | None = None) -> str:
+        """Show each pair, then what has no partner, then the counts."""
+        cases = "\n".join(render_case(each, full=full, paint=paint) for each in self.reports)
+        remarks = (f"{topic}: {text}" for topic, text in self.coverage.remarks())
+        counts = render_summary(self.reports) if self.reports else ""
+        return "\n\n".join(filter(None, (cases, printable("\n".join(remarks)), counts)))
+
+    def as_one(self, case: Case) -> Report:
+        """Return one report for a case file, with each quantity named "object.quantity"."""
+        reports = self.reports
+        errors = [self.coverage.failure, *(f"{x.name}: {x.error}" for x in reports if x.error)]
+        verdicts = {each.verdict for each in reports}
+        verdict = next((x for x in ("differ", "inconclusive") if x in verdicts), "agree")
+        severities = {each.severity for each in reports}
+        severity = next(
+            (x for x in ("conclusion", "material", "negligible") if x in severities), None
+        )
+
+        def told(field: str) -> tuple[str, ...]:
+            return tuple(f"{x.name}: {text}" for x in reports for text in getattr(x, field))
+
+        judged = [
+            replace(each, quantity=replace(each.quantity, name=f"{x.name}.{name}"))
+            for x in reports
+            for name, each in x.quantities.items()
+        ]
+        return Report(
+            case,
+            "error" if any(errors) else verdict,  # type: ignore[arg-type]
+            {each.name: each for each in judged},
+            tuple(replace(c, text=f"{x.name}: {c.text}") for x in reports for c in x.causes),
+            "\n".join(filter(None, errors)),
+            alignments=told("alignments"),
+            unchecked=(*told("unchecked"), *(each.name for each in self.unmatched)),
+            notes=told("notes"),
+            warnings=told("warnings"),
+            python_name=str(case.python),
+            seconds=sum(each.seconds for each in reports),
+            severity=None if any(errors) else severity,  # type: ignore[arg-type]
+            **({"r": replace(reports[0].r, call="", printing=())} if reports else {}),
+        )
+
+    def __repr__(self) -> str:
+        return self.render()

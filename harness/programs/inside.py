@@ -1,0 +1,116 @@
+"""Inside a script's process: send what the script leaves, once it has ended."""
+
+import ast
+import atexit
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+from numbers import Number
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import wrapt
+
+from ...adapters.describing import Describers
+from ..capturing.isolation import quietly
+from ..watching.spool import Spool
+from ..watching.watched import never_block
+from .workspace import Fitted, Unreadable
+
+_CELLS = (Number, str, date, timedelta, np.generic, type(pd.NA))
+_DEEPEST = 4
+
+
+def start(spool: str) -> None:
+    """Arrange to send each object as ``(name, value)``, after any failure as a text."""
+    sys.dont_write_bytecode = True
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    wrapt.register_post_import_hook(never_block, "matplotlib.pyplot")
+    outbox, process, describers = Spool(Path(spool)), os.getpid(), Describers()
+    script = Path(sys.argv[0]).absolute()
+
+    def send() -> None:
+        if os.getpid() != process:
+            return
+        if error := getattr(sys, "last_value", None):
+            outbox.send(_failure(error, script))
+        left = dict(vars(sys.modules["__main__"]))
+        counters = _loop_variables(script) if not isinstance(error, SyntaxError) else set()
+        with quietly():
+            for top in (x for x in left if not (x.startswith("_") or x in counters)):
+                for name, value in _members(top, left[top]):
+                    try:
+                        outbox.send((name, _portable(value, describers)))
+                    except Exception:  # Anything may be left, and may fail in any way.
+                        outbox.send((name, Unreadable(f"a {type(value).__name__} cannot be read")))
+        outbox.send(None)
+
+    atexit.register(send)
+
+
+def _failure(error: BaseException, script: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [each.lineno for each in frames if Path(each.filename).name == script.name]
+    line = lines[-1] if lines else getattr(error, "lineno", None)
+    place = script.name + f", line {line}" * bool(line)
+    return f"Python failed ({place}): {type(error).__name__}: {error}"
+
+
+def _loop_variables(script: Path) -> set[str]:
+    """A loop's last value is no result, and Python's counts from 0."""
+    loops = (x for x in ast.parse(script.read_bytes()).body if isinstance(x, ast.For))
+    return {x.id for loop in loops for x in ast.walk(loop.target) if isinstance(x, ast.Name)}
+
+
+def _members(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """Yield an object or, where it only holds others, each of them as ``name.key``."""
+    is_code = isinstance(value, ModuleType) or (callable(value) and not hasattr(value, "params"))
+    if value is None or is_code:
+        return
+    if isinstance(value, dict) and type(value).__module__ in ("builtins", "collections"):
+        items = list(value.items())
+    elif type(value) in (list, tuple):
+        items = list(enumerate(value, 1))
+    else:
+        items = []
+    if depth == _DEEPEST or all(x is None or isinstance(x, _CELLS) for _, x in items):
+        yield name, value
+        return
+    for key, each in items:
+        yield from _members(f"{name}.{key}", each, depth + 1)
+
+
+def _portable(value: Any, describers: Describers) -> Any:
+    """Return it in types that need none of the script's own code to unpickle."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    if any(adapter.package in packages for adapter in describers.adapters):
+        return _fitted(value, describers)
+    if hasattr(value, "to_pandas"):
+        value = value.to_pandas()
+    if isinstance(value, pd.DataFrame):
+        return pd.DataFrame(value)
+    if isinstance(value, Mapping):
+        return pd.Series(list(value.values()), list(value), dtype=object)
+    if isinstance(value, pd.Series):
+        return pd.Series(value)
+    if type(value) in (list, tuple, range) or isinstance(
+        value, pd.Index | pd.api.extensions.ExtensionArray
+    ):
+        return pd.Series(value)
+    if isinstance(value, _CELLS) or (isinstance(value, np.ndarray) and value.ndim <= 2):
+        return value
+    return Unreadable(f"a {type(value).__name__} cannot be read")
+
+
+def _fitted(value: Any, describers: Describers) -> Fitted:
+    if describers.takes(value):
+        try:
+            return Fitted(describers.fit(value))
+        except ValueError:  # It has an option that R cannot be asked, which does not matter here.
+            pass
+    return Fitted(None, value)

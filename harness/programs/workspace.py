@@ -1,0 +1,34 @@
+"""What one side of a comparison holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...adapters import Question
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A model or a test's result in Python: its question if it keeps one, or else itself."""
+
+    question: Question | None
+    result: Any = None
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """An object that cannot be compared."""
+
+    reason: str
+
+
+@dataclass
+class Workspace:
+    """Named objects, in the order in which they were made."""
+
+    objects: dict[str, Any] = field(default_factory=dict)
+    failure: str = ""
+    """The error that stopped the program, with its line."""
+    written: dict[str, Mapping[str, int]] = field(default_factory=dict)
+    """For each table from a file, the decimals that its columns are known to be written with."""
+    notes: dict[str, tuple[str, ...]] = field(default_factory=dict)
