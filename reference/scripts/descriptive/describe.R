@@ -25,12 +25,13 @@ run_describe <- function(data, columns = NULL, by = NULL, statistics = NULL, mar
 }
 
 read_describe <- function(made) {
-  values <- mget(made$.results, made)
-  names(values) <- sub("^(row|column)_", "", names(values))
+  prefix <- if (is.null(made$row_n)) "column_" else "row_"
+  statistics <- stats::setNames(nm = names(statistic_calls()))
+  values <- Filter(Negate(is.null), lapply(statistics, function(name) made[[paste0(prefix, name)]]))
   if (is.null(made$row_n)) values else list(by_row = do.call(cbind, lapply(values, unname)))
 }
 
-statistic_calls <- function(trim, quantile_type, skew_type, mad_constant) {
+statistic_calls <- function(trim = NULL, quantile_type = NULL, skew_type = NULL, mad_constant = NULL) {
   of <- function(f, ...) with_options(as.call(list(substitute(f), quote(v))), ..., na_rm = TRUE)
   n <- quote(sum(!is.na(v)))
   quartile <- function(p) of(quantile, probs = p, type = quantile_type, names = FALSE)
