@@ -1,6 +1,7 @@
 """Take one case from its data to its report."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -21,13 +22,18 @@ from .compare.quantity import Standard
 from .compare.rounding import measure_zeros
 from .compare.severity import severity
 from .compare.sides import Comparison, Judge
+from .compare.tables.judge import compare_tables
+from .compare.tables.matched import Matched
+from .explain.case import explain_case
 from .explain.causes import explain
 from .explain.plain import with_plain_call
+from .explain.tables import explain_tables
 from .model.case import Case, Mode
 from .model.findings import QuantityReport, RProvenance, RSource
 from .reading.data import DataSummary, load_source
 from .recording.recorder import Recorder
 from .report.report import Report
+from .sides.bare import by_name
 from .sides.objects import whole_method
 from .sides.python import run_python, side_name
 from .sides.r import RSide, method_source
@@ -36,15 +42,22 @@ from .sides.stray_columns import refuse_stray_columns, refuse_summaries
 
 def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
     """Run both sides and compare them. Bad input raises ``InputError``; nothing else does."""
+    if case.comparison:
+        return case.comparison.run(case, mode)
     started = time.perf_counter()
+    if case.paired:
+        return replace(_compare_tables(case), seconds=time.perf_counter() - started)
     method = find_method(case.method) if case.method else None
-    recorder = Recorder(mode, case.recording, own_script=case.r is None)
+    recorder = Recorder(mode, case.recording, own_script=case.r is None, given=case.reply)
     report = Report(case, "error", python_name=side_name(case.python))
     data = None
     try:
-        data = load_source(case.data, case.folder, case.read, recorder.dataset)
+        if case.reply:
+            data = DataSummary(case.data, "")
+        else:
+            data = load_source(case.data, case.folder, case.read, recorder.dataset)
         report = replace(report, data=data)
-        if case.question is None:
+        if case.question is None and case.reply is None:
             refuse_summaries(case, method, data)
             refuse_stray_columns(case, method, data, mode)
         report = _compare(report, method, data, recorder, find_causes)
@@ -58,6 +71,26 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
     return replace(report, seconds=time.perf_counter() - started)
 
 
+def _compare_tables(case: Case) -> Report:
+    """Both sides have already run, and left these two tables or values."""
+    assert case.paired is not None
+    comparison = compare_tables(Matched(case.paired), case.tolerance)
+    quantities = {x: replace(each, r_source="package") for x, each in comparison.quantities.items()}
+    differs = any(each.verdict == "differ" for each in quantities.values())
+    causes = explain_tables(comparison)
+    return Report(
+        case,
+        "differ" if differs else "agree",
+        quantities,
+        causes,
+        alignments=tuple(comparison.alignments),
+        unchecked=tuple(comparison.matched.layout.unchecked),
+        notes=tuple(case.paired.notes),
+        python_name=side_name(case.python),
+        severity=severity(quantities, {}, causes, False) if differs else None,
+    )
+
+
 def _compare(
     report: Report, method: Method | None, data: DataSummary, recorder: Recorder, find_causes: bool
 ) -> Report:
@@ -67,7 +100,7 @@ def _compare(
         reference.prewarm(reference.packages_named(method_source(method, case.plain_options())))
     r = RSide(case, method, data.frame, recorder)
     ask_r = cache(r.answer)
-    python = run_python(case, method, data.frame, lambda: ask_r().parts if case.r else ())
+    python = run_python(case, method, data.frame, lambda: ask_r() if case.r else None)
     values = python.reading.values
     if not values:
         raise SideFailure("Python returned no quantities.")
@@ -78,9 +111,14 @@ def _compare(
             raise SideFailure(f"to check {method.name}, R needs Python's {error}.") from None
     first = ask_r()
     assert first.reply is not None
-    own = dict(first.reply.value.items()) if case.r and len(first.reply.value) else {}
+    own = {}
+    if case.r and not (first.parts and not len(first.reply.value)):
+        r.python, own = values, dict(by_name(first.reply.value, values).items())
+        if not isinstance(first.reply.value, Mapping):
+            first = r.read(first.reply, recorded=recorder.mode == "replay")
+    assert first.reply is not None
     if first.parts:
-        method = r.method = whole_method(first.parts, first.values, len(data.frame))
+        method = r.method = whole_method(python.method, first.values, len(data.frame))
     judge = Judge(
         method,
         values,
@@ -100,7 +138,10 @@ def _compare(
         judge = replace(judge, zeros=zeros.limits)
         comparison = judge.against(first)
     _require_substance(case, comparison)
-    explanation = explain(judge, r, comparison, python.reading, search=find_causes)
+    if find_causes:
+        explanation = explain_case(judge, r, comparison, python.reading, python.asked)
+    else:
+        explanation = explain(judge, r, comparison, python.reading, search=False)
     comparison, causes, reply = explanation.comparison, explanation.causes, first.reply
     plain = first
     if report.follows_library:

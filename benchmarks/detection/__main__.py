@@ -9,7 +9,7 @@ import click
 
 from rparity.harness import check
 
-from . import inference_faults, multivariate_faults, regression_faults  # noqa: F401
+from . import inference_faults, multivariate_faults, porting_faults, regression_faults  # noqa: F401
 from .correct import NATIVE, OTHER_LIBRARIES, Correct
 from .fault import FAULTS
 from .unknown_faults import plant

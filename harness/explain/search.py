@@ -17,7 +17,15 @@ from .closing import Closure, closure, is_slight, moved, progress
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
 from .generic.arithmetic import LOST_TAILS
 
-ESTIMATES = ("coef", "variance", "theta", "theta_zero", "discrimination", "thresholds", "uniquenesses")
+ESTIMATES = (
+    "coef",
+    "variance",
+    "theta",
+    "theta_zero",
+    "discrimination",
+    "thresholds",
+    "uniquenesses",
+)
 """The parameters that an objective takes."""
 _MOST_CAUSES = 4
 _RERUNS_OF_OWN_CODE = 60

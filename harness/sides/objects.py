@@ -61,9 +61,8 @@ def parts_of(objects: Sequence[RObject], stated: Method | None) -> tuple[Part, .
     return tuple(Part(each, _method_of(each) or stated, f"{each.name}.") for each in objects)
 
 
-def whole_method(parts: Sequence[Part], given: Values, rows: int) -> Method | None:
+def whole_method(method: Method | None, given: Values, rows: int) -> Method | None:
     """Return the method that judges the whole answer, with a plain rule for what it lacks."""
-    method = None if parts[0].prefix else parts[0].method
     if method is None:
         return None
     known = {each.name for each in method.quantities}

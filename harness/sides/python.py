@@ -5,8 +5,8 @@ import copy
 import inspect
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -19,10 +19,14 @@ from ...methods.core.errors import InputError, suggestion
 from ...methods.core.result import Result
 from ..base.captured import captured_warnings
 from ..base.failure import SideFailure
+from ..catalogue import find_method
 from ..catalogue.declaration import Method
 from ..model.case import Case
-from .answer import read_values
+from .answer import Answer, read_values
+from .asked import Asked, described, of_another_family
+from .bare import with_name
 from .imports import import_file, own_imports
+from .names import under_r_names
 from .objects import Part
 
 
@@ -36,24 +40,30 @@ class PythonRun:
     warnings: tuple[str, ...] = ()
     named: Collection[str] = ()
     """The quantities that its code gave by name. A whole fit offers more than was asked."""
+    method: Method | None = None
+    """As which it was read."""
+    asked: Asked = field(default_factory=Asked)
 
 
 def run_python(
     case: Case,
     method: Method | None,
     data: pd.DataFrame,
-    r_parts: Callable[[], Sequence[Part]] = tuple,
+    own_r: Callable[[], Answer | None] = lambda: None,
 ) -> PythonRun:
     """Run the side. Input that rparity's own method refuses raises ``InputError``.
 
-    ``r_parts`` gives the objects that R returned, which say how to read Python's.
+    ``own_r`` gives what the user's R function returned, which says how to read Python's result.
     """
     with _imports(case.python, case.folder), captured_warnings() as caught:
         produce = _producer(case, method, data)
         with _as_side_failure(case):
             produced = produce()
     is_empty = isinstance(produced, Mapping) and not produced
-    parts = () if is_empty else r_parts()
+    answer = None if is_empty else own_r()
+    parts = answer.parts if answer else ()
+    if answer and answer.reply and not (parts or method):
+        produced = with_name(produced, answer.reply.value)
     with captured_warnings() as in_reading, _as_side_failure(case):
         if parts and parts[0].prefix:
             method = None
@@ -61,13 +71,28 @@ def run_python(
         else:
             method = parts[0].method if parts else method
             options = {**(parts[0].options if parts else {}), **case.options}
+            if parts and not method and (question := described(produced)):
+                method, options = find_method(question.method), question.asked
             reading = _read(produced, method, data, options)
             named = _named(produced, reading)
     values = read_values(reading.values, "Python", nan_is_missing=not (method and case.method))
     reading = replace(reading, values=values, call=reading.call or _call_text(case))
     texts = (str(each) for each in (*caught, *in_reading) if not isinstance(each, ResourceWarning))
     result = produced if isinstance(produced, Result) else None
-    return PythonRun(reading, result, tuple(dict.fromkeys(texts)), named)
+    if len(parts) == 1 and not parts[0].prefix and named:
+        assert answer is not None
+        renamed = under_r_names(values, answer.values)
+        conversions = (*reading.conversions, *renamed.sentences)
+        reading = replace(reading, values=renamed.values, conversions=conversions)
+        named, method = list(renamed.values), method and renamed.judged_by(method)
+
+    def again() -> None:
+        with _imports(case.python, case.folder):
+            _producer(case, None, data)()
+
+    is_own = callable(case.python) or (isinstance(case.python, str) and ":" in case.python)
+    asked = Asked(produced, again if is_own else None)
+    return PythonRun(reading, result, tuple(dict.fromkeys(texts)), named, method, asked)
 
 
 @contextmanager
@@ -217,7 +242,17 @@ def _read(
     if method and isinstance(produced, Result):
         return read_native(produced, [quantity.name for quantity in method.quantities])
     if method and (adapter := adapter_for(produced, method.name)):
-        return adapter.read(produced, method.name, data, options)
+        try:
+            return adapter.read(produced, method.name, data, options)
+        except InputError:
+            if (reading := of_another_family(produced, method)) is None:
+                raise
+            return reading
+    # A table does not tell which library made it, but each has its own names for the columns.
+    for adapter in all_adapters() if method and isinstance(produced, pd.DataFrame) else ():
+        with suppress(InputError, LookupError, AttributeError):
+            assert method is not None
+            return adapter.read(produced, method.name, data, options)
     fitted = ", or a fitted object that an adapter knows" if method else ""
     raise SideFailure(
         f"Python gave a {type(produced).__name__}. It must give a mapping from each quantity's "

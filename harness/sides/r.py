@@ -20,6 +20,7 @@ from ..model.findings import RFunction, RSource
 from ..reading.data import with_factors
 from ..recording.recorder import Recorder
 from .answer import Answer
+from .bare import by_name
 from .objects import Part, parts_of
 
 _FILE_AND_FUNCTION = re.compile(r"([^\n]+\.[Rr]):([\w.]+)")
@@ -35,6 +36,8 @@ class RSide:
     recorder: Recorder
     inputs: Mapping[str, Any] = field(default_factory=dict)
     """What the method's ``r_inputs`` took from Python's values."""
+    python: Values = field(default_factory=dict)
+    """Python's values, whose names say how to read what a user's function returns bare."""
 
     @cached_property
     def rivals(self) -> Mapping[str, Any]:
@@ -145,7 +148,7 @@ class RSide:
         raw = reply.value
         parts = parts_of(reply.objects, find_method(self.case.method) if self.case.method else None)
         if self.case.r is not None:
-            raw = {"values": _users_values(reply, parts), "call": self.case.r}
+            raw = {"values": _users_values(reply, parts, self.python), "call": self.case.r}
         quantities = [
             *(self.method.quantities if self.method else ()),
             *(each for part in parts for each in part.quantities()),
@@ -214,13 +217,11 @@ def _named_methods(options: Any) -> Iterator[str]:
             yield from _named_methods(value)
 
 
-def _users_values(reply: "reference.RReply", parts: Sequence[Part]) -> dict[str, Any]:
+def _users_values(
+    reply: "reference.RReply", parts: Sequence[Part], python: Values
+) -> dict[str, Any]:
     """A value that the function names itself takes the place of its object's."""
-    raw = {} if parts and not len(reply.value) else reply.value
-    if not isinstance(raw, Mapping | pd.Series):
-        raise SideFailure(
-            "the R function must return a named list of quantities, or a fit or a test."
-        )
+    raw = {} if parts and not len(reply.value) else by_name(reply.value, python)
     if len(set(raw.keys())) < len(raw):
         raise SideFailure("R returned two quantities of the same name.")
     read = {name: value for part in parts for name, value in part.values.items()}

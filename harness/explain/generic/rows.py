@@ -8,7 +8,7 @@ import pandas as pd
 from ....methods.core.errors import InputError, at_row, listed, row_number
 from ....methods.core.na import is_na
 from ...base.captured import captured_warnings
-from ...base.values import cells
+from ...base.values import axes, cells
 from ...catalogue.declaration import Context, Convention, Kind, Method
 from ...compare.sides import Comparison
 from .coding import used_columns
@@ -45,10 +45,15 @@ def other_rows(context: Context, comparison: Comparison) -> Iterator[Convention]
 
 def missing_in_r(context: Context, comparison: Comparison) -> Iterator[Convention]:
     """pandas skips a missing value, where R's mean, sum and cor give NA."""
-    theirs = (context.r[name] for name in comparison.differing & context.r.keys())
+    theirs = [context.r[name] for name in comparison.differing & context.r.keys()]
+    present = context.data.notna()
+    for value in theirs:
+        has_group = bool(axes(value)) and "nan" in ":".join(map(str, value.index)).split(":")
+        for key in present.columns[~present.all()][:_FEW_COLUMNS] if has_group else ():
+            fix = "pandas leaves out the group whose key is missing; pass dropna=False to groupby."
+            yield _on(context.data[present[key]], f"without the rows that lack {key}", fix)
     if not any(is_na(cells(value)[0]).any() for value in theirs):
         return
-    present = context.data.notna()
     gappy = [name for name, column in present.items() if column.any() and not column.all()]
     fix = "R gives NA where a value is missing. In R, pass na.rm = TRUE or drop those rows."
     for name in gappy[:_FEW_COLUMNS]:

@@ -34,7 +34,6 @@ coxph_tests <- function(summarised, wald) {
 }
 
 question.coxph <- function(object) {
-  column <- function(argument) if (is.name(argument)) as.character(argument)
   list(method = "coxph", formula = formula_text(object), ties = object$method,
-       weights = column(object$call$weights), cluster = column(object$call$cluster))
+       weights = named_column(object$call$weights), cluster = named_column(object$call$cluster))
 }

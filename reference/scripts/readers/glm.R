@@ -10,9 +10,9 @@ quantities.glm <- function(object, ...) {
 
 question.glm <- function(object) {
   family <- stats::family(object)
-  asked <- list(formula = formula_text(object), link = family$link)
+  asked <- list(formula = formula_text(object), weights = named_column(object$call$weights), link = family$link)
   if (family$family == "binomial") return(c(method = "logistic", asked))
-  if (family$family == "poisson" && family$link == "log") return(c(method = "poisson", asked["formula"]))
+  if (family$family == "poisson" && family$link == "log") return(c(method = "poisson", asked[-3]))
   if (family$family %in% c("gaussian", "Gamma", "inverse.gaussian", "poisson", "quasipoisson", "quasibinomial")) {
     c(method = "glm", asked, family = family$family)
   }

@@ -18,4 +18,6 @@ quantities.lm <- function(object, ...) {
     likelihood_quantities(object), list(fitted = as.vector(object$fitted.values)))
 }
 
-question.lm <- function(object) list(method = "lm", formula = formula_text(object))
+question.lm <- function(object) {
+  list(method = "lm", formula = formula_text(object), weights = named_column(object$call$weights))
+}

@@ -11,6 +11,9 @@ question.default <- function(object) NULL
 
 formula_text <- function(object) deparse1(stats::formula(object), backtick = TRUE)
 
+# The column that an argument of the call names, as in weights = w.
+named_column <- function(argument) if (is.name(argument)) as.character(argument)
+
 # Estimates, errors and p-values from coef(summary()), with NA for the aliased ones that it omits.
 coefficient_quantities <- function(coef, table, se = 2, p = ncol(table)) {
   column <- function(j) stats::setNames(table[match(names(coef), rownames(table)), j], names(coef))

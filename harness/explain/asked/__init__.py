@@ -1,0 +1,1 @@
+"""Causes from the two questions: what Python was asked, and what R was."""

@@ -1,0 +1,121 @@
+"""Find the question on which a method's script gives what the user's own R function gave."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from ....methods.core.errors import InputError
+from ...base.failure import SideFailure
+from ...base.values import Value
+from ...catalogue import find_method
+from ...catalogue.declaration import Context, Values
+from ...compare.sides import Comparison, Judge
+from ...sides.answer import Answer
+from ...sides.asked import Asked
+from ...sides.r import RSide
+from .models import DATA_OPTIONS
+
+_Candidate = tuple[str, pd.DataFrame, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Restated:
+    """The case as a method's, with Python's values under the names of its quantities."""
+
+    judge: Judge
+    r: RSide
+    answer: Answer
+    names: Mapping[str, str]
+    """The method's name for each of the case's quantities that its script gives."""
+
+
+def restate(judge: Judge, r: RSide, comparison: Comparison, asked: Asked) -> Restated | None:
+    """Try what R's object says of itself, and then variations of what Python was asked."""
+    answer = comparison.answer
+    given = {
+        name: _as_given(answer, name)
+        for name in comparison.quantities
+        if name in answer.values and name in judge.python and name not in answer.per_row
+    }
+    for name, data, options in _candidates(r, answer, asked) if given else ():
+        with suppress(SideFailure, InputError):
+            method = find_method(name)
+            chosen = {k: v for k, v in options.items() if v is not None}
+            case = replace(r.case, method=name, r=None, options=chosen, tolerance={}, published={})
+            side = RSide(case, method, data, r.recorder)
+            blank = Judge(method, {}, data.index, judge.standard, True, data=data, options=chosen)
+            own = side.answer()
+            if (names := _names(blank, given, own)) is None:
+                continue
+            names |= {x: x for x in answer.per_row if x in own.values}
+            values = {names[k]: x for k, x in judge.python.items() if k in names}
+            partial = (
+                {x.name: x for x in judge.method.quantities if x.separable} if judge.method else {}
+            )
+            quantities = tuple(partial.get(each.name, each) for each in method.quantities)
+            own_judge = replace(blank, method=replace(method, quantities=quantities), python=values)
+            return Restated(own_judge, side, own, names)
+    return None
+
+
+def _candidates(r: RSide, answer: Answer, asked: Asked) -> Iterator[_Candidate]:
+    whole = answer.parts[0] if answer.parts and not answer.parts[0].prefix else None
+    told = {**(whole.options if whole else {}), **r.case.plain_options()}
+    if r.method:
+        yield r.method.name, r.data, told
+    for question in asked.questions:
+        method, stated = find_method(question.method), {**question.stated, **question.plain}
+        if r.method and r.method.name == method.name:
+            yield (
+                method.name,
+                question.data,
+                {**stated, **{k: v for k, v in told.items() if k not in DATA_OPTIONS}},
+            )
+        yield method.name, question.data, stated
+        settings = [name for name in stated if name not in ("formula", "x", "y")]
+        for name in settings:
+            yield method.name, question.data, {**stated, name: None}
+        bare = {**stated, **dict.fromkeys(settings)}
+        if len(settings) > 1:
+            yield method.name, question.data, bare
+        context = Context(question.data, {**method.defaults, **stated}, {}, {})
+        for each in method.conventions:
+            with suppress(LookupError, InputError):
+                changed = each.options(context) if callable(each.options) else each.options
+                if changed and not each.data and changed.keys() <= method.option_types.keys():
+                    yield method.name, question.data, {**stated, **changed}
+
+
+def _as_given(answer: Answer, name: str) -> Value:
+    value = answer.values[name]
+    for axis in answer.unnamed_axes.get(name, ()):
+        value = value.set_axis(pd.RangeIndex(value.shape[axis]), axis=axis)
+    return value
+
+
+def _names(judge: Judge, given: Values, answer: Answer) -> dict[str, str] | None:
+    """Find each of the user's values in the script's answer, as converged or by R's plain call."""
+    assert judge.method is not None
+    answers = [
+        answer,
+        *[replace(answer, values={**answer.values, **answer.default})] * bool(answer.default),
+    ]
+    known = [x.name for x in judge.method.quantities if x.name in answer.values]
+
+    def agrees(name: str, value: Value) -> bool:
+        judged = (replace(judge, python={name: value}).against(each) for each in answers)
+        return any(each.verdict == "agree" for each in judged)
+
+    names: dict[str, str] = {}
+    for name, value in given.items():
+        free = [name] if name in known else [x for x in known if x not in {*given, *names.values()}]
+        found = next((each for each in free if agrees(each, value)), None)
+        if found:
+            names[name] = found
+        elif name in known:
+            return None
+    telling = {x.name for x in judge.method.quantities if not x.bookkeeping}
+    return names if telling & {*names.values()} else None

@@ -1,0 +1,78 @@
+"""Explain a case: by its own conventions, and where they fail by the questions of its two sides."""
+
+from dataclasses import replace
+
+from ...adapters import Reading
+from ..catalogue.declaration import Context
+from ..compare.sides import Comparison, Judge
+from ..model.findings import Cause
+from ..sides.asked import Asked
+from ..sides.r import RSide
+from .asked.python import Account, account
+from .asked.r import Restated, restate
+from .causes import Explanation, explain
+from .failure import python_failure
+from .generic.formulas import read_as_python
+
+
+def explain_case(
+    judge: Judge, r: RSide, comparison: Comparison, python: Reading, asked: Asked
+) -> Explanation:
+    """Name each demonstrated cause of the comparison."""
+    is_open = r.case.r is not None and comparison.differing and not python_failure(comparison)
+    if is_open and (restated := restate(judge, r, comparison, asked)):
+        found = _as_method(restated, comparison, python, asked)
+        if not all(map(_is_unexplained, found.causes)):
+            return found
+    if r.case.r or r.case.question or not comparison.differing or python_failure(comparison):
+        return explain(judge, r, comparison, python)
+    # A fit that shows another model saves a blind search. A piece of R's formula that Python reads
+    # otherwise has a convention that tells more.
+    context = Context(r.data, r.case.plain_options(), {}, {})
+    for question in () if any(read_as_python(context)) else asked.questions:
+        if (shown := account(question, judge, r, comparison, remodelled=True)).causes:
+            return _with_account(explain(judge, r, comparison, python, search=False), shown)
+    found = explain(judge, r, comparison, python)
+    for question in asked.questions if any(map(_is_unexplained, found.causes)) else ():
+        shown = account(question, judge, r, found.comparison)
+        if shown.causes or shown.hint:
+            return _with_account(found, shown)
+    return found
+
+
+def _with_account(found: Explanation, shown: Account) -> Explanation:
+    causes = [
+        replace(each, text=f"{each.text} {shown.hint}") if _is_unexplained(each) else each
+        for each in found.causes
+        if shown.hint or each.about_r or each.code == "boundary"
+    ]
+    evidence = (*found.evidence, *shown.evidence)
+    return Explanation(found.comparison, (*shown.causes, *causes), evidence)
+
+
+def _as_method(
+    restated: Restated, comparison: Comparison, python: Reading, asked: Asked
+) -> Explanation:
+    """The verdict stays that against the user's function. Only the causes are the method's."""
+    own = restated.judge.against(restated.answer)
+    found = explain_case(restated.judge, restated.r, own, python, asked)
+    causes = [each for each in found.causes if not each.about_r and each.code != "boundary"]
+    judged = found.comparison.quantities
+    left = [
+        x for x in comparison.differing if restated.names.get(x) not in found.comparison.differing
+    ]
+    # Where Python agrees with converged R, it is R's plain call that is off.
+    inexact = [
+        x for x in left if x in restated.names and not judged[restated.names[x]].default_agrees
+    ]
+    if inexact and (about_r := [each for each in found.causes if each.about_r]):
+        causes += [replace(each, about_r=False) for each in about_r]
+        left = [name for name in left if name not in inexact]
+    if left:
+        text = f"No known convention closes the gap in {', '.join(sorted(left))}."
+        causes.append(Cause("unexplained", text))
+    return Explanation(comparison, tuple(causes), (comparison.answer, *found.evidence))
+
+
+def _is_unexplained(cause: Cause) -> bool:
+    return cause.code == "unexplained"
