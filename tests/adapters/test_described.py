@@ -18,6 +18,8 @@ from rparity.harness.strategies import problems
 
 # Their default is a penalty, which nobody means and which must differ: see regression/test_glm.py.
 PENALISED = {("scikit-learn", "logistic"), ("scikit-learn", "poisson")}
+# Its default tol leaves under 3 digits: see multivariate/test_captured_multivariate.py.
+STOPS_EARLY = {("scikit-learn", "efa")}
 PAIRS = [
     pytest.param(
         adapter,
@@ -28,7 +30,7 @@ PAIRS = [
     for adapter in all_adapters()
     for entry in adapter.entries
     if entry.write
-    and (adapter.name, entry.method) not in PENALISED
+    and (adapter.name, entry.method) not in PENALISED | STOPS_EARLY
     and any(x.describe or x.calls for x in adapter.entries if x.method == entry.method)
 ]
 
