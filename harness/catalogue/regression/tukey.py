@@ -57,7 +57,8 @@ def _in_rs_direction(python: Values, r: Values) -> tuple[Values, list[str]]:
         if np.ndim(value) and (back := value.index.isin(turned.keys() - pairs)).any():
             others = _negated(name, value[back]).rename(index=turned)
             aligned[name] = pd.concat([value[~back], others])
-    return aligned, ["Pairs that Python labels the other way round were turned."] * bool(aligned)
+    said = ["Pairs that Python labels the other way round were turned."] * bool(aligned)
+    return {**python, **aligned}, said
 
 
 def _without_blocks(context: Context) -> Mapping[str, Any] | None:

@@ -26,14 +26,15 @@ run_anova <- function(data, formula, type = 1, contrasts = "treatment", keep_ord
   })
   default <- read_anova(made)
   by_term <- !length(reduced) && !length(hypothesis)
-  values <- c(default, list(n = stats::nobs(made$fit)), if (by_term) effect_sizes(default))
+  values <- c(default, if (by_term) effect_sizes(default))
   exact <- if (!is.null(exact_fit(made$fit, "p"))) no_residual(values)
-  answer(values, made, c(default, values["n"]), fitted_rows(made$fit), list(exact),
+  answer(values, made, default, fitted_rows(made$fit), list(exact),
          notes = design_notes(made$fit, by_term && type == 3), model = made$fit)
 }
 
 read_anova <- function(made) {
   values <- Filter(Negate(is.null), quantities(made$table))
+  if (!is.null(made$fit)) values$n <- stats::nobs(made$fit)
   # car's table of a hypothesis has a row for a restricted model that nobody wrote.
   restricted <- any(grepl("Model 1: restricted model", attr(made$table, "heading"), fixed = TRUE))
   if (restricted) lapply(values, function(column) column[[length(column)]]) else values

@@ -36,6 +36,9 @@ run_quantreg <- function(data, formula, tau = 0.5, se = "nid", start = NULL) {
                  coef = loose, fitted = TRUE, se = TRUE, statistic = TRUE, p = TRUE, conf_int = TRUE)
   } else if (failed) {
     wholly_undetermined("Ties, or too few rows near this quantile, leave no estimate of the errors.", QUANTILE_ERRORS)
+  } else if (se == "greene" && tau != 0.5 && sum(abs(fit$residuals) <= 1e-12 * max(abs(fit$y))) > ncol(fit$x)) {
+    wholly_undetermined("Tied rows lie on the fit, and these errors depend on the side to which they are counted.",
+                        QUANTILE_ERRORS)
   }
   answer(values, made, default, rows_used(fit$model, data), list(open), model = fit,
          formulas = if (!is_own) QUANTILE_ERRORS, objective = objective(values$loglik, TRUE, at_start))

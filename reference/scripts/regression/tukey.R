@@ -4,11 +4,17 @@ include("readers/TukeyHSD")
 include("regression/lm")
 
 run_tukey <- function(data, formula, which = NULL, conf_level = 0.95) {
+  # TukeyHSD cannot find a column whose name needs backticks.
+  plain <- stats::setNames(lapply(make.names(names(data), unique = TRUE), as.name), names(data))
+  renamed <- function(code) do.call(substitute, list(str2lang(code), plain))
+  needs_names <- !identical(make.names(names(data)), names(data))
+  if (!is.null(which)) which <- deparse1(renamed(which))
   made <- run_code(
-    data, bquote(fit <- aov(.(formula_call(formula)), data = data)),
+    data, if (needs_names) quote(names(data) <- make.names(names(data), unique = TRUE)),
+    bquote(fit <- aov(.(renamed(formula)), data = data)),
     differences = r_call(TukeyHSD, quote(fit), which = which, conf.level = if (conf_level != 0.95) conf_level)
   )
-  default <- c(read_tukey(made), n = stats::nobs(made$fit))
+  default <- read_tukey(made)
   df <- made$fit$df.residual
   if (df < 2 || !is.null(exact_fit(made$fit, "p"))) {
     reason <- "The model leaves too little residual variation for the studentised range."
@@ -32,7 +38,7 @@ run_tukey <- function(data, formula, which = NULL, conf_level = 0.95) {
          ))
 }
 
-read_tukey <- function(made) quantities(made$differences)
+read_tukey <- function(made) c(quantities(made$differences), n = stats::nobs(made$fit))
 
 # Against quadrature, its error is under 1e-8 in this range, and up to 2e-4 outside.
 ptukey_is_accurate <- function(df) df >= 20 && df <= 25000

@@ -2,7 +2,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from rparity.adapters import Unsupported
-from rparity.harness import check
+from rparity.harness import check, load_data
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -35,6 +35,13 @@ def test_a_mistake_is_caught_and_gets_no_wrong_cause(trial, mistake, codes):
 def test_stopping_early_is_named(trial):
     report = check(fit(trial, q=0.25, p_tol=1e-4))
     assert "python-stopped-early" in [cause.code for cause in report.causes], report
+
+
+def test_ties_on_the_fit_leave_the_errors_open():
+    data = load_data("r:datasets::stackloss").set_axis(list("abcy"), axis=1)
+    report = check(fit(data, "y ~ a + b + c", q=0.25))
+    assert report.verdict == "inconclusive", report
+    assert "Tied rows" in report.causes[0].text
 
 
 def test_medians_of_even_groups_are_not_unique(trial):

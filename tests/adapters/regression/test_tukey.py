@@ -29,6 +29,11 @@ def test_levels_that_python_sorts_otherwise_are_matched(trial):
     check("tukey", data, formula="near ~ g", python="scipy").assert_ok()
 
 
+def test_a_column_name_may_have_a_space(trial):
+    data = trial.rename(columns={"ill": "is ill"})
+    check("tukey", data, formula="near ~ `is ill`", which="`is ill`").assert_ok()
+
+
 def test_ignored_blocks_are_named(trial):
     result = pairwise_tukeyhsd(trial.near, trial.ill)
     report = check("tukey", trial, formula="near ~ ill + g", which="ill", python=result)
