@@ -126,6 +126,7 @@ LOST_TAILS = Convention(
     "with p computed as 1 - cdf, which has no digits below 1e-16",
     "use the survival function, as in 2 * norm.sf(abs(z)).",
     transform=lambda now: {"p": _subtracted(now.r["p"], now.python["p"])},
+    rounding=True,
     last_resort=True,
 )
 

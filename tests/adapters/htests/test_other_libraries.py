@@ -61,3 +61,10 @@ def test_an_ordered_scale_that_scikit_learn_sorts_by_alphabet_differs(cars, outc
     scale = ["low", "middle", "high"]
     first, second = (pd.qcut(cars[name], 3, scale) for name in ("wt", "hp"))
     assert outcome(lambda: cohen_kappa_score(first, second, weights="linear")).verdict == "differ"
+
+
+def test_the_digits_that_statsmodels_loses_from_a_small_p_value_are_negligible(outcome):
+    table = contingency_tables.Table([[95, 40], [40, 97]])
+    report = outcome(table.test_nominal_association)
+    assert report.severity == "negligible", report
+    assert "1 - cdf" in report.causes[0].text
