@@ -45,6 +45,8 @@ def _quantreg_stops_early(problem):
 
 # Problems on which a library is known to be at fault. survival/test_coxph_fits.py names each fault.
 KNOWN_FAULTS = {
+    # Three indicators leave no degrees of freedom, and its RMSEA divides by them.
+    ("semopy", "cfa"): lambda problem: "x4" not in problem.data,
     # A random start may end at a poor optimum: see multivariate/test_captured_multivariate.py.
     ("scikit-learn", "kmeans"): lambda problem: "seed" in problem.options,
     ("statsmodels", "zeroinfl"): lambda problem: problem.options.get("dist") == "poisson",
