@@ -147,6 +147,11 @@ FIXES = [
     fix("statsmodels-level-order", "pd.Categorical(x, categories=['control', 'Drug', 'placebo'])",
         python=lambda data, formula: poisson(formula, data.assign(
             arm=pd.Categorical(data.arm, categories=["control", "Drug", "placebo"])))),
+    fix("statsmodels-anova-nested", "two models at a time", reduced=["after ~ age"]),
+    fix("statsmodels-anova-order", "typ=2", type=2),
+    fix("statsmodels-anova-order", "write the factors first", formula="after ~ arm + before"),
+    fix("statsmodels-anova-weights", "typ=2", type=2),
+    fix("statsmodels-anova-weights", "pass nested fits", reduced=["after ~ arm"]),
     fix("statsmodels-mcnemar", "exact=False",
         python=lambda data, x, y: mcnemar(pd.crosstab(data[x], data[y]), exact=False)),
     fix("statsmodels-mcnemar", "set exact to true", exact=True),
