@@ -57,6 +57,7 @@ def compare(
 
         reference.prewarm()
 
+    from ..programs.comparison import NOTHING_PAIRED
     from ..programs.comparison import compare as run
 
     for source in (a, b):
@@ -75,4 +76,6 @@ def compare(
     write_reports(found.reports, files, row_level=row_level, command=command, coverage=coverage)
     if coverage.incomplete or any(report.verdict == "error" for report in found.reports):
         sys.exit(Status.SIDE_FAILED)
+    if not found.reports:
+        raise InputError(NOTHING_PAIRED)
     sys.exit(Status.AS_EXPECTED if found else Status.UNEXPECTED_VERDICT)

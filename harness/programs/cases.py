@@ -1,5 +1,6 @@
 """Make a case of each pair of objects, and run them in the order in which they were made."""
 
+import pickle
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -29,18 +30,13 @@ def run_pairs(
     assert whole.comparison is not None
     fits = [x.objects[0] for x in theirs.objects.values() if isinstance(x, reference.RReply)]
     terms = {str(x) for fit in fits for x in getattr(fit.values.get("coef"), "index", ())}
+    blank = replace(whole, data=pd.DataFrame(), comparison=None, recording=None)
     follows, order = "", list(ours.objects)
     for name, partner in names.items():
         python, r = ours.objects[name], theirs.objects[partner]
         before = order[: order.index(name)]
         earlier = {x: ours.objects[x] for x in before if isinstance(ours.objects[x], pd.DataFrame)}
-        case = replace(
-            whole,
-            name=name,
-            data=pd.DataFrame(),
-            comparison=None,
-            tolerance=_tolerance(whole, name),
-        )
+        case = replace(blank, name=name, tolerance=_tolerance(whole, name))
         if isinstance(python, Fitted) and isinstance(r, reference.RReply):
             report = _run_fit(case, python, r, partner)
         else:
@@ -85,7 +81,7 @@ def _tolerance(whole: Case, name: str) -> dict[str, Tolerance]:
 def _run_fit(case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str) -> Report:
     question = fitted.question
     reply = replace(reply, objects=(replace(reply.objects[0], name=""),), warnings=())
-    settings: dict[str, Any] = {"python": fitted.result}
+    settings: dict[str, Any] = {}
     if question and question.reading:
         # The two programs may hold their rows in other orders. Their tables check those.
         by_row = {each.name for each in find_method(question.method).quantities if each.row_level}
@@ -97,6 +93,11 @@ def _run_fit(case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str)
             "python": replace(question.reading, values=values),
             "question": question,
         }
+    else:
+        try:
+            settings["python"] = pickle.loads(fitted.pickled)
+        except Exception as error:  # A library's object may fail to load in any way.
+            return Report(case, "error", error=f"Python's object cannot be read: {error}")
     try:
         return run_case(replace(case, r=f"{r_name}  # in {case.r}.", reply=reply, **settings))
     except InputError as error:

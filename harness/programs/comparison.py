@@ -48,7 +48,7 @@ def compare(
     Args:
         a, b: A ``.py`` and an ``.R`` file, which run unchanged in the working folder; two data
             files or data frames; or two folders. Of files, ``a`` takes Python's place in reports.
-        key: The columns that identify rows, in the tables that have them. By default they are found.
+        key: The columns that identify rows, in tables that have them. By default they are found.
         only: The names of the objects to compare. By default, all that both sides have.
         fail_on: The least severe difference that fails: ``"any"``, ``"material"`` or
             ``"conclusion"``.
@@ -59,8 +59,8 @@ def compare(
             file.
 
     Raises:
-        InputError: The two cannot be read, or nothing was paired. A program that fails raises
-            nothing: the result covers what it left until then, and is not ``ok``.
+        InputError: The two cannot be read, or lack a name that was given. If nothing is paired,
+            or a program fails, the result covers what there is, and is not ``ok``.
     """
     if _suffix(a) == ".r":
         a, b = b, a
@@ -92,7 +92,10 @@ class Comparison:
 
     def run(self, case: Case, mode: Mode) -> Report:
         """Return the one report of a case file."""
-        return self.compared(case, mode).as_one(case)
+        found = self.compared(case, mode)
+        if not (found.reports or found.coverage.failure):
+            raise InputError(f"{NOTHING_PAIRED} {found}".strip())
+        return found.as_one(case)
 
     def compared(self, case: Case, mode: Mode) -> Compared:
         """Get both sides' objects, pair them by name, and run a case for each pair."""
@@ -109,7 +112,7 @@ class Comparison:
             if gap := _gap(name, ours.objects[name], theirs.objects[partner], bool(provenance)):
                 unmatched.append(gap)
                 del names[name]
-        if not failure:
+        if not failure and (names or self.only):
             self._require_pairs(case, names, unmatched)
             require_keys(list(self.key), ours, theirs)
         reports = list(run_pairs(case, ours, theirs, names, sides))
@@ -160,8 +163,6 @@ class Comparison:
         for name in self.only:
             if not any(is_among(each, [name]) for each in names):
                 raise InputError(f"the two sides have no pair of objects called {name!r}. {gaps}")
-        if not names:
-            raise InputError(f"{NOTHING_PAIRED} {gaps}".strip())
         for name in case.tolerance:
             if not any(f"{name}.".startswith(f"{each}.") for each in names):
                 known = suggestion(name, names)

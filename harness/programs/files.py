@@ -6,6 +6,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+
 from ...methods.core.errors import InputError
 from ..base.pairing import is_among
 from ..reading import read_table
@@ -23,12 +26,25 @@ def table_name(path: Path) -> str:
 def read_file(left: Workspace, name: str, path: Path, settings: Mapping[str, Any]) -> None:
     """Add a file's table to a workspace."""
     table = read_table(path, settings)
-    frame = table.frame
+    frame = table.frame.assign(
+        **{x: _with_padding(table.frame[x], text) for x, text in table.padded.items()}
+    )
     # R and pandas write their row names as a first column that has no name.
     if "Column 1 has no name, and is called X." in table.notes and frame.shape[1] > 1:
         frame = frame.set_index("X").rename_axis(None)
     left.objects[name], left.written[name] = frame, table.decimals
     left.notes[name] = tuple(f"{path.name}: {note}" for note in table.notes)
+
+
+def _with_padding(column: pd.Series, written: pa.Array) -> pd.Series:
+    """Padding is part of a text, unless it lays the file out, with all texts padded or as wide."""
+    if pd.api.types.infer_dtype(column.dropna()) != "string":
+        return column
+    text = written.to_pandas().set_axis(column.index)
+    given, is_padded = column.notna(), text != text.str.strip()
+    if is_padded[given].all() or text[given].str.len().nunique() == 1:
+        return column
+    return column.mask(given & is_padded, text)
 
 
 def read_folder(folder: Path, settings: Mapping[str, Any], only: Collection[str]) -> Workspace:

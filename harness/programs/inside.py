@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import wrapt
@@ -78,7 +79,9 @@ def _members(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]
         items = list(enumerate(value, 1))
     else:
         items = []
-    if depth == _DEEPEST or all(x is None or isinstance(x, _CELLS) for _, x in items):
+    given = [each for _, each in items if each is not None]
+    is_mixed = len({isinstance(each, str | date) for each in given}) > 1
+    if depth == _DEEPEST or (all(isinstance(each, _CELLS) for each in given) and not is_mixed):
         yield name, value
         return
     for key, each in items:
@@ -113,4 +116,5 @@ def _fitted(value: Any, describers: Describers) -> Fitted:
             return Fitted(describers.fit(value))
         except ValueError:  # It has an option that R cannot be asked, which does not matter here.
             pass
-    return Fitted(None, value)
+    # Some results hold a module, which plain pickling refuses.
+    return Fitted(None, cloudpickle.dumps(value))

@@ -12,7 +12,7 @@ class Fitted:
     """A model or a test's result in Python: its question if it keeps one, or else itself."""
 
     question: Question | None
-    result: Any = None
+    pickled: bytes = b""
 
 
 @dataclass(frozen=True)

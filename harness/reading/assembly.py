@@ -61,7 +61,8 @@ def assemble(raw: RawTable, settings: Settings, file_name: str) -> Table:
         frame.index = pd.Index(raw.row_names).take(raw.lines - 1)
     short = written if len(frame) <= _SHORT_TABLE else {}
     decimals = {name: _most_decimals(each.text, mark) for name, each in short.items()}
-    return Table(frame, tuple(raw.notes), raw.lines, file_name, decimals)
+    padded = {name: each.padded for name, each in cells.items() if each.padded is not None}
+    return Table(frame, tuple(raw.notes), raw.lines, file_name, decimals, padded)
 
 
 def _most_decimals(text: pa.Array, mark: str) -> int:

@@ -27,18 +27,23 @@ class Cells:
     """Where a spreadsheet stored a cell as a number, that number; elsewhere NaN."""
     is_text: bool = False
     """The format has types, and says that this is text."""
+    padded: pa.Array | None = None
+    """The text as it was written, if any of it had padding."""
 
     @classmethod
     def of(cls, values: Any, numbers: Floats | None = None, *, is_text: bool = False) -> "Cells":
         text = values if isinstance(values, pa.Array) else pa.array(values, pa.string())
-        return cls(pc.utf8_trim(text.fill_null(""), _PADDING), numbers, is_text)
+        text = text.fill_null("")
+        trimmed = pc.utf8_trim(text, _PADDING)
+        return cls(trimmed, numbers, is_text, None if trimmed.equals(text) else text)
 
     def filled(self) -> Flags:
         return np.asarray(pc.binary_length(self.text)) > 0
 
     def take(self, rows: Ints) -> "Cells":
         numbers = None if self.numbers is None else self.numbers[rows]
-        return replace(self, text=self.text.take(rows), numbers=numbers)
+        padded = None if self.padded is None else self.padded.take(rows)
+        return replace(self, text=self.text.take(rows), numbers=numbers, padded=padded)
 
     def at(self, row: int) -> str:
         return str(self.text[int(row)].as_py())

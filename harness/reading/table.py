@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -44,6 +45,8 @@ class Table:
     name: str
     decimals: dict[str, int] = field(default_factory=dict, repr=False)
     """In a short text file, the most decimals in each column, with any zeros at their end."""
+    padded: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The columns from which padding was dropped, each as an Arrow array of what was written."""
 
     @cached_property
     def columns(self) -> tuple[ColumnSummary, ...]:

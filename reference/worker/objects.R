@@ -12,6 +12,7 @@ is_model <- function(x) {
 
 # Gives the plain values that are left, and for each object its name, quantities and question.
 read_objects <- function(result, readers_code) {
+  if (inherits(result, "workspace")) return(read_workspace(result, readers_code))
   alone <- is_model(result) || (is.data.frame(result) && class(result)[1] != "data.frame")
   items <- if (alone) list(result) else if (is.list(result)) result
   found <- which(alone | vapply(items, is_model, NA))
@@ -50,4 +51,45 @@ read_object <- function(object, name, place, readers) {
   made <- structure(list(place, object), names = c(".results", place))
   list(name = name, kind = class(object)[[1]], values = present(ask("quantities")),
        question = present(ask("question")), printing = readers$printing_code(made)[[1]])
+}
+
+# Reads all that a program left. What cannot be read is named with its class, and stops nothing.
+read_workspace <- function(workspace, readers_code) {
+  readers <- new.env(parent = standard_packages)
+  eval(parse(text = readers_code, keep.source = FALSE, encoding = "UTF-8"), readers)
+  values <- objects <- unreadable <- list()
+  # A duration keeps its own unit, as the number of days that Python's side often is.
+  bare <- function(x) if (inherits(x, "difftime")) as.vector(unclass(x)) else x
+  is_vector <- function(x) {
+    all(vapply(x, function(cell) is.atomic(cell) && length(cell) == 1, NA)) &&
+      length(unique(vapply(x, function(cell) is.numeric(bare(cell)) || is.logical(cell), NA))) < 2
+  }
+  read <- function(x, name) {
+    if (is.null(x) || is.function(x) || is.environment(x) || is.language(x)) return()
+    if (is_model(x)) {
+      objects[[length(objects) + 1]] <<- plain(read_object(x, name, name, readers), name)
+    } else if (is.list(x) && !is.object(x) && !is_vector(x)) {
+      labels <- if (is.null(names(x))) seq_along(x) else names(x)
+      for (i in seq_along(x)) attempt(x[[i]], paste0(name, ".", labels[[i]]))
+    } else {
+      if (is.data.frame(x)) {
+        x <- as.data.frame(x)
+        x[] <- lapply(x, bare)
+        # The numbers that a filter leaves on the rows mean nothing.
+        if (!is.character(attr(x, "row.names")) || all(grepl("^[0-9.]+$", row.names(x)))) {
+          row.names(x) <- NULL
+        }
+      }
+      plain(bare(x), name)
+      values[[name]] <<- bare(x)
+    }
+    order <<- c(order, name)
+  }
+  attempt <- function(x, name) {
+    tryCatch(read(x, name), error = function(condition) unreadable[[name]] <<- class(x)[[1]])
+  }
+  order <- character()
+  for (name in names(workspace$items)) attempt(workspace$items[[name]], name)
+  list(objects = objects, value = list(values = values, order = as.list(order),
+                                       unreadable = unreadable, failure = workspace$failure))
 }

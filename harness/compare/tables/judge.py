@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.arrays import Floats, Ints
-from ....methods.core.errors import listed
+from ....methods.core.errors import InputError, listed, suggestion
 from ...catalogue.declaration import Kind, Quantity, Rule
 from ...model.findings import QuantityReport
 from ...model.tolerance import Tolerance
@@ -57,6 +57,11 @@ class TableComparison:
 def compare_tables(matched: Matched, overrides: Mapping[str, Tolerance]) -> TableComparison:
     """Compare every shared column. A tolerance named "" is for all that have none of their own."""
     layout, comparison = matched.layout, TableComparison(matched)
+    for name in overrides.keys() - {"", *layout.shared}:
+        raise InputError(
+            f"[tolerance] names {name!r}, which is not a column of {matched.paired.name} on both "
+            f"sides. {suggestion(name, layout.shared)}"
+        )
     sizes = [matched.rows.count, *map(len, matched.paired.earlier.values())]
     # Only where N is this large can the tolerance pass N for N - 1.
     divisors = tuple(divisor_ratios(n for n in sizes if n > 5000))

@@ -1,5 +1,6 @@
 """Lay out two tables, vectors or single values as columns, and pair those."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from ...base.labels import is_unlabelled
 from ...base.pairing import paired_names
 from ...base.spelling import respellings
 from ...base.values import label_text
+from .columns import MOST_TERMS
 
 ROW_NAME, VALUE = "(row name)", "value"
 
@@ -41,7 +43,7 @@ class Layout:
 
 def lay_out(python: Any, r: Any) -> Layout:
     """Pair columns by name; and those that have none of their own, by what is left."""
-    ours, theirs = _side(python), _side(r)
+    ours, theirs = _side(_with_row_names_of(python, r)), _side(r)
     names = paired_names(*([x for x in s.columns if x not in s.unnamed] for s in (ours, theirs)))
 
     def left(side: Side) -> list[str]:
@@ -67,7 +69,7 @@ def lay_out(python: Any, r: Any) -> Layout:
     ]
     for side, name in spare:
         del side.columns[name]
-    unchecked = ["the row names that only one side has"] * bool(spare)
+    unchecked = ["the row names that only one side has"] * (bool(spare) and ours.rows > 1)
     respelled = [
         f"{a} with {b}"
         for a, b in names.items()
@@ -76,6 +78,26 @@ def lay_out(python: Any, r: Any) -> Layout:
     shared = _share_names(ours, theirs, names)
     alignments = [f"Columns were paired: {', '.join(respelled)}."] * bool(respelled)
     return Layout(ours, theirs, shared, by_position, alignments, unchecked)
+
+
+def _with_row_names_of(python: Any, r: Any) -> Any:
+    """Take R's row names where Python's only spell them otherwise: 0.25 as 25%, a_b as a.b."""
+    tables = pd.Series | pd.DataFrame
+    if not (isinstance(python, tables) and isinstance(r, tables)) or len(r) > MOST_TERMS:
+        return python
+    if is_unlabelled(python.index) or python.index.nlevels > 1 or r.index.dtype.kind != "O":
+        return python
+
+    def plain(label: Any) -> str:
+        text = label_text(label)
+        if re.fullmatch(r"\d+(\.\d+)?%", text):
+            return label_text(float(text[:-1]) / 100)
+        return re.sub(r"(?<=[A-Za-z])[._](?=\w)", "_", text)
+
+    known, own = {plain(label): label for label in r.index}, list(map(plain, python.index))
+    if not len(known) == len(own) == len(r) or known.keys() != set(own):
+        return python
+    return python.set_axis(pd.Index([known[label] for label in own], name=python.index.name))
 
 
 def _share_names(ours: Side, theirs: Side, names: dict[str, str]) -> list[str]:

@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from rparity.harness.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Return a function that writes some files and runs the command."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+    def run(command, files=()):
+        for name, text in dict(files).items():
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(text)
+        result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
+        return result.exit_code, result.output
+
+    return run
+
+
+def test_only_the_report_is_written_and_it_lists_what_has_no_partner(run):
+    files = {
+        "helper.py": "TWO = 2",
+        "a.py": "import helper, sys\nn_rows = helper.TWO\nmine = [1]\nodd = {1}\nsys.exit()",
+        "a.R": "n.rows <- 2L\nyours <- 1\nodd <- 1\nplot(1)\nq()\nn.rows <- 3",
+    }
+    status, output = run("compare a.R a.py --json out.json", files)
+    assert status == 0, output
+    assert sorted(x.name for x in Path().iterdir()) == sorted([*files, "out.json"])
+    report = json.loads(Path("out.json").read_text())
+    assert [case["name"] for case in report["cases"]] == ["n_rows"]
+    assert report["unmatched"] == [
+        {"name": "mine", "side": "python"},
+        {"name": "yours", "side": "r"},
+        {"name": "odd", "side": "python", "reason": "in Python, a set cannot be read."},
+    ]
+
+
+def test_a_program_that_fails_gives_its_own_error_and_line(run):
+    files = {"a.py": "x = 1\n\n1 / 0", "a.R": "x <- 1\nstop('no data')"}
+    status, output = run("compare a.py a.R", files)
+    assert status == 3
+    assert "Python failed (a.py, line 3): ZeroDivisionError" in output
+    assert "R failed (a.R, line 2): no data" in output
+    assert "x  a.py  AGREE" in output
+
+
+def test_folders_are_paired_by_name_and_nothing_paired_is_bad_input(run):
+    files = {"a/table_1.csv": "id,x\n1,2\n", "b/table.1.tsv": "x\tid\n3\t1\n", "c/z.csv": "x\n1\n"}
+    assert run("compare a b", files)[0] == 1
+    status, output = run("compare a c")
+    assert status == 2
+    assert "nothing was paired" in output
+    assert run("compare a b --only table2")[0] == 2
+    assert run("compare a b/table.1.tsv")[0] == 2
+
+
+def test_a_case_file_records_and_replays_a_comparison(run):
+    files = {
+        "study/a.py": "x = 1.5\nsecret = 1",
+        "study/a.R": "x <- 1.5\nsecret <- 987654",
+        "study/both.toml": 'python = "a.py"\nr = "a.R"\nonly = ["x"]',
+    }
+    assert run("check study --mode record", files)[0] == 0
+    assert "987654" not in Path("study/recordings/both.json").read_text()
+    status, output = run("check study --mode replay --html r.html", {"study/a.py": "x = 2.5"})
+    assert (status, "x.value" in output, "replayed" in output) == (1, True, True), output
+    status, output = run("check study --mode replay", {"study/a.R": "x <- 2.5"})
+    assert status == 3
+    assert "stale" in output
