@@ -24,7 +24,8 @@ _EXAMPLES = {
 
 
 def check(
-    method: Any = None,
+    subject: Any = None,
+    /,
     data: Any = None,
     *,
     python: Any = "default",
@@ -44,8 +45,9 @@ def check(
     """Run an analysis in Python and in R, and compare every quantity.
 
     Args:
-        method: A fitted model, which brings its own data and options; or a method's name. Leave it
-            out when ``python`` and ``r`` are both your own.
+        subject: A fitted model, which brings its own data and options; or a method's name. Leave it
+            out when ``python`` and ``r`` are both your own. Without it, ``method=`` names the
+            method; with it, that is the method's own option, as for ``cor``.
         data: A data frame, a file, ``"builtin:NAME"`` or ``"r:package::name"``.
         python: ``"native"``, a library's name, a fitted object, or ``f(data, **options)``. By
             default rparity's own implementation or, where there is none, the method's library.
@@ -63,6 +65,7 @@ def check(
         InputError: The data or the options cannot be analysed. A side that fails raises nothing:
             the report's verdict is ``error``.
     """
+    method = method_options.pop("method", None) if subject is None else subject
     tables = {"tolerance": tolerance, "expect": expect, "published": published, "read": read}
     for key, table in {**tables, "options": options}.items():
         if not isinstance(table, Mapping | None):

@@ -74,6 +74,11 @@ def test_a_lost_row_that_has_twins_is_not_named_as_the_only_one():
     assert "another with the same values" in report.causes[0].text
 
 
+def test_method_is_an_option_once_the_method_is_named():
+    assert check("cor", NUMBERS, x="a", y="b", method="kendall").case.options["method"] == "kendall"
+    assert check(method="cor", data=NUMBERS, x="a", y="b").method == "cor"
+
+
 def test_rs_whole_numbers_with_gaps_reach_python_as_floats():
     assert load_data("r:datasets::airquality").Ozone.dtype == float
 

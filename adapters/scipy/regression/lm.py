@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...methods.core.rtypes.columns import quote_name
-from ..adapter import Entry, Given, Question, Reading, Unsupported
-from ..columns import INTERCEPT, column_labels
-from ..formulas import Formula
-from ..model_data import from_matrix
-from ..script import Script
+from ....methods.core.rtypes.columns import quote_name
+from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...columns import INTERCEPT, column_labels
+from ...formulas import Formula
+from ...model_data import from_matrix
+from ...script import Script
 
 
 def _write(script: Script, formula: str) -> None:

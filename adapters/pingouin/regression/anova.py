@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Entry, Given, Question, Reading, Unsupported
-from ..layouts import from_columns, pair_labels, write_factors
-from ..script import Script, call
+from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...layouts import from_columns, pair_labels, write_factors
+from ...script import Script, call
 
 _PG = "import pingouin as pg"
 _COLUMNS = {

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...methods.core.rtypes.columns import quote_name
-from ..adapter import Entry, Given, Question, Reading, Unsupported
-from ..columns import INTERCEPT, column_labels
-from ..formulas import Formula
-from ..model_data import from_matrix, require_full_rank
-from ..script import Script, call, column, keyword
+from ....methods.core.rtypes.columns import quote_name
+from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...columns import INTERCEPT, column_labels
+from ...formulas import Formula
+from ...model_data import from_matrix, require_full_rank
+from ...script import Script, call, column, keyword
 
 
 def _write(script: Script, formula: str, weights: str | None = None) -> None:

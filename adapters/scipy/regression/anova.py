@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..adapter import Entry, Given, Question, Reading, Unsupported
-from ..layouts import GAMES_HOWELL, from_samples, group_levels, pair_labels, write_factors
-from ..script import Script, call, literal
+from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...layouts import GAMES_HOWELL, from_samples, group_levels, pair_labels, write_factors
+from ...script import Script, call, literal
 
 
 def _write_samples(script: Script, formula: str) -> None:
