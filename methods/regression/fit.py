@@ -15,7 +15,7 @@ from ..core.errors import InputError, quoted
 from ..core.na import NA, with_na
 from ..core.regression import RegressionFit, exponential, interval_labels, spread_aliased
 from ..core.rtypes.frame import as_frame
-from .glm import GlmEstimate
+from .glm_estimate import GlmEstimate
 from .profile_likelihood import profile_intervals
 
 if TYPE_CHECKING:

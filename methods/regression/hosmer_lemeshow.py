@@ -16,7 +16,7 @@ from ..core.na import NA
 from ..htests.inference import Significance
 from ..htests.ties import merge_ties
 from .fit import diagnose
-from .glm import ConcaveLink, GlmEstimate, read_classifier
+from .glm_estimate import ConcaveLink, GlmEstimate, read_classifier
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,7 +8,7 @@ from ..core.likelihood.links import Link, probability
 from ..core.method import method
 from ..core.robust import Cluster, Errors, Vcov
 from .fit import GlmFit, fit_fields
-from .glm import read_glm
+from .glm_estimate import read_glm
 
 
 @method

@@ -21,7 +21,7 @@ from ..core.likelihood.problem import (
 )
 from ..core.na import NA
 from ..core.numerics.span import whiten
-from .glm import Glm, GlmEstimate
+from .glm_estimate import Glm, GlmEstimate
 
 
 def profile_intervals(estimate: GlmEstimate, se: Floats, level: float) -> Floats:

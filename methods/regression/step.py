@@ -11,7 +11,7 @@ from ..core.formula import build_formula
 from ..core.method import method
 from ..core.outcome import read_cases
 from .fit import GlmFit, fit_fields
-from .glm import ConcaveLink, Family, Glm, on_complete_rows, read_glm
+from .glm_estimate import ConcaveLink, Family, Glm, on_complete_rows, read_glm
 from .stepwise import StepDirection, check_penalty, walk
 
 

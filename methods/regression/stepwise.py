@@ -12,7 +12,7 @@ from ..core.likelihood.links import LINKS
 from ..core.likelihood.newton import EXACT, maximise
 from ..core.likelihood.problem import BINARY, NO_COLUMNS, POISSON, Model, make_rows, make_workspace
 from ..core.numerics.span import whiten
-from .glm import Glm
+from .glm_estimate import Glm
 
 StepDirection = Literal["both", "backward", "forward"]
 

@@ -12,7 +12,7 @@ from ..core.method import method
 from ..core.na import NA, with_na
 from ..core.result import Result
 from .fit import diagnose
-from .glm import ConcaveLink, Family, Glm, GlmEstimate, read_glm
+from .glm_estimate import ConcaveLink, Family, Glm, GlmEstimate, read_glm
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -18,7 +18,7 @@ from ..core.na import NA
 from ..core.numerics.separation import find_separation
 from ..core.parallel import map_tasks
 from ..htests.ties import merge_ties
-from ..regression.glm import Glm
+from ..regression.glm_estimate import Glm
 from .folds import refit_without_each
 
 TASK_WORK = 30_000_000

@@ -14,7 +14,7 @@ from ..core.na import NA, with_na
 from ..core.result import Result
 from ..htests.inference import check_proportion
 from ..htests.ties import merge_ties
-from ..regression.glm import ConcaveLink, Glm, read_classifier
+from ..regression.glm_estimate import ConcaveLink, Glm, read_classifier
 from .curve import Confusion, Curve
 from .held_out import check_work, held_out
 

@@ -9,7 +9,7 @@ from ..core.method import method
 from ..core.na import NA
 from ..htests.inference import check_proportion
 from ..regression.fit import GlmFit, fit_fields
-from ..regression.glm import Glm, on_complete_rows, read_classifier
+from ..regression.glm_estimate import Glm, on_complete_rows, read_classifier
 from ..regression.hosmer_lemeshow import calibrate
 from ..regression.step import check_intercept, formula_of
 from ..regression.stepwise import check_penalty

@@ -24,7 +24,7 @@ from ..scales import (
 )
 
 if TYPE_CHECKING:
-    from ....methods.regression.glm import Glm
+    from ....methods.regression.glm_estimate import Glm
 
 
 def _flat_se(value: Any, r: Values) -> Any:
@@ -96,7 +96,7 @@ DEVIANCE = Quantity("deviance", LIKELIHOOD)
 def glm_of(context: Context) -> Glm:
     """Read the case's model, without fitting it."""
     # It loads numba, which finding another method in the catalogue must not cost.
-    from ....methods.regression.glm import read_glm
+    from ....methods.regression.glm_estimate import read_glm
 
     options = context.options
     family, link = options.get("family", "binomial"), options.get("link")

@@ -39,6 +39,9 @@ def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
         # Two counts that are one apart always bear such a ratio.
         if not ((ours % 1).any() or (theirs % 1).any()):
             continue
+        # Other estimates often move all their errors by one factor, which could be any ratio.
+        if name == "se" and "coef" in comparison.differing - found.keys():
+            continue
         known = dict(_ratios(sizes, np.size(r.get("coef", r[name]))))
         with np.errstate(all="ignore"):
             usable = np.isfinite(ours / theirs)

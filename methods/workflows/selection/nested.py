@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Flags, Floats, Ints
 from ...core.parallel import map_tasks
 from ...htests.ties import PREDICTOR_NOISE, merge_ties
-from ...regression.glm import Glm, GlmEstimate
+from ...regression.glm_estimate import Glm, GlmEstimate
 from ...regression.stepwise import walk
 from ...roc.curve import Curve
 from ...roc.held_out import predict_rows, without_noise

@@ -14,7 +14,7 @@ from ...htests.samples import Samples
 from ...htests.shapiro import FEWEST, MOST, shapiro_wilk
 from ...htests.ttest import mean_difference
 from ...htests.wilcox import rank_statistic, shifted_values
-from ...regression.glm import Glm
+from ...regression.glm_estimate import Glm
 from ...roc.curve import Curve
 
 

@@ -14,7 +14,7 @@ from ...core.errors import InputError
 from ...core.na import NA
 from ...core.parallel import map_tasks
 from ...htests.ties import PREDICTOR_NOISE
-from ...regression.glm import Glm
+from ...regression.glm_estimate import Glm
 from ...roc.folds import DOUBTFUL, SEPARATED, SETTLED
 from ...roc.held_out import TASK_WORK, check_work, refit, settle
 

@@ -34,7 +34,8 @@ def test_a_mistake_is_caught_and_gets_no_wrong_cause(trial, mistake, codes):
 
 def test_stopping_early_is_named(trial):
     report = check(fit(trial, q=0.25, p_tol=1e-4))
-    assert "python-stopped-early" in [cause.code for cause in report.causes], report
+    named = {cause.code for cause in report.causes if not cause.about_r} - {"unexplained"}
+    assert named == {"python-stopped-early"}, report
 
 
 def test_ties_on_the_fit_leave_the_errors_open():
