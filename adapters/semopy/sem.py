@@ -132,7 +132,7 @@ def _describe(model: Any) -> Question:
         "cfa",
         data,
         options,
-        definitions=["semopy", "subtracted_tails"],
+        definitions=["semopy", "subtracted_tails", "total_sds"],
         notes=[_BASELINE],
         reading=replace(reading, values=values),
     )

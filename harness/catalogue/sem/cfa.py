@@ -151,6 +151,17 @@ def _tails_by_subtraction(context: Context) -> Values | None:
     return {"p": 2 * (1 - ndtr(abs(r["coef"] / r["se"])))} if {"se", "p"} <= r.keys() else None
 
 
+def _covariances_over_total_sds(context: Context) -> Values | None:
+    if "std_all" not in context.r:
+        return None
+    std = context.r["std_all"].copy()
+    for label in std.index[std.index.str.contains("~~")]:
+        variances = [f"{name}~~{name}{group}" for name, group in _signed_by(label)]
+        if label not in variances:
+            std[label] *= np.sqrt(std.reindex(variances).prod())
+    return {"std_all": std}
+
+
 def _criteria_from_chisq(context: Context) -> Values | None:
     fit = context.r["fit"].copy()
     fit["aic"] = fit["chisq"] + 2 * fit["npar"]
@@ -228,6 +239,13 @@ _CONVENTIONS = (
         transform=_tails_by_subtraction,
         name="subtracted_tails",
         rounding=True,
+    ),
+    Convention(
+        "parameterisation",
+        "with residual covariances standardised by the total SDs; lavaan takes the residual SDs",
+        "divide each residual covariance by the root of the product of its residual variances.",
+        transform=_covariances_over_total_sds,
+        name="total_sds",
     ),
     Convention(
         "parameterisation",

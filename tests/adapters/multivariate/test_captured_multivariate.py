@@ -13,7 +13,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from rparity.harness import check, load_data, watch
 from rparity.methods import InputError
 
-MODEL = "visual =~ x1 + x2 + x3\ntextual =~ x4 + x5 + x6"
+MODEL = "visual =~ x1 + x2 + x3\ntextual =~ x4 + x5 + x6\nx2 ~~ x3"
 
 
 @pytest.fixture(scope="module")
