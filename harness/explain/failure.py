@@ -15,6 +15,7 @@ _FIX = (
     "read Python's warnings, and look for missing values. If an optimiser diverged, rescale large "
     "predictors, or give it other starting values or another method."
 )
+_OF_GAPS = "R has NA in only some cells. Leave out missing values, which can spread to the rest."
 
 
 def python_failure(comparison: Comparison) -> Cause | None:
@@ -27,7 +28,8 @@ def python_failure(comparison: Comparison) -> Cause | None:
         failed = [each.name for each in telling]
     if failed:
         text = f"Python gives NaN or infinity for {listed(failed, 4)}, where R has finite values."
-        return Cause("python-failed", text, _FIX)
+        gappy = any(is_na(cells(judged[name].r)[0]).any() for name in failed)
+        return Cause("python-failed", text, _OF_GAPS if gappy else _FIX)
     ours, theirs = comparison.python.get("loglik"), comparison.answer.values.get("loglik")
     if not (isinstance(ours, float) and isinstance(theirs, float)):
         return None

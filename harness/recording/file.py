@@ -43,10 +43,11 @@ class Key:
         data = pd.DataFrame() if call.data is None else call.data
         return cls(code_digest(call), options, fingerprint(data), restart)
 
-    def is_of(self, method: str) -> bool:
-        """Say whether the call was to this method's script."""
+    @property
+    def method(self) -> str | None:
+        """The method whose script was called, if one was."""
         call = decode(self.options)
-        return bool(call.keys() == {"method", "options"} and call["method"] == method)
+        return str(call["method"]) if call.keys() == {"method", "options"} else None
 
     def change_to(self, current: "Key") -> str | None:
         """Say why this key does not stand for the current call, or return None if it does."""

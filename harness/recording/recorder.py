@@ -95,7 +95,7 @@ class Recorder:
         """The recording was made by another version of the method's script."""
         assert self.first_call is not None
         return self.own_script and any(
-            entry.key.is_of(self.first_call.options["method"])
+            entry.key.method == self.first_call.options["method"]
             and entry.key.code != code_digest(self.first_call)
             for entry in self._stored.entries[:1]
         )
@@ -107,6 +107,12 @@ class Recorder:
         return set().union(*map(method_inputs, first))
 
     def _comparable(self, key: Key) -> Key:
+        assert self.first_call is not None
+        # A script that only explains the case's own answer may have changed since, like any other.
+        if (method := key.method) and method != (
+            self.own_script and self.first_call.options["method"]
+        ):
+            return replace(key, code="")
         if not self.outdated:
             return key
         return replace(key, code="", options=question(key.options, self._inputs))

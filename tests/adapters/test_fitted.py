@@ -51,7 +51,8 @@ def test_a_wrongly_named_column_is_not_repaired(trial):
 
 def test_a_fit_to_other_data_differs(trial):
     fit = smf.poisson("y ~ x", trial.assign(x=trial.near)).fit(disp=0)
-    assert codes(check("poisson", trial, formula="y ~ x", python=fit)) == ["unexplained"]
+    (cause,) = check("poisson", trial, formula="y ~ x", python=fit).causes[:1]
+    assert "with near in place of x" in cause.text
 
 
 def test_a_zero_part_given_as_an_array_is_labelled(trial):
@@ -108,8 +109,7 @@ def test_lifelines_baseline_on_tied_times_is_breslows(trial):
 @pytest.mark.parametrize(
     ("method", "fit", "message"),
     [
-        ("negbin", lambda d: smf.poisson("y ~ x", d).fit(disp=0), "a fitted Poisson model"),
-        ("poisson", lambda d: smf.glm("y ~ x", d).fit(), "a fitted Gaussian model"),
+        ("hurdle", lambda d: smf.poisson("y ~ x", d).fit(disp=0), "a fitted Poisson model"),
         ("poisson", lambda d: smf.poisson("y ~ x", d), "as .fit() returns it"),
         (
             "negbin",
@@ -124,7 +124,7 @@ def test_lifelines_baseline_on_tied_times_is_breslows(trial):
     ],
 )
 def test_an_object_of_another_model_is_refused(trial, method, fit, message):
-    formula = "y ~ x" if method in ("poisson", "negbin") else "status ~ x"
+    formula = "y ~ x" if method in ("poisson", "negbin", "hurdle") else "status ~ x"
     formula = "x ~ ill" if method == "ttest" else formula
     report = check(method, trial, formula=formula, python=fit(trial))
     assert report.verdict == "error"

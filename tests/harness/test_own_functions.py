@@ -146,7 +146,7 @@ def test_any_difference_in_a_cell_label_or_shape_differs(python, r):
         ({"v": []}, "list(v = numeric())", "nothing was compared"),
         (1.0, "list(v = 1)", "must give a mapping"),
         (None, "list(v = 1)", "must give a mapping"),
-        ({"v": 1}, "1", "named list"),
+        ({"v": 1, "w": 2}, "1", "named list"),
         ({"v": object()}, "list(v = 1)", "cannot be compared"),
         ({"v": 1 + 2j}, "list(v = 1)", "cannot be compared"),
         ({"v": 1}, "stop('no good')", "no good"),

@@ -11,8 +11,8 @@ import pandas as pd
 from ....methods.core.arrays import Floats, Ints
 from ....methods.core.errors import listed, row_number
 from ....methods.core.formula import Design, ModelFrame, model_frame
-from ....methods.htests.samples import read_samples
 from ...catalogue.declaration import Context, Convention
+from ...catalogue.htests.shared import samples_of
 from .columns import column_differences, is_other_base
 from .origins import UntracedError, origin, same
 
@@ -62,10 +62,11 @@ def data_differences(ours: Context, theirs: Context, *, by_term: bool) -> list[C
 
     Raises ``UntracedError`` if Python's data are not made from R's in a way that can be named.
     """
-    if "paired" in theirs.options:
+    if {"formula", "x", "y", "paired"} <= theirs.options.keys():
         return list(_sample_differences(ours, theirs))
     if not all(isinstance(each.options.get("formula"), str) for each in (ours, theirs)):
-        return list(_column_choices(ours, theirs))
+        _require_same_columns(ours, theirs)
+        return []
     own, other = _frame(ours), _frame(theirs)
     positions, origins = _traced(ours, theirs.data, other.rows)
     used = positions[own.rows]
@@ -196,7 +197,11 @@ def _groupings(python: _Model, r: _Model, ours: Context, theirs: Context) -> Ite
     if sorted(own) != sorted(other):
         written = " + ".join(f"({effects} | {group})" for effects, group in own)
         text = f"with the random effects {written}" if own else "without random effects"
-        yield Convention("specification", text, "give both sides the same random effects.")
+        # Two spellings may mean the same, as a/b and a + a:b do, so R is to try the case's.
+        stated = (f"({each})" for each in _RANDOM_TERM.findall(theirs.options["formula"]))
+        undone = " + ".join([_RANDOM_TERM.sub("", ours.options["formula"]), *stated])
+        fix = "give both sides the same random effects."
+        yield Convention("specification", text, fix, options={"formula": undone})
 
 
 def _random_terms(formula: str) -> list[tuple[str, str]]:
@@ -205,10 +210,7 @@ def _random_terms(formula: str) -> list[tuple[str, str]]:
 
 
 def _sample_differences(ours: Context, theirs: Context) -> Iterator[Convention]:
-    own, other = (
-        read_samples(x.data, *map(x.options.get, ("formula", "x", "y", "paired"))).values
-        for x in (ours, theirs)
-    )
+    own, other = (samples_of(each).values for each in (ours, theirs))
     if len(own) == len(other):
         if all(map(same, own, other)):
             return
@@ -228,12 +230,25 @@ def _sample_differences(ours: Context, theirs: Context) -> Iterator[Convention]:
     )
 
 
-def _column_choices(ours: Context, theirs: Context) -> Iterator[Convention]:
-    origins: Mapping[Any, str] = _traced(ours, theirs.data, np.arange(len(theirs.data)))[1]
-    if len(ours.data) != len(theirs.data):
-        raise UntracedError("its rows are not the data's")
-    for option in DATA_OPTIONS:
-        own, other = (each.options.get(option) for each in (ours, theirs))
-        if not isinstance(own, str | None) or origins.get(own, own) != other:
-            raise UntracedError(f"its {option} is not the case's")
-    yield from ()
+def _require_same_columns(ours: Context, theirs: Context) -> None:
+    """Without a formula, only the options are compared."""
+    named = [(ours.options.get(x), theirs.options.get(x)) for x in DATA_OPTIONS]
+    pairs = [x for x in named if any(x)] or [(list(ours.data), list(theirs.data))]
+    if not all(are_same_columns(ours, own, theirs, other) for own, other in pairs):
+        raise UntracedError("its columns are not the case's")
+
+
+def are_same_columns(ours: Context, own: Any, theirs: Context, other: Any) -> bool:
+    """Say whether two options name columns with the same numbers, or else the same groups."""
+    names = [[x] if isinstance(x, str) else x for x in (own, other)]
+    if not all(isinstance(x, list | tuple) for x in names) or len(names[0]) != len(names[1]):
+        return False
+    for one, two in zip(*names, strict=True):
+        if not (isinstance(one, str) and one in ours.data and two in theirs.data):
+            return False
+        both = ours.data[one], theirs.data[two]
+        numeric = all(x.dtype.kind in "iuf" for x in both)
+        values = (x.to_numpy(float, na_value=np.nan) if numeric else x.factorize()[0] for x in both)
+        if not np.array_equal(*values, equal_nan=True):
+            return False
+    return True

@@ -21,7 +21,7 @@ from ...sides.answer import Answer, read_values
 from ...sides.r import RSide
 from ..causes import explain
 from ..closing import moved
-from .models import DATA_OPTIONS, data_differences
+from .models import DATA_OPTIONS, are_same_columns, data_differences
 from .origins import UntracedError
 
 _FAMILIES = {"lm": "gaussian", "logistic": "binomial", "negbin": "negative.binomial"}
@@ -68,7 +68,10 @@ def account(
         try:
             changes, hint = data_differences(ours, theirs, by_term=by_term), ""
         except UntracedError as error:
-            changes, hint = [], f"R gives them from the data that Python used, but {error}."
+            changes, hint = [], f"R gives Python's values on Python's data, but {error}."
+        # Where the estimates agree, other data are only another way to write the same model.
+        if "coef" in given.keys() - comparison.differing and not all(x.options for x in changes):
+            return Account()
         changes += _family_differences(ours, theirs, families)
         # Lost rows have conventions that tell why they were lost.
         if remodelled and (hint or not changes or changes[0].cause == "rows-used"):
@@ -173,7 +176,7 @@ def _option_differences(
             ours.options.get(name),
             theirs.options.get(name, method.defaults.get(name)),
         )
-        if repr(own) == repr(other):
+        if repr(own) == repr(other) or are_same_columns(ours, own, theirs, other):
             continue
         code: CauseCode = "information" if name in _OF_ERRORS else "default-option"
         text = f"without {name}" if own is None else f"with {name} = {own!r}"

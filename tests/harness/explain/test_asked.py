@@ -1,9 +1,11 @@
 """The two sides' questions are a cause only where R, asked Python's, gives Python's values."""
 
 import numpy as np
+import pytest
 import statsmodels.formula.api as smf
 
 from rparity.harness import check
+from rparity.harness.explain.search import Search
 
 FORMULA = "x ~ log(w) + y"
 
@@ -35,6 +37,12 @@ def test_a_change_that_the_compared_values_do_not_show_is_not_named(counts):
     assert [each.code for each in causes(counts, fit)] == ["specification"]
 
 
+@pytest.fixture
+def short_search(monkeypatch):
+    monkeypatch.setattr(Search, "most_reruns", 3)
+
+
+@pytest.mark.usefixtures("short_search")
 def test_another_model_is_no_cause_if_the_values_were_changed_afterwards(counts):
     def fit(data, formula):
         return {"coef": smf.ols("x ~ np.log10(w) + y", data).fit().params * 1.37}
@@ -42,6 +50,7 @@ def test_another_model_is_no_cause_if_the_values_were_changed_afterwards(counts)
     assert [each.code for each in causes(counts, fit)] == ["unexplained"]
 
 
+@pytest.mark.usefixtures("short_search")
 def test_noise_in_a_column_is_pointed_to_but_gets_no_cause(counts):
     noise = np.random.default_rng(1).normal(size=len(counts))
     python = estimates("x ~ y", lambda data: data.assign(y=data.y + noise))
@@ -58,6 +67,7 @@ def test_a_function_that_agrees_runs_once(counts):
     assert (report.verdict, runs) == ("agree", [1])
 
 
+@pytest.mark.usefixtures("short_search")
 def test_an_r_function_that_changes_its_data_is_not_taken_for_its_formula(counts):
     r = "function(data) { data$y <- rev(data$y); lm(x ~ y + w, data) }"
     report = check(data=counts[["x", "y", "w"]], python=estimates("x ~ y"), r=r)

@@ -11,7 +11,10 @@ QUICK = ["poisson", "ttest", "wilcox", "shapiro", "chisq", "mcnemar", "kmeans", 
 @pytest.mark.parametrize(
     "arguments",
     [
-        pytest.param(["--share", "0.01", "--unknown", "4", *QUICK], id="the quick methods"),
+        pytest.param(
+            ["--share", "0.01", "--unknown", "4", *QUICK, "lm", "status_not_passed"],
+            id="the quick methods",
+        ),
         pytest.param([], id="everything", marks=pytest.mark.sweep),
         pytest.param(
             ["--no-faults", "--share", "0", "--unknown", "500"],

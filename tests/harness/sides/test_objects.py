@@ -45,8 +45,8 @@ def test_the_users_names_and_the_readers_never_meet(counts):
 
 
 def test_an_object_that_names_no_method_is_compared_as_plain_quantities(counts):
-    p = stats.fligner(*(x for _, x in counts.x.groupby(counts.g))).pvalue
-    r = "function(data) fligner.test(x ~ g, data)"
+    p = sm.stats.acorr_ljungbox(counts.x, lags=1).lb_pvalue.item()
+    r = 'function(data) Box.test(data$x, type = "Ljung-Box")'
     report = check(data=counts, python={"p": p}, r=r)
     assert (report.verdict, list(report.quantities)) == ("agree", ["p"])
     assert "statistic" in report.unchecked
