@@ -248,7 +248,7 @@ def are_same_columns(ours: Context, own: Any, theirs: Context, other: Any) -> bo
             return False
         both = ours.data[one], theirs.data[two]
         numeric = all(x.dtype.kind in "iuf" for x in both)
-        values = (x.to_numpy(float, na_value=np.nan) if numeric else x.factorize()[0] for x in both)
-        if not np.array_equal(*values, equal_nan=True):
+        a, b = (x.to_numpy(float, na_value=np.nan) if numeric else x.factorize()[0] for x in both)
+        if not np.array_equal(a, b, equal_nan=True):
             return False
     return True

@@ -34,7 +34,8 @@ def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
     r = context.r
     sizes = [int(r["n"])] if isinstance(r.get("n"), float) and np.isfinite(r["n"]) else []
     sizes += [len(context.data), *context.data.count()]
-    found, ratios = {}, {}
+    found: dict[str, str] = {}
+    ratios: dict[str, float] = {}
     for name, ours, theirs in _differing_numbers(comparison):
         # Two counts that are one apart always bear such a ratio.
         if not ((ours % 1).any() or (theirs % 1).any()):
