@@ -91,7 +91,8 @@ def _run_fit(case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str)
             "data": question.data,
             "options": question.asked,
             "python": replace(question.reading, values=values),
-            "question": question,
+            # R's program asked its own question, so only the library's definitions apply.
+            "question": replace(question, defaults={}, plain={}, notes=()),
         }
     else:
         try:

@@ -20,7 +20,8 @@ def generic_conventions(
     yield from formulas.missing_terms(context)
     if not method:
         yield from rows.missing_in_r(context, comparison)
-    yield from rows.other_rows(context, comparison)
+    if len(context.data):  # A test result that a program left comes without its data.
+        yield from rows.other_rows(context, comparison)
     if method:
         yield from options.ignored_options(method, context)
     yield from coding.other_references(context)
@@ -36,7 +37,7 @@ def last_generic_conventions(
     method: Method | None, context: Context, most_reruns: int
 ) -> Iterator[Convention]:
     """Yield those that take a search of their own to propose."""
-    if method and method.has_native:
+    if method and method.has_native and len(context.data):
         yield from rows.one_lost_row(method, context, most_reruns)
 
 

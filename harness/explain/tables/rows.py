@@ -77,6 +77,8 @@ def _missing(matched: Matched, side: int, extra: Flags, lead: str) -> Cause | No
     gaps = {name: x for name, x in gaps.items() if x.any() and not x[~extra].any()}
     in_key = [name for name in gaps if name in matched.rows.key]
     if in_key and np.any([gaps[name] for name in in_key], axis=0)[extra].all():
+        if matched.paired.follows and not (side == 1 and _had_gaps(matched, in_key)):
+            return None
         return Cause(
             "missing-group",
             f"{lead} whose {listed(in_key)} is missing: it has dropped the missing group.",
@@ -100,6 +102,12 @@ def _missing(matched: Matched, side: int, extra: Flags, lead: str) -> Cause | No
     )
 
 
+def _had_gaps(matched: Matched, names: list[str]) -> bool:
+    """Say whether Python still had the missing group, which an earlier slip could have lost."""
+    tables = [x for x in matched.paired.earlier.values() if set(names) <= set(x.columns)]
+    return bool(tables) and all(x[names].isna().any(axis=None) for x in tables)
+
+
 def _joined(
     matched: Matched, side: int, extra: Flags, missing: list[str]
 ) -> tuple[str, str] | None:
@@ -107,9 +115,8 @@ def _joined(
     columns = matched.sides[side].columns
     for name, table in matched.paired.earlier.items():
         shared = paired_names(columns, map(str, table.columns))
-        if not shared.keys() & missing or len(shared) == len(columns):
-            continue
-        for own in (each for each in shared if each not in missing):
+        brought = shared.keys() & missing if len(shared) < len(columns) else set()
+        for own in (each for each in shared if brought - {each}):
             groups = group_by(*alike(read_column(columns[own]), read_column(table[shared[own]])))
             if np.array_equal(groups.counts[1][groups.sides[0]] == 0, extra):
                 return name, own

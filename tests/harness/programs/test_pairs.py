@@ -1,5 +1,7 @@
 """Five pairs of programs on R's data sets agree as written, and each slip in them is caught."""
 
+# ruff: noqa: E501
+
 import shutil
 from pathlib import Path
 
@@ -50,7 +52,7 @@ SLIPS = [
     ("air", "= air.Ozone\n", "= air.Ozone.ffill()\n", "air", "missing-values"),
     ("air", "1.609344", "1.6", "air", "factor"),
     ("air", "Temp - 32", "Temp - 30", "air", "shift"),
-    ("air", "np.round(air.Wind)", HALF_UP.format("air.Wind - 0"), "air", "rounding"),
+    ("air", "np.round(air.Temp / 2)", HALF_UP.format("air.Temp / 2"), "air", "rounding"),
     ("air", "Temp.std()", "Temp.std(ddof=0)", "air", "divisor"),
     ("air", '"var")', "lambda x: x.var(ddof=0))", "monthly", "divisor"),
     ("air", "air[air.Ozone.notna()]", "air.dropna()", "measured", "rows-used"),
@@ -126,6 +128,6 @@ def test_a_slip_is_caught_where_it_is_made(recorded, name, right, wrong, first, 
     assert not found.coverage.failure
     assert not found.ok
     assert (found.reports[0].name, found.reports[0].verdict) == (first, "differ"), found
-    named = {x.code for each in found.reports for x in each.causes} - {"unexplained"}
-    assert named == {cause} - {None}, found
+    named = {x.code for each in found.reports for x in each.causes if not x.about_r}
+    assert named - {"unexplained"} == {cause} - {None}, found
     assert cause is None or cause in [each.code for each in found.reports[0].causes], found

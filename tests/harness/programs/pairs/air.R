@@ -2,7 +2,7 @@ air <- read.csv("airquality.csv")[-1]
 air$date <- as.Date(sprintf("1973-%d-%d", air$Month, air$Day))
 air$celsius <- (air$Temp - 32) / 1.8
 air$wind_kmh <- air$Wind * 1.609344
-air$wind_whole <- round(air$Wind)
+air$half_temp <- round(air$Temp / 2)
 air$heat <- cut(air$Temp, c(56, 70, 80, 97), c("cool", "warm", "hot"), include.lowest = TRUE)
 air$ozone_ppb <- air$Ozone
 air$z_temp <- scale(air$Temp)

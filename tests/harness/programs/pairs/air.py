@@ -5,7 +5,7 @@ air = pd.read_csv("airquality.csv").drop(columns="id")
 air["date"] = pd.to_datetime({"year": 1973, "month": air.Month, "day": air.Day})
 air["celsius"] = (air.Temp - 32) * 5 / 9
 air["wind_kmh"] = air.Wind * 1.609344
-air["wind_whole"] = np.round(air.Wind)
+air["half_temp"] = np.round(air.Temp / 2)
 air["heat"] = pd.cut(
     air.Temp, [56, 70, 80, 97], labels=["cool", "warm", "hot"], include_lowest=True
 )
@@ -19,4 +19,4 @@ correlations = air[["Temp", "Wind", "Day"]].corr()
 quartiles = air.Temp.quantile([0.25, 0.5, 0.75])
 summary = {"n_days": len(air), "hottest": air.Temp.max()}
 for month in range(5):
-    pass
+    print(month)
