@@ -126,8 +126,8 @@ def _as_case(table: dict[str, Any], path: Path) -> Case:
                 f"{key} is below [options], so it is read as an option. Move it above."
             )
     if _is_comparison(table):
-        key, only = (as_names(table.pop(name, ())) for name in ("key", "only"))
-        comparison = Comparison(table["python"], table["r"], key, only)
+        chosen = (as_names(table.pop(name, ())) for name in ("key", "only"))
+        comparison = Comparison(table["python"], table["r"], *chosen)
         table = {"data": None, "fail_on": "material", "comparison": comparison, **table}
     elif stray := table.keys() & {"key", "only"}:
         raise InputError(

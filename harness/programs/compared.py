@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from ...methods.core.errors import listed
 from ..base.calls import Coverage, Unmatched
-from ..model.case import Case
+from ..model.case import Case, Severity
+from ..model.findings import RProvenance, Verdict
 from ..report.report import Report
 from ..report.terminal import Paint, printable, render_case, render_summary
 from ..watching.found import Found
+
+_UNSETTLED: tuple[Verdict, ...] = ("differ", "inconclusive")
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,9 @@ class Compared(Found):
         reports = self.reports
         errors = [self.coverage.failure, *(f"{x.name}: {x.error}" for x in reports if x.error)]
         verdicts = {each.verdict for each in reports}
-        verdict = next((x for x in ("differ", "inconclusive") if x in verdicts), "agree")
+        verdict: Verdict = next((x for x in _UNSETTLED if x in verdicts), "agree")
         severities = {each.severity for each in reports}
-        severity = next(
-            (x for x in ("conclusion", "material", "negligible") if x in severities), None
-        )
+        severity = next((x for x in get_args(Severity)[::-1] if x in severities), None)
 
         def told(field: str) -> tuple[str, ...]:
             return tuple(f"{x.name}: {text}" for x in reports for text in getattr(x, field))
@@ -68,7 +70,7 @@ class Compared(Found):
         ]
         return Report(
             case,
-            "error" if any(errors) else verdict,  # type: ignore[arg-type]
+            "error" if any(errors) else verdict,
             {each.name: each for each in judged},
             tuple(replace(c, text=f"{x.name}: {c.text}") for x in reports for c in x.causes),
             "\n".join(filter(None, errors)),
@@ -78,8 +80,8 @@ class Compared(Found):
             warnings=told("warnings"),
             python_name=str(case.python),
             seconds=sum(each.seconds for each in reports),
-            severity=None if any(errors) else severity,  # type: ignore[arg-type]
-            **({"r": replace(reports[0].r, call="", printing=())} if reports else {}),
+            severity=None if any(errors) else severity,
+            r=replace(reports[0].r, call="", printing=()) if reports else RProvenance(),
         )
 
     def __repr__(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ from .files import read_file, read_folder, table_name
 from .running import run_programs
 from .workspace import Fitted, Unreadable, Workspace
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 NOTHING_PAIRED = (
     "nothing was paired. Give the results the same names on both sides; a program must leave them "

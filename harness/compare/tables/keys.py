@@ -12,7 +12,7 @@ import pyarrow as pa
 from ....methods.core.arrays import Ints
 from .columns import Column, Rows, folded
 
-_ID = re.compile(r"(?i)id$|^id[\W_]|^(subject|patient|participant|person)$")
+ID_NAME = re.compile(r"(?i)id$|^id[\W_]|^(subject|patient|participant|person)$")
 _FEWEST_TO_TELL = 50
 _MOST_LOOSE_COLUMNS = 3
 _LAST_BITS = 1e-9
@@ -157,7 +157,7 @@ def _rank(name: str, column: Column) -> int:
     head = column.cells
     if column.kind != "text" and (head[np.isfinite(head)] % 1).any():
         return 4
-    if _ID.search(name):
+    if ID_NAME.search(name):
         return 0
     distinct = len(head.unique() if column.kind == "text" else np.unique(head))
     if distinct == len(head) >= _FEWEST_TO_TELL:

@@ -204,7 +204,9 @@ def _factor(difference: _Difference) -> Cause | None:
 def _shift(difference: _Difference) -> Cause | None:
     ours, theirs = difference.numbers
     shift = float(np.median(ours - theirs))
-    least = 2 if (theirs % 1).any() else MANY_ROWS if difference.is_downstream else 3
+    # Counts and halves are often apart by the same amount.
+    is_coarse = on_grid(theirs, 0.5).all()
+    least = (MANY_ROWS if difference.is_downstream else 3) if is_coarse else 2
     if len(ours) < least or np.ptp(theirs) == 0 or not np.isfinite(shift):
         return None
     if not difference.holds(difference.columns[1].cells + shift):
@@ -227,7 +229,9 @@ def _rounded(difference: _Difference) -> Cause | None:
         precision = precision_of(difference.columns[side].cells)
         if precision is None or not rounds_to(fine, coarse, precision).all():
             continue
-        if len(fine) > 1 or (len(difference.columns[0]) == 1 and not difference.is_downstream):
+        only_halves = on_grid(fine, precision.unit(coarse) / 2).all() and len(fine) < MANY_ROWS
+        is_enough = len(fine) > 1 or len(difference.columns[0]) == 1
+        if is_enough and not (only_halves or difference.is_downstream):
             return Cause(
                 "rounding",
                 f"{difference.sides[side]}'s {difference.name} is {difference.sides[1 - side]}'s "

@@ -8,7 +8,7 @@ from ....methods.core.arrays import Flags, Floats, Ints
 from ....methods.core.errors import listed
 from ...compare.tables.columns import Column, read_column
 from ...compare.tables.judge import TableComparison
-from ...compare.tables.keys import group_by
+from ...compare.tables.keys import ID_NAME, group_by
 from ...model.findings import Cause
 
 MANY_ROWS = 20
@@ -23,7 +23,10 @@ _MOST_CUTS, _MOST_STRATA = 12, 6
 def measurements(comparison: TableComparison, besides: str) -> Iterator[tuple[str, Column]]:
     """Yield the other columns of numbers or times that do not differ, in the paired rows."""
     for name, column in _other_columns(comparison, besides):
-        if column.kind != "text":
+        # A running number follows whatever the rows are sorted by.
+        if column.kind != "text" and not (
+            name in comparison.matched.rows.key and ID_NAME.search(name)
+        ):
             yield name, column
 
 

@@ -180,6 +180,17 @@ def test_padding_in_a_file_differs_unless_it_is_the_files_layout(tmp_path):
     assert only(tmp_path / "a.csv", tmp_path / "c.csv").verdict == "agree"
 
 
+def test_a_boundary_is_found_in_the_measurement_and_not_in_a_running_number():
+    a = pd.DataFrame({"id": range(1, 41), "age": range(46, 86)})
+    report = only(a.assign(old=a.age > 65), a.assign(old=a.age >= 65))
+    assert "age is exactly 65" in report.causes[0].text
+
+
+def test_medians_that_are_a_half_apart_are_not_called_rounded():
+    a = pd.DataFrame({"arm": ["a", "b"], "age": [55.5, 75.5]})
+    assert codes(only(a, a.assign(age=[55, 76]))) == ["unexplained"]
+
+
 def test_a_long_column_is_counted_in_full():
     a = pd.DataFrame({"id": np.arange(5000), "x": np.arange(5000) / 7, "t": "a"})
     b = a.assign(x=a.x.where(a.id < 2000, -a.x) * (1 + 1e-14), t=np.where(a.id < 3500, "a", "A"))
