@@ -32,6 +32,8 @@ class RCall:
     """R's working folder. By default it is private and empty."""
     preload: bool = False
     """Keep the code's packages loaded, and the code compiled, for later calls."""
+    compile: bool = True
+    """Let R compile the code as usual. For long, vectorised code that costs more than it saves."""
     keep_types: bool = False
     """Give a data frame's integers, logicals and factors as such, not as floats and labels."""
     watch_files: bool = False
@@ -87,6 +89,7 @@ def run(call: RCall) -> RReply:
     settings = {
         "name": call.function,
         "seed": call.seed,
+        "compile": call.compile,
         "directory": call.directory and Path(call.directory).absolute(),
         "packages": named,
         "watch_files": call.watch_files,
@@ -98,7 +101,9 @@ def run(call: RCall) -> RReply:
     tried = set(named)
     while True:
         with borrow(r, r.preloadable(named) if call.preload else frozenset()) as worker:
-            payload, output = worker.exchange(call.code, request, call.timeout, keep=call.preload)
+            payload, output = worker.exchange(
+                call.code, request, call.timeout, keep=call.preload and call.compile
+            )
         reply = decode(payload, keep_types=call.keep_types)
         # A sourced file, or another package, can ask for one that the code does not name.
         wanted = {name for name in reply["optional"] if conda_name(name) in pins()}

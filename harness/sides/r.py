@@ -185,6 +185,7 @@ class RSide:
             {"method": self.method.name, "options": sent},
             timeout=case.timeout,
             preload=True,
+            compile=False,
         )
 
 

@@ -103,7 +103,7 @@ call_function <- function(request, data, key) {
   setwd(if (is.null(request$directory)) file.path(folder, "work") else request$directory)
   if (request$watch_files) watch_files()
   set.seed(request$seed, "Mersenne-Twister", "Inversion", "Rejection")
-  jit(3)
+  if (request$compile) jit(3)
   on.exit(jit(0))
   code <- if (nzchar(key)) scripts[[key]]
   last <- withCallingHandlers(

@@ -83,7 +83,9 @@ free_names <- function(code) {
 
 # The statements that print each result as R's users see it: a model by its summary.
 printing_code <- function(made) {
-  has_summary <- function(kind) !is.null(utils::getS3method("summary", kind, optional = TRUE))
+  # getS3method would load the package tools, which takes longer than most fits.
+  registered <- baseenv()[[".__S3MethodsTable__."]]
+  has_summary <- function(kind) exists(paste0("summary.", kind), registered)
   lapply(made$.results, function(name) {
     object <- made[[name]]
     if (isS4(object)) {
