@@ -1,5 +1,6 @@
 """How statsmodels tests coefficients: ``cov_type`` and ``use_t``, written and described."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,3 +86,20 @@ def describe_errors(fit: Any, found: ModelData, *, t_in_r: bool = False) -> Aske
     elif fit.use_t and not linear:
         asked.definitions.append("t")
     return asked
+
+
+def restrictions(
+    fit: Any, r_matrix: Any, labels: Sequence[str], *, joint: bool = True
+) -> dict[str, Any]:
+    """Return a linear hypothesis, in any form that statsmodels takes, as options for R."""
+    import patsy
+
+    names = list(map(str, fit.model.data.xnames))
+    constraint = patsy.DesignInfo(names).linear_constraint(r_matrix)
+    if joint and np.linalg.matrix_rank(constraint.coefs) < len(constraint.coefs):
+        raise Unsupported("some of its restrictions follow from the others. Leave those out.")
+    rows = [zip(labels, row, strict=True) for row in constraint.coefs.tolist()]
+    return {
+        "hypothesis": [{label: x for label, x in row if x} for row in rows],
+        "rhs": constraint.constants.ravel().tolist() if constraint.constants.any() else None,
+    }

@@ -15,7 +15,7 @@ from ...layouts import as_levels, from_columns, from_samples, write_factors
 from ...model_data import GIVEN_MATRIX, ModelData
 from ...script import Script, call, column, keyword, literal
 from ..design import model_data, regression_data
-from ..inference import is_robust
+from ..inference import is_robust, restrictions
 from ..scripts import SM, SMF
 
 _TYPES = {"I": 1, "II": 2, "III": 3}
@@ -185,19 +185,9 @@ def _describe_comparison(result: Any, self: Any, restricted: Any) -> Question:
 
 
 def _describe_hypothesis(result: Any, self: Any, r_matrix: Any) -> Question:
-    import patsy
-
     found, options = _linear_model(self)
     regression_data(self)
-    names = list(map(str, self.model.data.xnames))
-    constraint = patsy.DesignInfo(names).linear_constraint(r_matrix)
-    if np.linalg.matrix_rank(constraint.coefs) < len(constraint.coefs):
-        raise Unsupported("some of its restrictions follow from the others. Leave those out.")
-    options["hypothesis"] = [
-        {label: x for label, x in zip(found.labels, row, strict=True) if x}
-        for row in constraint.coefs.tolist()
-    ]
-    options["rhs"] = constraint.constants.ravel().tolist() if constraint.constants.any() else None
+    options |= restrictions(self, r_matrix, found.labels)
     return found.question("anova", options | {"white_adjust": _white_adjust(self)})
 
 

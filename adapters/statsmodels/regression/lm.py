@@ -61,7 +61,7 @@ def _read(fit: Any, given: Given) -> Reading:
     return fit_reading(fit, values | {"aic": fit.aic, "bic": fit.bic}, said)
 
 
-def _describe(fit: Any) -> Question:
+def describe_lm(fit: Any) -> Question:
     model = fit.model
     if type(model).__name__ not in ("OLS", "WLS"):
         raise Unsupported(f"lm cannot be asked for a {type(model).__name__} model.")
@@ -77,4 +77,19 @@ def _describe(fit: Any) -> Question:
     return replace(question, definitions=[*asked.definitions, "variance-not-counted"])
 
 
-ENTRIES = (Entry("lm", _write, _read, classes=("WLS",), describe=_describe),)
+def _robust_results(
+    result: Any,
+    self: Any,
+    cov_type: str = "",
+    use_t: Any = None,
+    groups: Any = None,
+    maxlags: Any = None,
+    use_correction: Any = None,
+    df_correction: Any = None,
+) -> Question:
+    """The result keeps these arguments."""
+    return describe_lm(result)
+
+
+_ROBUST = "statsmodels.regression.linear_model:RegressionResults.get_robustcov_results"
+ENTRIES = (Entry("lm", _write, _read, ("WLS",), describe_lm, {_ROBUST: _robust_results}),)

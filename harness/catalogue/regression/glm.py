@@ -50,7 +50,8 @@ class Options(RegressionOptions):
     dispersion: float | Literal["deviance"] | None = None
 
 
-def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+def refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
+    """Refuse a family that lacks its theta, or that the response cannot have."""
     family = options.get("family", "gaussian")
     if (family == "negative.binomial") != ((options.get("theta") or 0) > 0):
         raise InputError(
@@ -98,6 +99,22 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     return with_errors(draw, Problem(data, options | ({"link": link} if link else {})))
 
 
+OBSERVED = Convention(
+    "information",
+    "with the observed information; glm uses the expected, which differs for this link",
+    "fit by IRLS, statsmodels' default. Its robust errors always use the observed "
+    "information; both kinds are valid.",
+    options={"information": "observed"},
+    name="observed",
+)
+UNIT_DISPERSION = Convention(
+    "information",
+    "with the dispersion held at 1",
+    'estimate it: in statsmodels, fit(scale="X2").',
+    options={"dispersion": 1.0},
+    name="unit-dispersion",
+)
+
 METHOD = Method(
     "glm",
     "regression",
@@ -126,21 +143,8 @@ METHOD = Method(
             options=_own_dispersion,
             name="own-dispersion",
         ),
-        Convention(
-            "information",
-            "with the observed information; glm uses the expected, which differs for this link",
-            "fit by IRLS, statsmodels' default. Its robust errors always use the observed "
-            "information; both kinds are valid.",
-            options={"information": "observed"},
-            name="observed",
-        ),
-        Convention(
-            "information",
-            "with the dispersion held at 1",
-            'estimate it: in statsmodels, fit(scale="X2").',
-            options={"dispersion": 1.0},
-            name="unit-dispersion",
-        ),
+        OBSERVED,
+        UNIT_DISPERSION,
         Convention(
             "information",
             "with the dispersion estimated from the deviance; glm uses Pearson's statistic",
@@ -157,7 +161,7 @@ METHOD = Method(
         *WEIGHTS,
     ),
     reruns=80,
-    refuse=_refuse,
+    refuse=refuse,
     options=Options,
     library="statsmodels",
     properties=(

@@ -2,6 +2,7 @@
 
 include("readers/anova")
 include("readers/htest")
+include("regression/hypothesis")
 include("regression/lm")
 include("regression/repeated_measures")
 
@@ -49,20 +50,6 @@ sum_contrasts <- function(data, formula) {
 nested_code <- function(made, reduced, weights) {
   if (!is.null(made$fit$na.action)) run_code(made, quote(data <- data[-fit$na.action, , drop = FALSE]))
   as.call(c(quote(anova), lapply(unname(reduced), lm_call, weights), quote(fit)))
-}
-
-# Each restriction gives a multiplier for some coefficients, by name. a:b is b:a.
-hypothesis_code <- function(hypothesis, labels) {
-  key <- function(x) vapply(strsplit(gsub("[` ]", "", x), ":"), function(parts) paste(sort(parts), collapse = ":"), "")
-  rows <- lapply(hypothesis, function(row) {
-    at <- match(key(names(row)), key(labels))
-    if (anyNA(at)) {
-      stop("The hypothesis names ", toString(names(row)[is.na(at)]), ", but the coefficients are ",
-           toString(labels), ".", call. = FALSE)
-    }
-    replace(numeric(length(labels)), at, unlist(row))
-  })
-  as.call(c(quote(rbind), unname(rows)))
 }
 
 effect_sizes <- function(values) {

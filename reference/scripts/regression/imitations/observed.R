@@ -2,9 +2,11 @@
 
 include("core/inference")
 
-# The errors of parameters with these scores and this inverse Hessian, as errors_code()'s options ask.
-observed_errors <- function(result, scores, covariance, vcov = NULL, cluster = NULL, lag = NULL,
-                            prewhite = NULL, adjust = NULL, ...) {
+observed_errors <- function(...) sqrt(diag(scored_covariance(...)))
+
+# For parameters with these scores and this inverse Hessian, as errors_code()'s options ask.
+scored_covariance <- function(result, scores, covariance, vcov = NULL, cluster = NULL, lag = NULL,
+                              prewhite = NULL, adjust = NULL, ...) {
   if (!is.null(vcov)) {
     data <- result$call$data
     fit <- structure(class = "scored", list(scores = scores, bread = nrow(scores) * covariance))
@@ -13,7 +15,7 @@ observed_errors <- function(result, scores, covariance, vcov = NULL, cluster = N
            list(fit = fit, data = data[result$rows, , drop = FALSE]), globalenv())
     }
   }
-  sqrt(diag(covariance))
+  covariance
 }
 
 estfun.scored <- function(x, ...) x$scores
@@ -34,6 +36,10 @@ with_leading_errors <- function(result, se) {
 # For the answer of a glm, whose dispersion is `scale`.
 with_observed_information <- function(result, scale, ...) {
   if (!has_observed_errors(result, ...)) return(result)
+  with_leading_errors(result, sqrt(diag(observed_covariance(result, scale, ...))))
+}
+
+observed_covariance <- function(result, scale, ...) {
   model <- result$model
   x <- stats::model.matrix(model)[, !is.na(stats::coef(model)), drop = FALSE]
   eta <- model$linear.predictors
@@ -43,5 +49,5 @@ with_observed_information <- function(result, scale, ...) {
   basis <- design_basis(x)
   even <- x %*% basis
   covariance <- basis %*% solve(crossprod(even, even * curvature), t(basis))
-  with_leading_errors(result, observed_errors(result, x * score(eta), covariance, ...))
+  scored_covariance(result, x * score(eta), covariance, ...)
 }
