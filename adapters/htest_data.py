@@ -44,8 +44,11 @@ def numbers(values: Any) -> Floats:
 def sample(values: Any, axis: int | None = 0) -> pd.Series:
     """Copy the one sample that lies along an axis, with its name."""
     array = numbers(values)
-    if axis is not None and array.ndim and array.shape[axis] != array.size:
-        raise Unsupported(SEVERAL)
+    if axis is not None and array.ndim > 1:
+        # An axis that it lacks is one of another argument, against which it was broadcast.
+        sizes = [array.shape[j] for j in np.ravel(axis) if -array.ndim <= j < array.ndim]
+        if np.prod(sizes) != array.size:
+            raise Unsupported(SEVERAL)
     name = getattr(values, "name", None)
     return pd.Series(array.ravel(), name=name if isinstance(name, str) and name else None)
 

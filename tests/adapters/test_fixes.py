@@ -141,6 +141,9 @@ FIXES = [
         "time ~ karno + age", data, status="status", ties="efron").fit()),
     fix("statsmodels-caret", "I(x**2)",
         python=lambda data, **_: poisson("visits ~ age + I(age**2)", data)),
+    fix("statsmodels-entry-times", "add a little to the entry times", python=lambda data, **_:
+        smf.phreg("stop ~ age + surgery", data, status="event", entry=data.start + 0.01,
+                  ties="efron").fit()),
     fix("statsmodels-hc3", 'vcov = "HC0"', vcov="HC0"),
     fix("statsmodels-hurdle-link", "a logistic regression of y > 0", python=logit_hurdle),
     fix("statsmodels-hurdle-link", 'zero_dist = "poisson"', zero_dist="poisson"),

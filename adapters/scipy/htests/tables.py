@@ -8,7 +8,7 @@ import numpy as np
 from ....methods.core.rtypes.columns import as_factor
 from ....methods.htests.tables import count_table
 from ...adapter import Entry, Given, Question, Reading, Unsupported, is_a
-from ...htest_data import answered, dashed, numbers, of_table, sample, side
+from ...htest_data import answered, dashed, number, numbers, of_table, sample, side
 from ...samples import write_table
 from ...script import Script, call, keyword, literal
 from .results import STATS, read_test, statistic_and_p
@@ -52,6 +52,7 @@ def _chi2_contingency(result: Any, observed: Any, correction: bool = True) -> Qu
 
 
 def _chisquare(result: Any, f_obs: Any, f_exp: Any = None, axis: int | None = 0) -> Question:
+    number(result.pvalue)  # Several rows of f_exp make several tests.
     counts, p = sample(f_obs, axis), None
     if f_exp is not None:
         expected = np.broadcast_to(sample(f_exp, None), len(counts))

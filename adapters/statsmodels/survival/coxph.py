@@ -25,7 +25,9 @@ def _read_coxph(fit: Any, given: Given) -> Reading:
     }
     if "se" in values:
         values["hazard_ratio_ci"] = pd.DataFrame(np.exp(np.asarray(fit.conf_int())), labels, ENDS)
-    fixes = {"ties": 'pass ties="efron" to PHReg.'} if model.ties == "breslow" else {}
+    # Where R too was asked for Breslow's method, a difference over ties has another fix.
+    unlike = model.ties == "breslow" != given.options.get("ties")
+    fixes = {"ties": 'pass ties="efron" to PHReg.'} if unlike else {}
     return fit_reading(fit, values, said, fixes)
 
 

@@ -19,7 +19,8 @@ run_glm <- function(data, formula, family = "gaussian", link = NULL, theta = NUL
   }
   result <- answer(
     values, made, default, fitted_rows(made$fit), list(open), model = end$model,
-    objectives = gain(c(default$deviance, values$deviance)),
+    # A fit that has run away has a dispersion so large that it would hide any gain.
+    objectives = -c(default$deviance, values$deviance) / (2 * min(default$dispersion, values$dispersion)),
     objective = objective(gain(values$deviance), end$converged, if (!is.null(end$at_start)) gain(end$at_start)),
     approximations = list(approximation("glm takes its standard errors from the step before its last.",
                                         c(WALD_QUANTITIES, "dispersion"), within = 0.01))
@@ -56,13 +57,47 @@ first_glm <- function(data, formula, family, link, theta, weights) {
     mean <- if (is.matrix(y)) sum(y[, 1]) / sum(y) else mean(if (is.factor(y)) y != levels(y)[1] else y)
     intercept <- attr(stats::model.matrix(attr(frame, "terms"), frame), "assign") == 0
     plain$start <- intercept * signif(eval(if (is.name(described)) call(family) else described)$linkfun(mean), 3)
-    plain$maxit <- 100
-    tryCatch(suppressWarnings(run_code(data, fit = plain)), error = function(again) stop(failure))
+    # Where the iterations leave the range even so, one step gives a fit to go on from.
+    for (maxit in c(100, 1)) {
+      plain$maxit <- maxit
+      made <- tryCatch(suppressWarnings(run_code(data, fit = plain)), error = function(again) NULL)
+      if (!is.null(made)) return(made)
+    }
+    stop(failure)
   })
 }
 
-# glm stops on the deviance, which is flat at the optimum. It is restarted until its estimates rest.
 stationary_glm <- function(model, start) {
+  end <- restarted_glm(model, start)
+  if (end$converged || !is.null(start)) return(end)
+  coef <- tryCatch(suppressWarnings(damped_scoring(model)), error = function(failure) NULL)
+  other <- if (!is.null(coef)) restarted_glm(model, list(coef = coef))
+  if (isTRUE(other$converged)) other[c("model", "converged")] else end
+}
+
+# glm takes a step even if the deviance rises, and so can run away from an ordinary maximum.
+damped_scoring <- function(model) {
+  x <- stats::model.matrix(model)[, !is.na(stats::coef(model)), drop = FALSE]
+  family <- model$family
+  y <- model$y
+  weights <- model$prior.weights
+  eta <- function(coef) drop(x %*% coef) + model_offset(model)
+  deviance <- function(coef) sum(family$dev.resids(y, family$linkinv(eta(coef)), weights))
+  coef <- qr.coef(qr(x), rep(family$linkfun(stats::weighted.mean(y, weights)), length(y)) - model_offset(model))
+  for (round in 1:100) {
+    mu <- family$linkinv(eta(coef))
+    slope <- family$mu.eta(eta(coef))
+    step <- stats::lm.wfit(x, (y - mu) / slope, weights * slope^2 / family$variance(mu))$coefficients
+    before <- deviance(coef)
+    size <- Find(function(size) isTRUE(deviance(coef + size * step) < before), 2^-(0:20))
+    if (is.null(size)) break
+    coef <- coef + size * step
+  }
+  coef
+}
+
+# glm stops on the deviance, which is flat at the optimum. It is restarted until its estimates rest.
+restarted_glm <- function(model, start) {
   kept <- !is.na(stats::coef(model))
   given <- start_coef(start, names(which(kept)))
   at_start <- if (!is.null(given)) {

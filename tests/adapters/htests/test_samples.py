@@ -57,3 +57,15 @@ def test_a_missing_value_that_spoils_scipys_result_differs(weights, outcome):
 )
 def test_what_r_cannot_be_asked_is_unchecked(cars, outcome, analysis, words):
     assert words in outcome(lambda: analysis(cars))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: stats.chisquare([5, 7, 8], [[4, 8, 8], [6, 6, 8]], axis=1),
+        lambda: stats.ttest_ind([5, 7, 8], [[4, 8, 9], [6, 6, 8]], axis=1),
+        lambda: stats.ttest_1samp([[[5, 7], [4, 8]], [[1, 2], [6, 9]]], 0, axis=(0, 1)),
+    ],
+)
+def test_a_broadcast_call_is_listed_as_several_tests(outcome, call):
+    assert "several tests" in outcome(call)

@@ -98,3 +98,18 @@ def test_a_default_penalty_differs_and_a_named_one_is_unchecked(trial):
     assert "penalty" in [cause.code for cause in penalised.causes]
     assert free.verdict == "agree"
     assert ["C=1.0" in each.reason for each in found.unchecked_calls] == [True]
+
+
+def test_a_maximum_from_which_glm_runs_away_is_found():
+    states = sm.datasets.cpunish.load()
+    family = families.InverseGaussian(links.Log())
+    report = check(sm.GLM(states.endog, states.exog, family).fit())
+    assert report.ok, str(report)
+    assert "r-stopped-early" in [cause.code for cause in report.causes]
+
+
+def test_means_that_leave_the_familys_range_are_diagnosed():
+    rng = np.random.default_rng(1)
+    x, family = rng.normal(size=40), families.InverseGaussian(links.Identity())
+    report = check(sm.GLM(rng.wald(np.exp(2 * x), 1), sm.add_constant(x), family).fit())
+    assert (report.verdict, report.causes[0].code) == ("inconclusive", "boundary")

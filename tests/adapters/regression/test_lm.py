@@ -108,3 +108,18 @@ def test_a_coeftest_table_is_read(trial):
     fit = ols(trial, cov_type="HC3", use_t=True)
     r = "function(data) lmtest::coeftest(lm(near ~ x + g, data), sandwich::vcovHC)"
     assert check(data=trial, python={"se": fit.bse, "p": fit.pvalues}, r=r).verdict == "agree"
+
+
+def test_errors_asked_for_afterwards_are_checked(trial):
+    fit = ols(trial)
+    with watch() as found:
+        fit.get_robustcov_results("cluster", groups=np.arange(len(trial)) % 13)
+    assert [(each.method, each.verdict) for each in found.reports] == [("lm", "agree")]
+
+
+@pytest.mark.parametrize(("error", "severity"), [(1, "negligible"), (1.0005, "material")])
+def test_only_digits_lost_to_collinear_columns_are_negligible(trial, error, severity):
+    years = trial.assign(year=2000 + 15 * trial.x)
+    fit = ols(years, "near ~ year + I(year**2)", method="qr")
+    fit._results._cache["bse"] = np.asarray(fit.bse) * error
+    assert check(fit).severity == severity

@@ -113,3 +113,8 @@ def test_lifelines_weighted_test_of_proportional_hazards_is_named(veterans, watc
 def test_a_fitter_says_that_it_needs_its_data(veterans):
     with pytest.raises(Unsupported, match="does not keep its data"):
         check(cox(veterans))
+
+
+def test_a_tie_with_an_entry_time_is_not_put_down_to_breslow_s_method(veterans):
+    report = check(phreg(veterans, entry="entry").fit())
+    assert "entry times" in report.causes[0].fix
