@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..base.calls import Location
 from .intercept import STUB_FILE
+from .scope import PROXY
 from .source import statement_at
 
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
@@ -35,9 +36,9 @@ def caller_of(frame: FrameType | None, libraries: Collection[str], name: str = "
     """
     inside = ""
     while frame is not None:
-        code, package = frame.f_code, str(frame.f_globals.get("__name__")).partition(".")[0]
-        file = code.co_filename
-        if file != STUB_FILE:
+        code, module = frame.f_code, str(frame.f_globals.get("__name__"))
+        file, package = code.co_filename, module.partition(".")[0]
+        if file != STUB_FILE and module != PROXY:
             if package in libraries and not _is_test(file):
                 return None
             if file.startswith("<"):  # A prompt, or else generated code.

@@ -97,7 +97,14 @@ def _observe(
         refusal = Refusal(f"{caller.inside} makes this call, and may change what it returns.")
         return lambda result: _keep(slots, refusal)
     describe = question_of(libraries, target, args, kwargs)
-    return lambda result: _keep(slots, describe(result))
+
+    def returned(result: Any) -> None:
+        with _LOCK:
+            libraries.follow(result)
+        if question := describe(result):
+            _keep(slots, question)
+
+    return returned
 
 
 def _waiting_frame() -> FrameType | None:

@@ -12,8 +12,16 @@ from typing import Any
 import wrapt
 
 from ...adapters.describing import Describers
+from .compared import Compared
 from .intercept import Observer, intercept
-from .scope import is_plain_function, is_statistical_object, statistical_functions
+from .scope import (
+    CACHED,
+    cached_figure,
+    is_plain_function,
+    is_statistical_object,
+    statistical_functions,
+    statistical_methods,
+)
 
 
 @dataclass
@@ -34,11 +42,16 @@ class Target:
         """Return what reports call it, or nothing if on this object it is no statistical call."""
         if "." in self.name or not args:
             return self.name
+        name = self.name
+        if name == CACHED:
+            name, args = cached_figure(args[0]), args[1:]
+            if not name or args[0] is None:
+                return ""
         by_rule = self.name != "__init__" and is_statistical_object(args[0])
         if not (by_rule or self.key_for(args)):
             return ""
         kind = _class_of(args[0])
-        named = f"{kind.__module__.partition('.')[0]}.{kind.__name__}.{self.name}"
+        named = f"{kind.__module__.partition('.')[0]}.{kind.__name__}.{name}"
         return named.removeprefix("__main__.").removesuffix(".__init__")
 
     def key_for(self, args: tuple[Any, ...]) -> str | None:
@@ -59,6 +72,7 @@ class Libraries:
         self.watched = {adapter.package for adapter in self.describers.adapters}
         self.packages = frozenset({"rparity", *self.watched} - {"pandas", "numpy"})
         """Calls from these are not the user's."""
+        self.compared = Compared()
         self._observe = observe
         self._targets: dict[FunctionType, Target] = {}
         self._awaited: set[str] = set()
@@ -85,6 +99,12 @@ class Libraries:
             sys.meta_path.remove(self)
         while self._undo:
             self._undo.pop()()
+
+    def follow(self, result: object) -> None:
+        """Intercept a result's methods, since no public module need offer its class."""
+        if self._undo and str(type(result).__module__).partition(".")[0] in self.packages:
+            for function, name in statistical_methods(type(result)):
+                self._target(function, name)
 
     def _wants(self, name: str) -> bool:
         return name in self._keys or (name.partition(".")[0] in self.watched and "._" not in name)

@@ -6,32 +6,46 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ...adapters.adapter import Question
 from ...methods.core.errors import InputError
+from .compared import is_numeric
 from .isolation import quietly, snapshot, stand_in
 from .libraries import Libraries, Target
 from .sampling import Refusal
+from .scope import CACHED, gives_figure
 
 _NO_METHOD = Refusal("rparity has no method for it.")
+_NOT_COMPARED = Refusal("no check compares this figure.")
 
 
 def question_of(
     libraries: Libraries, target: Target, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> Callable[[Any], bytes | Refusal]:
-    """Before a call, return what will turn its result into a pickled question."""
+) -> Callable[[Any], bytes | Refusal | None]:
+    """Before a call, return what will turn its result into a pickled question.
+
+    That gives None for a figure that needs no mention, as when an earlier check compares it.
+    """
     describers, key = libraries.describers, target.key_for(args)
     if key:
         args, kwargs = tuple(map(snapshot, args)), {k: snapshot(v) for k, v in kwargs.items()}
 
-    def describe(result: Any) -> bytes | Refusal:
+    def pickled(question: Question) -> bytes:
+        libraries.compared.add(question.reading.values.values() if question.reading else ())
+        return pickle.dumps(question)
+
+    def describe(result: Any) -> bytes | Refusal | None:
         if key:
             copies = stand_in((args, kwargs, result), libraries.packages, {})
-            return pickle.dumps(describers.call(key, *copies))
+            return pickled(describers.call(key, *copies))
         for fitted in (result, *args[:1]) if target.name == "fit" else ():
             if describers.takes(fitted):
-                return pickle.dumps(describers.fit(stand_in(fitted, libraries.packages, {})))
-        return _NO_METHOD
+                return pickled(describers.fit(stand_in(fitted, libraries.packages, {})))
+        if "." in target.name or not gives_figure(target.name):
+            return _NO_METHOD
+        is_figure = target.name != CACHED or is_numeric(result)
+        return _NOT_COMPARED if is_figure and not libraries.compared.holds(result) else None
 
-    def guarded(result: Any) -> bytes | Refusal:
+    def guarded(result: Any) -> bytes | Refusal | None:
         try:
             with quietly():
                 return describe(result)

@@ -29,6 +29,20 @@ _STATISTICAL_METHODS = re.compile(
     r"(^|_)(fit|score|compare|forecast|bootstrap|power|solve|assumptions|mediation)(_|$)"
     r"|test|anova|hsd|confint|margeff|robustcov|influence|get_prediction"
 )
+# These work out a further figure from a result, which the result's own check may have compared.
+_FIGURES = re.compile(
+    r"(^|_)(ci|cb|se|std|var|pvalues?|quantiles?|percentile|median|criteria|[ab]ic|concordance"
+    r"|rsquared|symmetry|homogeneity)(_|$)|conf_int|interval|corr(coef)?$",
+    re.IGNORECASE,
+)
+# Any other cached attribute is a figure too. These are a fit's data, or part of its own table.
+_HANDED_OVER = re.compile(
+    r"^_|_$|resid|fitted|endog|exog|params|^(nobs|bse|[ptz]values|mu|df|k|scale|demeaned)(_|$)"
+)
+PROXY = "statsmodels.base.wrapper"
+"""A fit of statsmodels' is a proxy from this module, which only passes each request on."""
+CACHED = "__get__"
+"""Stands for the name of every cached attribute, since all are read through one descriptor."""
 
 
 def statistical_functions(module: ModuleType) -> Iterator[tuple[FunctionType, str]]:
@@ -43,7 +57,7 @@ def statistical_functions(module: ModuleType) -> Iterator[tuple[FunctionType, st
         if home.partition(".")[0] != package or not _in_scope(home):
             continue
         if isinstance(value, type):
-            yield from _methods(value, package)
+            yield from statistical_methods(value)
         elif is_plain_function(value) and not _OTHER_FUNCTIONS.match(name):
             yield value, f"{module.__name__ if '._' in home else home}.{name}"
 
@@ -67,17 +81,37 @@ def _in_scope(module: str) -> bool:
 
 @cache
 def _is_statistical_method(name: str) -> bool:
-    return name[0] != "_" and "plot" not in name and bool(_STATISTICAL_METHODS.search(name))
+    named = _STATISTICAL_METHODS.search(name) or _FIGURES.search(name)
+    return name[0] != "_" and "plot" not in name and bool(named)
 
 
-def _methods(kind: type, package: str) -> Iterator[tuple[FunctionType, str]]:
+def gives_figure(name: str) -> bool:
+    """Say whether a method or attribute only works out a figure from a result."""
+    return name == CACHED or bool(_FIGURES.search(name) and not _STATISTICAL_METHODS.search(name))
+
+
+def cached_figure(descriptor: Any) -> str:
+    """Return the name of a cached attribute, if it is a figure."""
+    name = descriptor.fget.__name__
+    return "" if _HANDED_OVER.search(name) else name
+
+
+def statistical_methods(kind: type) -> Iterator[tuple[FunctionType, str]]:
+    """Yield a class's statistical methods and attributes, each with its name."""
+    package = str(kind.__module__).partition(".")[0]
     for base in kind.__mro__:
         if str(base.__module__).partition(".")[0] != package:
             continue
         for name, value in vars(base).items():
+            reader = vars(type(value)).get(CACHED)
+            if type(reader) is FunctionType and hasattr(value, "fget"):
+                yield reader, CACHED
+                continue
             if not _is_statistical_method(name):
                 continue
             # scikit-learn keeps a method that only some settings offer inside a descriptor.
-            function = value if type(value) is FunctionType else getattr(value, "fn", None)
-            if function and is_plain_function(function):
+            function: Any = value if type(value) is FunctionType else getattr(value, "fn", None)
+            if isinstance(value, property) and gives_figure(name):
+                function = value.fget
+            if is_plain_function(function) and function.__globals__["__name__"] != PROXY:
                 yield function, name

@@ -112,9 +112,23 @@ def test_what_is_no_statistic_makes_no_noise(capturing, counts):
     with capturing() as calls:
         stats.norm.cdf(1), stats.t(3).ppf(0.9), stats.poisson.rvs(2), stats.probplot(counts.x)
         sm.datasets.spector.load_pandas(), sm.add_constant(counts.x), smf.ols("y ~ x", counts)
-        fit.summary(), fit.conf_int(), fit.predict(), fit.cov_params()
+        fit.summary(), fit.bse, fit.resid, fit.predict(), fit.cov_params()
         StandardScaler().fit_transform(counts[["x"]]), train_test_split(counts)
     assert calls == []
+
+
+def test_a_further_figure_is_listed_unless_the_results_check_compares_it(capturing, counts):
+    with capturing() as calls:
+        fit, test = smf.ols("y ~ x", counts).fit(), stats.pearsonr(counts.x, counts.y)
+        curve = sm.SurvfuncRight(np.arange(1.0, 41), np.arange(40) < 35)
+        fit.conf_int(), fit.rsquared, test.confidence_interval(), curve.quantile_ci(0.5)
+        assert len(calls) == 3
+        fit.conf_int(alpha=0.1), fit.HC3_se, test.confidence_interval(0.9), curve.quantile(0.25)
+        weighted = sm.stats.DescrStatsW(counts.x)
+        weighted.tconfint_mean(), weighted.std_mean  # The first fills the second's cache.
+    listed = [call for call in calls if "no check" in getattr(call.question, "reason", "")]
+    names = [function.rpartition(".")[2] for function in functions(listed)]
+    assert names == ["conf_int", "HC3_se", "confidence_interval", "quantile", "std_mean"]
 
 
 def test_a_further_test_of_a_fit_is_a_statistical_call(capturing, counts):
