@@ -18,6 +18,7 @@ _NEAR_GAIN, _NEAR_DIGITS = 1.5, 2.0
 """What is left when the right convention meets an optimiser that stopped early."""
 _LARGEST_DENOMINATOR = 10**6
 _WIDEST = 15.0
+_NEXT_TO_ONE = 1e-6
 ITERATED = (Kind.OPTIMISED, Kind.LIKELIHOOD)
 
 
@@ -50,6 +51,8 @@ def closure(
     weights = {
         name: gain * min(np.size(after.quantities[name].r), 2) for name, gain in gains.items()
     }
+    if one_of_many:
+        weights = {k: x for k, x in weights.items() if not _is_saturated(after.quantities[k])}
     if one_of_many and other_data and "statistic" in weights:
         weights.pop("p", None)  # It would hide how few values a statistic of counts can take.
     counts = {name for name in weights if before.quantities[name].quantity.bookkeeping}
@@ -93,6 +96,19 @@ def _gain(was: QuantityReport, now: QuantityReport) -> float:
     if now.verdict == "differ" and not _has_same_labels(now.python, now.r):
         return 0.0
     return now.digits - ((was.digits or 0.0) if _has_same_labels(was.python, was.r) else 0.0)
+
+
+def _is_saturated(now: QuantityReport) -> bool:
+    """Many wrong questions drive a value to the end of its range, as with D = 1 and p = 0."""
+    if now.quantity.bookkeeping:
+        return False
+    for side in (now.python, now.r):
+        size = np.abs(cells(side)[0]).ravel() if side is not None else np.array([])
+        ends = (size == 0) | np.isinf(size) | (np.abs(size - 1) < _NEXT_TO_ONE)
+        # A long pattern of zeros and ones is no end of a range.
+        if size.size and ends.all() and (size.size <= 2 or np.unique(size.round()).size == 1):
+            return True
+    return False
 
 
 def _steps_apart(was: QuantityReport) -> float:

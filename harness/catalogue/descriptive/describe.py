@@ -100,12 +100,23 @@ def _divided_by_n(names: Collection[str], context: Context) -> Values | None:
     return _changed(context.r, names, lambda name, x: x * ratio ** (1 if name == "var" else 0.5))
 
 
-def _spread_of_missing(context: Context) -> Values | None:
+def _sizes(context: Context) -> Any:
+    """Count each sample's values, with those that are missing."""
     r, options = context.r, context.options
     sizes: Any = _numbers(context.data, options).shape[1 if "by_row" in r else 0]
     if options["by"] is not None:
         counts = as_factor(context.data[options["by"]]).value_counts()
         sizes = counts.reindex(r["n"].index).to_numpy()[:, None]
+    return sizes
+
+
+def _se_counting_missing(context: Context) -> Values | None:
+    share = _each(context.r)["n"] / _sizes(context)
+    return _changed(context.r, ["se"], lambda name, x: x * share**0.5)
+
+
+def _spread_of_missing(context: Context) -> Values | None:
+    r, sizes = context.r, _sizes(context)
     n = _each(r)["n"]
     if not (incomplete := n < sizes).any(axis=None):
         return None
@@ -148,6 +159,12 @@ _CONVENTIONS = (
         "when a missing value counts as a row and makes its sample's statistics missing",
         "drop the missing values first, or pass nan_policy='omit'.",
         transform=_spread_of_missing,
+    ),
+    Convention(
+        "divisor",
+        "with the missing values counted in the standard error's n",
+        "divide by the root of count(), not of len(); or use pandas' sem().",
+        transform=_se_counting_missing,
     ),
     *(
         Convention(

@@ -76,6 +76,27 @@ def _counting_missing(context: Context) -> Mapping[str, Any] | None:
     return {"n": len(context.data)} if applies else None
 
 
+def _without_monotone_step(context: Context) -> Values | None:
+    """Code by hand ranks ties in any way, and may not cap at 1, so take the nearest form."""
+    options, adjusted = context.options, context.r["adjusted"]
+    if options["method"] not in ("BH", "fdr"):
+        return None
+    p = numeric_columns(context.data, [options["p"]]).iloc[:, 0].set_axis(adjusted.index)
+    by = np.zeros(len(p)) if options["by"] is None else context.data[options["by"]].to_numpy()
+    scaled = p * (options["n"] or p.groupby(by).transform("count"))
+    forms = [
+        (scaled / p.groupby(by).rank(method=ties)).clip(upper=cap)
+        for ties in ("first", "average", "max", "min")
+        for cap in (1, np.inf)
+    ]
+    raw = min(forms, key=lambda form: (form - context.python["adjusted"]).abs().sum())
+    known = adjusted.notna()
+    return {
+        "adjusted": adjusted.mask(known, raw),
+        "reject": context.r["reject"].mask(known, (raw <= options["alpha"]).astype(float)),
+    }
+
+
 def _at_alpha(context: Context) -> Values | None:
     level = np.isclose(context.r["adjusted"], context.options["alpha"], 1e-12, 0)
     return {"reject": context.r["reject"].mask(level, context.python["reject"])}
@@ -139,6 +160,13 @@ METHOD = Method(
             "use one of R's methods, such as 'bonferroni'.",
             options={"sidak": "single-step"},
             name="sidak",
+        ),
+        Convention(
+            "default-option",
+            "with each p-value only multiplied by n over its rank; BH then takes the running "
+            "minimum from the largest down",
+            "use multipletests(p, method='fdr_bh') or scipy's false_discovery_control.",
+            transform=_without_monotone_step,
         ),
         Convention(
             "ties",

@@ -34,6 +34,15 @@ def _with_status(change: Callable[[pd.Series], pd.Series]) -> Any:
     return data
 
 
+def _events_only(context: Context) -> pd.DataFrame | None:
+    coded = _with_status(lambda events: events)(context)
+    if coded is None:
+        return None
+    response = parse(context.options["formula"])[0]
+    assert response is not None
+    return coded[coded[response.children[-1].value] == 1]
+
+
 STATUS_CONVENTIONS = (
     Convention(
         "specification",
@@ -46,6 +55,12 @@ STATUS_CONVENTIONS = (
         "with events and censored times swapped",
         "code the status as 1 for an event and 0 for a censored time.",
         data=_with_status(lambda events: 1 - events),
+    ),
+    Convention(
+        "rows-used",
+        "without the censored rows",
+        "keep every row, and pass the status.",
+        data=_events_only,
     ),
 )
 

@@ -233,3 +233,28 @@ def test_the_search_survives_durations_and_weights_that_are_no_column(counts):
     r = "function(data, weights) list(df = 2, coef = 1.6, se = 2.5, loglik = -3.3, n = 120)"
     report = check(data=data, python=fit, r=r, weights="equal")
     assert [cause.code for cause in report.causes] == ["unexplained"]
+
+
+def test_a_statistic_at_the_end_of_its_range_names_no_cause():
+    data = pd.DataFrame({"x": np.random.default_rng(1).gamma(30, 10, 150)})
+    result = stats.kstest(data.x, "gamma", args=(30, 0, 0.1))
+    report = check("ks", data, x="x", distribution="gamma", parameters=[30, 0.1], python=result)
+    assert codes(report.causes) == ["unexplained"]
+
+
+def test_common_slips_by_hand_are_named():
+    rng = np.random.default_rng(2)
+    data = pd.DataFrame({"p": rng.random(40), "t": rng.exponential(size=40)})
+    data = data.assign(status=1 + (data.p > 0.3), x=data.t.mask(data.p > 0.8))
+    died = data[data.status == 2]
+    curve = sm.SurvfuncRight(died.t, died.status == 2)
+    survival = {"formula": "Surv(t, status) ~ 1", "conf_type": "log-log"}
+    adjusted = {"adjusted": (data.p * 40 / data.p.rank()).clip(upper=1)}
+    se = {"se": data[["x"]].std() / np.sqrt(len(data))}
+    reports = {
+        "censored rows": check("survfit", data, python=curve, **survival),
+        "running minimum": check("p_adjust", data, p="p", method="BH", python=adjusted),
+        "standard error's n": check("describe", data, columns=["x"], python=se),
+    }
+    for words, report in reports.items():
+        assert words in report.causes[0].text
