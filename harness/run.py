@@ -188,6 +188,7 @@ def _compare(
             recorder.mode != "replay",
             plain.printing or tuple(each.printing for each in reply.objects),
             first.call * (first.call != plain.call),
+            first.printing,
         ),
         r_function=replace(r.function, reads=reply.files) if case.r else None,
         sources_known=bool(first.sources) or not first.outdated,

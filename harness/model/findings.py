@@ -125,6 +125,7 @@ class RProvenance:
     """The statements that print the results of ``call``."""
     asked: str = ""
     """Where R was given a library's defaults: that code. ``call`` is then the plain one."""
+    asked_printing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,17 @@ from .terminal import printable
 
 _OPENING = "# Run this from its own folder."
 _UTF8 = 'if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))'
+_START_AFRESH = """
+# Undoes what the code before it changed. Even printing a result can set R's options.
+start_afresh <- local({
+  settings <- options()
+  attached <- search()
+  function() {
+    options(settings)
+    for (name in setdiff(search(), attached)) detach(name, character.only = TRUE, force = TRUE)
+    rm(list = setdiff(ls(globalenv()), c("start_afresh", "run_alone")), envir = globalenv())
+  }
+})"""
 _RUN_ALONE = f"""
 # Runs the author's own code in a separate R, so that it can neither change nor stop the next case.
 run_alone <- function(code) {{
@@ -77,11 +88,12 @@ def write_r_script(reports: Sequence[Findings], path: Path) -> None:
         _OPENING + ran,
         "# The files beside it hold single rows of the data, so share them with care.",
         _UTF8,
+        *[_START_AFRESH] * (len(reports) > 1 or any(each.r.asked for each in reports)),
         *[_RUN_ALONE] * isolated,
     ]
     beside = _Companions(path.stem)
     for report, name in zip(reports, distinct_names([each.case for each in reports]), strict=True):
-        lines += ["", _say(f"\n==== {name}")]
+        lines += ["", *["start_afresh()"] * (len(reports) > 1), _say(f"\n==== {name}")]
         if report.case.location:
             lines += [f"# {printable(x)}" for x in report.case.location.source.splitlines()]
         if not (report.data and report.r.call):
@@ -102,8 +114,12 @@ def _methods_code(report: Findings, data: str, beside: _Companions) -> Iterator[
     yield from (data, "set.seed(1)", report.r.call, *report.r.printing)
     if report.r.asked:
         yield _say("\n---- With the defaults of the Python library")
-        yield from (data, "set.seed(1)", report.r.asked)
-        yield from (f"try({line})" for line in report.r.printing)
+        yield from ("start_afresh()", data, "set.seed(1)", report.r.asked)
+        yield from (f"try({line})" for line in report.r.asked_printing)
+    formulas = [name for name, each in report.quantities.items() if each.r_source == "formula"]
+    absent = ", ".join(x for x in formulas if f"print({x})" not in report.r.asked_printing)
+    if absent and report.follows_library and report.sources_known:
+        yield _say(f"\nFor {absent}, R's side came from rparity's formulas: see the report.")
 
 
 def _own_code(report: Findings, data: str, beside: _Companions) -> Iterator[str]:

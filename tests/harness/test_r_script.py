@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
+import statsmodels.api as sm
 
 from rparity.harness import check, write_report
 from rparity.methods import InputError
@@ -96,3 +98,16 @@ def test_the_pytest_plugin_writes_it(pytester):
     """)
     pytester.runpytest_subprocess("--parity-report", "out/check.R").assert_outcomes(passed=1)
     assert "[1] 42.25" in printed(pytester.path / "out/check.R")
+
+
+def test_it_prints_the_compared_figures_and_one_cases_digits_stay_its_own(counts, tmp_path):
+    data = counts.assign(id=np.arange(len(counts)) // 4, time=np.arange(len(counts)) + 1.0)
+    structure = sm.cov_struct.Exchangeable()
+    gee = check(sm.GEE.from_formula("y ~ x", "id", data, cov_struct=structure).fit())
+    curve = check(sm.SurvfuncRight(data.time, data.y > 0))
+    test = check("ttest", data, x="x", y="w")
+    write_report([gee, curve, test], tmp_path / "check.R")
+    output = printed(tmp_path / "check.R")
+    assert f"correlation {gee.quantities['correlation'].r:.7g}" in " ".join(output.split())
+    assert "median 0.95LCL 0.95UCL" in output
+    assert f"t = {test.quantities['statistic'].r:.5g}," in output

@@ -91,6 +91,9 @@ printing_code <- function(made) {
     if (isS4(object)) {
       return(sprintf('print(methods::getGeneric("summary")(%s))', name))
     }
+    if (inherits(object, "survfit")) {  # Its summary leaves out the medians.
+      return(sprintf("print(list(steps = summary(%1$s), medians = %1$s))", name))
+    }
     is_model <- is.list(object) && !is.data.frame(object) && any(vapply(class(object), has_summary, NA))
     sprintf(if (is_model) "print(summary(%s))" else "print(%s)", name)
   })

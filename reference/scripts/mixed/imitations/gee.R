@@ -5,19 +5,23 @@
 # errors   "naive", or "naive-unit" with the scale held at 1
 imitate_gee <- function(data, ..., moments = NULL, errors = NULL) {
   result <- run_gee(data, ...)
-  fit <- result$call$fit
+  made <- result$call
+  fit <- made$fit
   values <- result$values
   if (!is.null(moments)) {
     if (!is.null(values$correlation)) {
-      solved <- gee_with_estimator(result$call, result$model$call, moments)
-      fit <- solved$fit
+      run_code(made, bquote(solved <- gee_with_estimator(fit, quote(.(result$model$call)), .(moments))),
+               fit = quote(solved$fit), correlation = quote(c(correlation = solved$alpha)))
+      solved <- made$solved
+      fit <- made$fit
       values <- quantities(fit)
       values$correlation <- solved$alpha
       values$fitted <- values$fitted[result$model$order]
       result$undetermined <- Filter(length, list(gee_undetermined(fit, values, solved$converged)))
     }
-    weights <- fit$prior.weights / mean(fit$prior.weights)
-    values$scale <- sum(weights * pearson(fit)^2) / (values$n - length(values$coef))
+    run_code(made, scale = quote(c(scale = weighted.mean(pearson(fit)^2, fit$prior.weights)) *
+                                   length(fit$y) / (length(fit$y) - length(coef(fit)))))
+    values$scale <- unname(made$scale)
   }
   if (!is.null(errors)) {
     scale <- if (errors == "naive") values$scale else 1
@@ -27,6 +31,8 @@ imitate_gee <- function(data, ..., moments = NULL, errors = NULL) {
     values <- with_gee_ratios(values, fit$family)
   }
   result$sources[names(values)[!mapply(identical, values, result$values[names(values)])]] <- "formula"
+  # The fit is printed last, since its summary lowers R's digits.
+  made$.results <- rev(made$.results)
   result$values <- values
   result
 }
@@ -37,8 +43,8 @@ pearson <- function(fit) {
 }
 
 # Alternates between the estimator and geeglm with the correlation held fixed.
-gee_with_estimator <- function(made, call, moments) {
-  fit <- made$fit
+gee_with_estimator <- function(fit, call, moments) {
+  made <- parent.frame()
   stopifnot(fit$corstr == if (moments == "corrected") "exchangeable" else "ar1")
   sizes <- fit$geese$clusz
   size <- rep(sizes, sizes)
