@@ -16,6 +16,7 @@ from ..inputs import Column, Formula, NumericColumn
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import common_rescaling, row_order
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one
+from .conditioning import ILL_CONDITIONED
 from .design import factors_of, require_estimable, require_numeric_response
 
 
@@ -204,6 +205,7 @@ _CONVENTIONS = (
         "rename the column of subjects, so that no factor's name contains it.",
         transform=_without_namesakes,
     ),
+    ILL_CONDITIONED,
 )
 
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.formula import build_formula, model_frame
-from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
+from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import nested_likelihoods, relabelled_levels, rescaling
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, interval, one, quantity, spread
+from .conditioning import ILL_CONDITIONED
 from .inference import ERRORS, VARIANCE_NOT_COUNTED, RegressionOptions, check_errors, with_errors
 
 
@@ -45,26 +46,6 @@ def _barely_weighted(context: Context) -> pd.DataFrame | None:
         return None
     weights = context.data[name].astype(float)
     return context.data.assign(**{name: weights.replace(0, 1e-12 * weights.mean())})
-
-
-def _within_rounding(context: Context) -> Values | None:
-    """Take Python's values where the design's condition number accounts for their error.
-
-    A pseudo-inverse loses the digits of that number, and an inverse of X'X twice those that it
-    has for columns of equal length.
-    """
-    matrix = model_frame(context.options["formula"], context.data).design.matrix
-    even = matrix / np.linalg.norm(matrix, axis=0)
-    lost = np.finfo(float).eps * max(np.linalg.cond(matrix), np.linalg.cond(even) ** 2)
-    if not 1e-10 < lost < 1:
-        return None
-    values = {}
-    for name in context.python.keys() & context.r.keys():
-        ours, theirs = context.python[name], context.r[name]
-        size = np.fmax(abs(theirs), np.nanmedian(abs(theirs)))
-        if np.all(abs(ours - theirs) <= min(10 * lost, 1e-4) * size):
-            values[name] = ours
-    return values
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -131,15 +112,7 @@ METHOD = Method(
             transform=lambda context: {"loglik": -np.inf, "aic": np.inf, "bic": np.inf},
         ),
         *ERRORS,
-        Convention(
-            "rounding",
-            "but for the digits that a matrix inverse loses when columns are nearly collinear, or "
-            "in very different units",
-            "centre and scale the predictors.",
-            transform=_within_rounding,
-            rounding=True,
-            last_resort=True,
-        ),
+        ILL_CONDITIONED,
     ),
     refuse=check_errors,
     options=Options,

@@ -45,6 +45,8 @@ RATIOS <- c("odds_ratio", "rate_ratio")
 read_inference <- function(made) {
   values <- if (!is.null(made$tests)) quantities(made$tests)[c("se", "statistic", "p")]
   values <- c(values, mget(intersect(c("conf_int", RATIOS, paste0(RATIOS, "_ci")), names(made)), made))
+  # confint drops the name of a coeftest's only coefficient.
+  if (!is.null(made$tests) && !is.null(values$conf_int)) rownames(values$conf_int) <- rownames(made$tests)
   values$wald_ci <- values$conf_int
   # coeftest leaves out the aliased coefficients.
   labels <- names(stats::coef(made$fit))

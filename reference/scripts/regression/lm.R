@@ -32,8 +32,13 @@ exact_fit <- function(model, quantities) {
   if (model$df.residual > 0 && isTRUE(size > 1e-24)) return(NULL)
   open <- c("se", "statistic", "p", "conf_int", "sigma", F_TEST, "loglik", "aic", "bic", "r_squared",
             "adj_r_squared")
-  wholly_undetermined("The model fits every row exactly, so its residuals are only rounding error.",
-                      intersect(open, quantities))
+  result <- wholly_undetermined("The model fits every row exactly, so its residuals are only rounding error.",
+                                intersect(open, quantities))
+  # So is a coefficient that should be 0, which has no standard error to be measured against.
+  part <- colSums(stats::model.matrix(model)^2) * stats::coef(model)^2
+  zero <- names(which(part <= 1e-24 * sum(model$fitted.values^2)))
+  if (length(zero) && "coef" %in% quantities) result$cells$coef <- zero
+  result
 }
 
 # The Wald test of all slopes. summary's F assumes what robust errors do not.

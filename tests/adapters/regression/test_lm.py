@@ -123,3 +123,11 @@ def test_only_digits_lost_to_collinear_columns_are_negligible(trial, error, seve
     fit = ols(years, "near ~ year + I(year**2)", method="qr")
     fit._results._cache["bse"] = np.asarray(fit.bse) * error
     assert check(fit).severity == severity
+
+
+def test_the_robust_interval_of_a_lone_coefficient_agrees(trial):
+    assert check(ols(trial, "near ~ 1", cov_type="HC1")).verdict == "agree"
+
+
+def test_a_zero_coefficient_of_an_exact_fit_is_no_difference(trial):
+    assert check(ols(trial.assign(near=3 + trial.x), "near ~ x + z")).verdict == "inconclusive"
