@@ -56,7 +56,7 @@ def test_rows_are_sorted_for_r_and_a_labelled_outcome_is_read(visits):
         (lambda d: fit(d, family=None), "Gaussian family"),
         (lambda d: fit(d, how={"cov_type": "naive"}), "model-based errors, at a scale of 1"),
         (lambda d: fit(d, how={"ddof_scale": 0}, cov_struct=COV.Exchangeable()), "exchangeable"),
-        (lambda d: fit(d, groups="site"), "No known convention"),
+        (lambda d: fit(d, groups="site"), "id = 'site'"),
     ],
 )
 def test_a_mistake_is_caught_and_gets_no_wrong_cause(visits, mistake, words):
