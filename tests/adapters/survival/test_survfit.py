@@ -81,10 +81,10 @@ def test_lifelines_weights_and_level_are_passed_on(veterans):
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
-        (lambda d: SurvfuncRight(d.time, np.ones(len(d))), "every time taken for an event"),
-        (lambda d: SurvfuncRight(d.time, 1 - d.status), "swapped"),
-        (lambda d: SurvfuncRight(d.time, d.status, d.entry), "No known convention"),
-        (lambda d: {"median": d.time[d.status == 1].median()}, "No known convention"),
+        (lambda d: SurvfuncRight(d.time, np.ones(len(d))), "every row as an event"),
+        (lambda d: SurvfuncRight(d.time, 1 - d.status), "two outcomes exchanged"),
+        (lambda d: SurvfuncRight(d.time, d.status, d.entry), "Surv(entry, time, status)"),
+        (lambda d: {"median": d.time[d.status == 1].median()}, "without the censored rows"),
     ],
 )
 def test_a_mistake_is_caught_and_gets_no_wrong_cause(veterans, mistake, words):
