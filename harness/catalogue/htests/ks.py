@@ -63,7 +63,7 @@ METHOD = Method(
     (
         N,
         Quantity("statistic", CLOSED_FORM),
-        # Above 140 values, scipy takes the exact distribution from a series, good to about 6 digits.
+        # Above 140 values, scipy takes the exact distribution from a series good to 6 digits.
         Quantity("p", Rule(Kind.OPTIMISED, p_value, conclusion="p")),
     ),
     options=Options,
