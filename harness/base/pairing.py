@@ -6,8 +6,14 @@ from collections.abc import Iterable
 
 
 def plain_name(name: str) -> str:
-    """Return what table_1, table.1 and Table1 share, and 2020 with R's X2020."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[\s._()-]+", "", name.casefold()))
+    """Return what table_1, table.1 and Table1 share, and 2020 with R's X2020.
+
+    A minus sign stays, and so does a break between digits, which may be a decimal point.
+    """
+    name = re.sub(r"(?<![^\s_(-])\.(?=\d)", "0.", name.casefold())
+    name = re.sub(r"(?<![^\W_])(?<!\d )-(?=\d)", "\N{MINUS SIGN}", name)
+    name = re.sub(r"(?<=\d)[\s._()-]+(?=\d)", "\N{MIDDLE DOT}", name)
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[\s._()-]+", "", name))
 
 
 def paired_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:

@@ -26,5 +26,12 @@ class Paired:
     """The terms of the models that R fitted."""
     earlier: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """The tables that the programs made before it."""
-    follows: str = ""
-    """The first of those that differs."""
+    differing: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Those of them that differ, each with the quantities in which it does."""
+    held: Sequence[pd.DataFrame | pd.Series] = ()
+    """All of R's tables and vectors."""
+
+    @property
+    def follows(self) -> str:
+        """The first earlier table that differs."""
+        return next(iter(self.differing), "")

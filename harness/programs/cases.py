@@ -16,7 +16,7 @@ from ..model.paired import Paired
 from ..model.tolerance import Tolerance
 from ..report.report import Report
 from ..run import run_case
-from .workspace import Fitted, Workspace
+from .workspace import Fitted, Unreadable, Workspace
 
 
 def run_pairs(
@@ -31,13 +31,18 @@ def run_pairs(
     fits = [x.objects[0] for x in theirs.objects.values() if isinstance(x, reference.RReply)]
     terms = {str(x) for fit in fits for x in getattr(fit.values.get("coef"), "index", ())}
     blank = replace(whole, data=pd.DataFrame(), comparison=None, recording=None)
-    follows, order = "", list(ours.objects)
+    held = [x for x in theirs.objects.values() if isinstance(x, pd.DataFrame | pd.Series)]
+    differing: dict[str, list[str]] = {}
+    order = list(ours.objects)
     for name, partner in names.items():
         python, r = ours.objects[name], theirs.objects[partner]
         before = order[: order.index(name)]
         earlier = {x: ours.objects[x] for x in before if isinstance(ours.objects[x], pd.DataFrame)}
         case = replace(blank, name=name, tolerance=_tolerance(whole, name))
-        if isinstance(python, Fitted) and isinstance(r, reference.RReply):
+        if obstacle := _obstacle(python, r):
+            way_out = "Leave it as a table or numbers, rename it, or name the others with --only."
+            report = Report(case, "error", error=f"It cannot be compared: {obstacle}. {way_out}")
+        elif isinstance(python, Fitted):
             report = _run_fit(case, python, r, partner)
         else:
             paired = Paired(
@@ -50,12 +55,22 @@ def run_pairs(
                 (*ours.notes.get(name, ()), *theirs.notes.get(partner, ())),
                 terms,
                 earlier,
-                follows,
+                dict(differing),
+                held,
             )
             report = run_case(replace(case, paired=paired))
         if report.verdict == "differ" and isinstance(python, pd.DataFrame):
-            follows = follows or name
+            differing[name] = [x.name for x in report.quantities.values() if x.verdict == "differ"]
         yield replace(report, python_name=str(whole.python))
+
+
+def _obstacle(python: Any, r: Any) -> str:
+    for side, each in (("Python", python), ("R", r)):
+        if isinstance(each, Unreadable):
+            return f"in {side}, {each.reason}"
+    if isinstance(python, Fitted) != isinstance(r, reference.RReply):
+        return f"it is a model or a test only in {'Python' if isinstance(python, Fitted) else 'R'}"
+    return ""
 
 
 def require_keys(key: list[str], *workspaces: Workspace) -> None:

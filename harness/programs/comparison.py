@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ... import reference
 from ...methods.core.errors import InputError, suggestion
 from ..base.calls import Unmatched
 from ..base.pairing import is_among, paired_names
@@ -20,7 +19,7 @@ from .cases import require_keys, run_pairs
 from .compared import Compared, Pairing
 from .files import read_file, read_folder, table_name
 from .running import run_programs
-from .workspace import Fitted, Unreadable, Workspace
+from .workspace import NoResult, Unreadable, Workspace
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
@@ -170,15 +169,12 @@ class Comparison:
 
 
 def _gap(name: str, python: Any, r: Any, of_programs: bool) -> Unmatched | None:
-    """Say why two objects of one name cannot be compared, if they cannot."""
+    """Say why two objects of one name are no pair of results, if they are not."""
     for side, each in (("python", python), ("r", r)):
-        if isinstance(each, Unreadable):
-            if not of_programs:
-                raise InputError(each.reason)
-            return Unmatched(name, side, f"in {side.title()}, {each.reason}.")
-    if isinstance(python, Fitted) != isinstance(r, reference.RReply):
-        side = "python" if isinstance(python, Fitted) else "r"
-        return Unmatched(name, side, f"it is a model or a test only in {side.title()}.")
+        if isinstance(each, Unreadable) and not of_programs:
+            raise InputError(each.reason)
+        if isinstance(each, NoResult):
+            return Unmatched(name, side, f"in {side.title()}, it is {each.what}.")
     return None
 
 

@@ -16,6 +16,7 @@ from ..reading.source import TABLE_SUFFIXES
 from .workspace import Unreadable, Workspace
 
 _PACKED = re.compile(r"(?i)\.(gz|bz2|xz|zst|zip)$")
+_DIFFTIME = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
 
 
 def table_name(path: Path) -> str:
@@ -29,6 +30,10 @@ def read_file(left: Workspace, name: str, path: Path, settings: Mapping[str, Any
     frame = table.frame.assign(
         **{x: _with_padding(table.frame[x], text) for x, text in table.padded.items()}
     )
+    for column in frame:
+        for word, unit in _DIFFTIME.items():
+            if f"{column}: in {word}." in table.notes:
+                frame[column] = frame[column] * pd.Timedelta(f"1{unit}")
     # R and pandas write their row names as a first column that has no name.
     if "Column 1 has no name, and is called X." in table.notes and frame.shape[1] > 1:
         frame = frame.set_index("X").rename_axis(None)

@@ -2,10 +2,11 @@
 
 import ast
 import atexit
+import io
 import os
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from datetime import date, timedelta
 from numbers import Number
 from pathlib import Path
@@ -21,10 +22,12 @@ from ...adapters.describing import Describers
 from ..capturing.isolation import quietly
 from ..watching.spool import Spool
 from ..watching.watched import never_block
-from .workspace import Fitted, Unreadable
+from .workspace import Fitted, NoResult, Unreadable
 
 _CELLS = (Number, str, date, timedelta, np.generic, type(pd.NA))
 _DEEPEST = 4
+_PLOTTING = {"matplotlib", "seaborn", "plotnine", "plotly", "altair"}
+_SCOPES = (ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)
 
 
 def start(spool: str) -> None:
@@ -43,7 +46,10 @@ def start(spool: str) -> None:
         left = dict(vars(sys.modules["__main__"]))
         counters = _loop_variables(script) if not isinstance(error, SyntaxError) else set()
         with quietly():
-            for top in (x for x in left if not (x.startswith("_") or x in counters)):
+            for top in (x for x in left if not x.startswith("__")):
+                if top in counters:
+                    outbox.send((top, NoResult()))
+                    continue
                 for name, value in _members(top, left[top]):
                     try:
                         outbox.send((name, _portable(value, describers)))
@@ -64,8 +70,16 @@ def _failure(error: BaseException, script: Path) -> str:
 
 def _loop_variables(script: Path) -> set[str]:
     """A loop's last value is no result, and Python's counts from 0."""
-    loops = (x for x in ast.parse(script.read_bytes()).body if isinstance(x, ast.For))
-    return {x.id for loop in loops for x in ast.walk(loop.target) if isinstance(x, ast.Name)}
+    is_counter: dict[str, bool] = {}
+
+    def visit(node: ast.AST, in_target: bool) -> None:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            is_counter[node.id] = in_target  # The last binding decides.
+        for child in () if isinstance(node, _SCOPES) else ast.iter_child_nodes(node):
+            visit(child, in_target or (isinstance(node, ast.For) and child is node.target))
+
+    visit(ast.parse(script.read_bytes()), False)
+    return {name for name in is_counter if is_counter[name]}
 
 
 def _members(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -93,6 +107,10 @@ def _portable(value: Any, describers: Describers) -> Any:
     packages = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
     if any(adapter.package in packages for adapter in describers.adapters):
         return _fitted(value, describers)
+    if packages & _PLOTTING or isinstance(value, os.PathLike | io.IOBase):
+        return NoResult("a plot or a file")
+    if isinstance(value, Set) and all(isinstance(each, _CELLS) for each in value):
+        return frozenset(value)
     if hasattr(value, "to_pandas"):
         value = value.to_pandas()
     if isinstance(value, pd.DataFrame):

@@ -17,7 +17,7 @@ from ..base.pairing import is_among
 from ..recording.recorder import Recorder
 from ..watching.launch import launched
 from ..watching.spool import Spool
-from .workspace import Unreadable, Workspace
+from .workspace import NoResult, Unreadable, Workspace
 
 _LAST_LINES = 5
 
@@ -98,6 +98,7 @@ def _run_r(
     found = {name: _as_vector(x) for name, x in values.items()} | fits
     objects = {name: found[name] for name in reply.value["order"] if name in found}
     objects |= {name: Unreadable(f"a {kind} cannot be read") for name, kind in unreadable.items()}
+    objects |= dict.fromkeys(reply.value.get("loops") or (), NoResult())
     if recorder.mode == "record" and not reply.value["failure"]:
         _keep_only(reply, only)
         recorder.save([reply])

@@ -22,6 +22,13 @@ class Unreadable:
     reason: str
 
 
+@dataclass(frozen=True)
+class NoResult:
+    """An object that is listed, and neither compared nor held against the programs."""
+
+    what: str = "a loop variable"
+
+
 @dataclass
 class Workspace:
     """Named objects, in the order in which they were made."""

@@ -58,11 +58,9 @@ read_workspace <- function(workspace, readers_code) {
   readers <- new.env(parent = standard_packages)
   eval(parse(text = readers_code, keep.source = FALSE, encoding = "UTF-8"), readers)
   values <- objects <- unreadable <- list()
-  # A duration keeps its own unit, as the number of days that Python's side often is.
-  bare <- function(x) if (inherits(x, "difftime")) as.vector(unclass(x)) else x
   is_vector <- function(x) {
     all(vapply(x, function(cell) is.atomic(cell) && length(cell) == 1, NA)) &&
-      length(unique(vapply(x, function(cell) is.numeric(bare(cell)) || is.logical(cell), NA))) < 2
+      length(unique(vapply(x, function(cell) is.numeric(cell) || is.logical(cell), NA))) < 2
   }
   read <- function(x, name) {
     if (is.null(x) || is.function(x) || is.environment(x) || is.language(x)) return()
@@ -74,14 +72,12 @@ read_workspace <- function(workspace, readers_code) {
     } else {
       if (is.data.frame(x)) {
         x <- as.data.frame(x)
-        x[] <- lapply(x, bare)
-        # The numbers that a filter leaves on the rows mean nothing.
-        if (!is.character(attr(x, "row.names")) || all(grepl("^[0-9.]+$", row.names(x)))) {
-          row.names(x) <- NULL
-        }
+        # The numbers that a filter leaves on the rows mean nothing, but a summary's may be labels.
+        is_summary <- nrow(x) <= 20 && all(vapply(x, is.double, NA))
+        if (!is.character(attr(x, "row.names")) && !is_summary) row.names(x) <- NULL
       }
-      plain(bare(x), name)
-      values[[name]] <<- bare(x)
+      plain(x, name)
+      values[[name]] <<- x
     }
     order <<- c(order, name)
   }
@@ -91,5 +87,6 @@ read_workspace <- function(workspace, readers_code) {
   order <- character()
   for (name in names(workspace$items)) attempt(workspace$items[[name]], name)
   list(objects = objects, value = list(values = values, order = as.list(order),
+                                       loops = as.list(workspace$loops),
                                        unreadable = unreadable, failure = workspace$failure))
 }

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....methods.core.arrays import Flags, Floats, Ints
+from ....methods.core.arrays import Flags, Ints
 from ....methods.core.na import NA, with_na
 from ...base.spelling import respellings
 from ...base.values import label_text
@@ -124,16 +124,17 @@ def _converted(column: Column, model: Column) -> Column | None:
         gaps = pa.nulls(len(column), _TEXT) if model.kind == "text" else np.full(len(column), NA)
         return Column(model.kind, gaps)
     if (column.kind, model.kind) == ("duration", "number"):
-        return Column("number", column.cells / _unit(column.cells, model.cells))
+        return Column("number", column.cells / _SECONDS[unit_taken(column, model)])
     if column.kind != "text" or model.kind == "duration":
         return None
     return _parsed_times(column) if model.kind == "time" else _parsed_numbers(column, model)
 
 
-def _unit(seconds: Floats, numbers: Floats) -> int:
-    """A duration that became a number has lost its unit. Take the one that fits, or else days."""
-    sizes = [np.nansum(np.abs(x)) / max(np.isfinite(x).sum(), 1) for x in (seconds, numbers)]
-    return next((x for x in _SECONDS.values() if 0.5 < sizes[1] * x / (sizes[0] or 1) < 2), 86_400)
+def unit_taken(duration: Column, number: Column) -> str:
+    """Return the unit in which a bare number best fits a duration, or else days."""
+    both = duration.cells, number.cells
+    sizes = [np.nansum(np.abs(x)) / max(np.isfinite(x).sum(), 1) for x in both]
+    return next((x for x in _SECONDS if 0.5 < sizes[1] * _SECONDS[x] / (sizes[0] or 1) < 2), "days")
 
 
 def _parsed_numbers(text: Column, model: Column) -> Column | None:
@@ -168,7 +169,8 @@ def _alike_texts(ours: Column, theirs: Column) -> tuple[Column, Column]:
     if our_times is not None and their_times is not None:
         return our_times, their_times
     if _INTERVAL.fullmatch(_first(ours)):
-        return _relabelled(ours, _interval), _relabelled(theirs, _interval)
+        ours, theirs = _relabelled(ours, _interval), _relabelled(theirs, _interval)
+        return _closed_as(ours, theirs), _closed_as(theirs, ours)
     if len(ours) > MOST_TERMS:
         return ours, theirs
     own, other = (pc.unique(x.cells).drop_null().to_pylist() for x in (ours, theirs))
@@ -190,6 +192,18 @@ def _interval(label: str) -> str:
         with suppress(ValueError):
             return f"{parts[1]}{float(parts[2]):.15g},{float(parts[3]):.15g}{parts[4]}"
     return label
+
+
+def _closed_as(text: Column, other: Column) -> Column:
+    """With include_lowest, pandas lowers the first break a little: (-0.001, 50] is R's [0,50]."""
+    closed = {}
+    for label in pc.unique(other.cells).drop_null().to_pylist():
+        if (parts := _INTERVAL.fullmatch(label)) and parts[1] + parts[4] == "[]":
+            with suppress(ValueError):
+                for places in range(3, 7):
+                    lowered = round(float(parts[2]) - 10**-places, 10)
+                    closed[_interval(f"({lowered},{parts[3]}]")] = label
+    return _relabelled(text, lambda label: closed.get(label, label))
 
 
 def _first(text: Column) -> str:

@@ -13,10 +13,10 @@ from ...model.findings import QuantityReport
 from ...model.tolerance import Tolerance
 from ..divisor import divisor_ratios
 from ..quantity import P_NAME, Standard, compare_quantity
-from ..rounding import unmeasured_limit
 from .columns import MOST_TERMS, TERM, Column
 from .matched import Matched
-from .precision import Precision, precision_of, rounds_to
+from .precision import Precision, is_flag, precision_of, rounds_to
+from .zeros import zero_limits
 
 ROWS = "(rows)"
 _MOST_KEPT, _EXAMPLES = 1000, 5
@@ -32,6 +32,8 @@ class TableComparison:
     """For each column that differs, all of its failing places among the paired rows."""
     rounded: dict[str, tuple[int, Precision]] = field(default_factory=dict)
     """The columns that a file has rounded: on which side, and how far."""
+    zeros: dict[str, None] = field(default_factory=dict)
+    """The columns with cells that agree only as zeros."""
 
     @property
     def alignments(self) -> Iterator[str]:
@@ -46,6 +48,10 @@ class TableComparison:
                 else "No columns identify the rows, so they were matched on all their values."
             )
         yield from matched.layout.alignments
+        for name, (side, unit) in matched.units.items():
+            yield f"{matched.paired.sides[side]}'s {name} has no unit, and was taken as {unit}."
+        if self.zeros:
+            yield f"Some cells of {listed(self.zeros)} are zero but for rounding."
         for side, precision in dict.fromkeys(self.rounded.values()):
             names = [name for name, each in self.rounded.items() if each == (side, precision)]
             yield (
@@ -82,6 +88,11 @@ def compare_tables(matched: Matched, overrides: Mapping[str, Tolerance]) -> Tabl
     for side, title in zip(matched.sides, matched.paired.sides, strict=True):
         for name in (each for each in side.columns if each not in layout.shared):
             comparison.quantities[name] = _finding(name, f"only {title} has this column")
+    for name, heading in layout.people.items():
+        judged = comparison.quantities[name]
+        if judged.verdict == "differ":
+            examples = tuple(f"{x} of {heading}" for x in judged.examples) or (heading,)
+            comparison.quantities[name] = replace(judged, examples=examples)
     return comparison
 
 
@@ -138,9 +149,12 @@ def _judge_column(
         python, r = (side.take(rows).values(labels) for side in (ours, theirs))
         zero = None
         if is_number and len(unequal):
-            zero = unmeasured_limit(python.to_numpy(), r.to_numpy(), theirs.cells)
+            zero = zero_limits(matched, name, ours.cells, theirs.cells, rows)
+            if ((np.abs(r) <= zero) & (np.abs(python - r) <= zero) & (python != r)).any():
+                comparison.zeros[name] = None
         if is_single:
-            python, r, zero = python.iloc[0], r.iloc[0], None
+            python, r = python.iloc[0], r.iloc[0]
+            zero = None if zero is None else zero.reshape(())
         return compare_quantity(quantity, python, {name: r}, standard, zero=zero)
 
     failing = worst = unequal
@@ -204,7 +218,7 @@ def _at_files_precision(
     for side, written in enumerate(comparison.matched.paired.written):
         coarse, fine = columns[side].cells, columns[1 - side].cells
         precision = None if written is None else precision_of(coarse, written.get(name, 0))
-        if precision is None:
+        if precision is None or is_flag(coarse, precision):
             continue
         rounded = rounds_to(fine, coarse, precision)
         with np.errstate(invalid="ignore", over="ignore"):

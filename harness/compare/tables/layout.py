@@ -1,6 +1,7 @@
 """Lay out two tables, vectors or single values as columns, and pair those."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,10 +40,14 @@ class Layout:
     """A vector or a matrix has no labels, so its order is its meaning."""
     alignments: list[str]
     unchecked: list[str]
+    people: dict[str, str]
+    """For each column that is headed by a person, and so is known by a number: its heading."""
 
 
-def lay_out(python: Any, r: Any) -> Layout:
+def lay_out(python: Any, r: Any, people_among: Callable[[list[str]], set[str]]) -> Layout:
     """Pair columns by name; and those that have none of their own, by what is left."""
+    is_set = isinstance(python, frozenset)
+    python, r = _with_numbers_as_labels(pd.Series(list(python)) if is_set else python, r)
     ours, theirs = _side(_with_row_names_of(python, r)), _side(r)
     names = paired_names(*([x for x in s.columns if x not in s.unnamed] for s in (ours, theirs)))
 
@@ -60,7 +65,9 @@ def lay_out(python: Any, r: Any) -> Layout:
     labelled = any(x in names for x in ours.labels) or any(
         x in names.values() for x in theirs.labels
     )
-    by_position = not labelled and any(s.unnamed and not s.labels for s in (ours, theirs))
+    by_position = not (labelled or is_set) and any(
+        s.unnamed and not s.labels for s in (ours, theirs)
+    )
     spare = [
         (side, name)
         for side in (ours, theirs)
@@ -70,14 +77,45 @@ def lay_out(python: Any, r: Any) -> Layout:
     for side, name in spare:
         del side.columns[name]
     unchecked = ["the row names that only one side has"] * (bool(spare) and ours.rows > 1)
+    people = people_among([*ours.columns, *theirs.columns]) - {ROW_NAME}
     respelled = [
         f"{a} with {b}"
         for a, b in names.items()
-        if a != b and not {a, b} & {ROW_NAME, *ours.unnamed, *theirs.unnamed}
+        if a != b and not {a, b} & {ROW_NAME, *ours.unnamed, *theirs.unnamed, *people}
     ]
     shared = _share_names(ours, theirs, names)
     alignments = [f"Columns were paired: {', '.join(respelled)}."] * bool(respelled)
-    return Layout(ours, theirs, shared, by_position, alignments, unchecked)
+    headings = (x for x in ours.columns | theirs.columns if x in people)
+    numbered = {x: f"(person {at})" for at, x in enumerate(headings, 1)}
+    for side in (ours, theirs):
+        side.columns = {numbered.get(x, x): column for x, column in side.columns.items()}
+        side.labels = [numbered.get(x, x) for x in side.labels]
+    shared = [numbered.get(x, x) for x in shared]
+    hidden = {number: x for x, number in numbered.items()}
+    return Layout(ours, theirs, shared, by_position, alignments, unchecked, hidden)
+
+
+def _with_numbers_as_labels(python: Any, r: Any) -> tuple[Any, Any]:
+    """Row numbers are labels if both sides have the same ones, which no filter leaves."""
+    both, tables = (python, r), pd.Series | pd.DataFrame
+    if not all(isinstance(x, tables) and 0 < len(x) <= MOST_TERMS for x in both):
+        return both
+    if not any(x.index.dtype.kind == "i" and x.index.name is None for x in both):
+        return both
+    ours, theirs = ([*map(label_text, x.index)] for x in both)
+    if python.index.dtype.kind == r.index.dtype.kind:
+        # Both may only count their rows, so the numbers serve only where nothing else can.
+        kinds = {dtype.kind for dtype in pd.DataFrame(python).dtypes}
+        if kinds != {"f"} or set(ours) == set(map(str, range(len(ours)))):
+            return both
+        if is_unlabelled(r.index):
+            theirs = [str(at + 1) for at in range(len(r))]
+    if set(ours) != set(theirs):
+        return both
+    return (
+        python.set_axis(pd.Index(ours, name=python.index.name)),
+        r.set_axis(pd.Index(theirs, name=r.index.name)),
+    )
 
 
 def _with_row_names_of(python: Any, r: Any) -> Any:

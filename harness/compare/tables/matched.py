@@ -1,7 +1,7 @@
 """Two tables with their columns and rows paired."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ from ....methods.core.arrays import Ints
 from ...base.labels import with_text_labels
 from ...base.pairing import paired_names
 from ...model.paired import Paired
-from .columns import Column, alike, read_column
+from .columns import Column, alike, read_column, unit_taken
 from .keys import Matching, match_by_position, match_rows
 from .layout import Layout, Side, lay_out
+from .people import people_among
 
 
 @dataclass(eq=False)
@@ -20,11 +21,13 @@ class Matched:
     """Columns are converted when they are asked for, so that no second copy of a table is held."""
 
     paired: Paired
+    units: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """The columns where a bare number met a duration: its side, and the unit that it was given."""
 
     @cached_property
     def layout(self) -> Layout:
         """Which column is which."""
-        return lay_out(self.paired.python, self.paired.r)
+        return lay_out(self.paired.python, self.paired.r, partial(people_among, self.paired))
 
     @property
     def sides(self) -> tuple[Side, Side]:
@@ -48,7 +51,11 @@ class Matched:
 
     def whole(self, name: str) -> tuple[Column, Column]:
         """Return a shared column of each side, with all its rows."""
-        return alike(*(read_column(side.columns[name]) for side in self.sides))
+        columns = [read_column(side.columns[name]) for side in self.sides]
+        if {each.kind for each in columns} == {"number", "duration"}:
+            bare = int(columns[1].kind == "number")
+            self.units[name] = bare, unit_taken(columns[1 - bare], columns[bare])
+        return alike(*columns)
 
     def column(self, name: str) -> tuple[Column, Column]:
         """Return a shared column of each side, in the rows that are paired."""

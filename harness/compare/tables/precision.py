@@ -51,6 +51,11 @@ def precision_of(numbers: Floats, fewest_decimals: int = 0) -> Precision | None:
     return Precision(decimals)
 
 
+def is_flag(numbers: Floats, precision: Precision) -> bool:
+    """Say whether a column is logical or 0/1, and so a decision and no rounded number."""
+    return precision.decimals == 0 and bool(np.isin(numbers[~np.isnan(numbers)], (0, 1)).all())
+
+
 def on_grid(numbers: Floats, unit: Floats | float) -> Flags:
     """Mark the numbers that are whole multiples of a unit, but for their last bits."""
     with np.errstate(all="ignore"):

@@ -10,7 +10,7 @@ from ....methods.core.arrays import Floats, Ints
 from ...base.numbers import show_number
 from ...compare.tables.columns import Column, folded
 from ...compare.tables.judge import TableComparison
-from ...compare.tables.precision import on_grid, precision_of, rounds_to
+from ...compare.tables.precision import is_flag, on_grid, precision_of, rounds_to
 from ...model.findings import Cause
 from .cut_points import MANY_ROWS, cut_point, measurements
 
@@ -157,7 +157,7 @@ def _divisor(difference: _Difference) -> Cause | None:
     """Solve each cell's ratio for N. Only values with all their digits give a whole one."""
     ours, theirs = difference.numbers
     ratio = ours / theirs
-    if not ((ratio > 0).all() and ((ratio < 1).all() or (ratio > 1).all())):
+    if not (((ratio > 0) & np.isfinite(ratio)).all() and ((ratio < 1).all() or (ratio > 1).all())):
         return None
     paired = difference.comparison.matched.paired
     sizes = [len(difference.columns[0]), *(n for x in paired.earlier.values() for n in x.count())]
@@ -168,6 +168,8 @@ def _divisor(difference: _Difference) -> Cause | None:
         if not (np.abs(n - np.rint(n)) <= np.minimum(1e-8 + 1e-13 * n**2, 0.01)).all():
             continue
         n = np.rint(n)
+        if (n < 2).any():
+            continue
         # A mean over one more row bears the plain ratio too, and a factor of 2 is N = 2.
         is_known = np.isin(n, sizes).all() and not paired.follows
         if (power == 2 and is_exact) or (power == 1 and is_variance and (is_exact or is_known)):
@@ -212,8 +214,8 @@ def _shift(difference: _Difference) -> Cause | None:
     if not difference.holds(difference.columns[1].cells + shift):
         return None
     size = f"{abs(shift):.8g}"
-    if difference.columns[0].kind == "time":
-        hours = abs(shift) / 3.6e9
+    if (kind := difference.columns[0].kind) != "number":
+        hours = abs(shift) / (3.6e9 if kind == "time" else 3600)
         size = f"{hours:.6g} h" if hours % 24 else f"{hours / 24:.0f} d"
     return Cause(
         "shift",
@@ -230,6 +232,8 @@ def _rounded(difference: _Difference) -> Cause | None:
         if precision is None or not rounds_to(fine, coarse, precision).all():
             continue
         only_halves = on_grid(fine, precision.unit(coarse) / 2).all() and len(fine) < MANY_ROWS
+        if is_flag(difference.columns[side].cells, precision):
+            continue
         is_enough = len(fine) > 1 or len(difference.columns[0]) == 1
         if is_enough and not (only_halves or difference.is_downstream):
             return Cause(

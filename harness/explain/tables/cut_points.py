@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from ....methods.core.arrays import Flags, Floats, Ints
 from ....methods.core.errors import listed
@@ -69,8 +70,21 @@ def is_cut(column: Column, value: float) -> bool:
 
 
 def spelled(column: Column, cuts: Floats) -> str:
-    """Spell some of a column's values."""
-    return listed(Column(column.kind, cuts).as_text().cells.to_pylist(), _MOST_CUTS)
+    """Spell the boundaries that are round constants. Any other may be one person's value."""
+    names = (_constant(column, float(cut)) or "a value that is not shown" for cut in cuts)
+    return listed(dict.fromkeys(names), _MOST_CUTS)
+
+
+def _constant(column: Column, cut: float) -> str:
+    if column.kind == "time":
+        text = f"{pd.Timestamp(int(cut), unit='us'):%Y-%m-%d}"
+        is_round = cut % 86_400e6 == 0 and text.endswith(("01-01", "12-31"))
+    else:
+        number = cut / 86_400 if column.kind == "duration" else cut
+        text = f"{number:g}" + " days" * (column.kind == "duration")
+        # Two digits, or three that end in 5.
+        is_round = float(f"{number:.2e}") == number and f"{abs(number):.2e}"[3] in "05"
+    return text if is_round else "its median" if cut == np.nanmedian(column.cells) else ""
 
 
 def _other_columns(comparison: TableComparison, besides: str) -> Iterator[tuple[str, Column]]:
@@ -97,8 +111,10 @@ def _steps(x: Floats, ours: Ints, theirs: Ints, gaps: Flags) -> bool:
     a, b = ours[first], theirs[first]
     if len(values) < 3 or (a[place] != ours).any() or (b[place] != theirs).any():
         return False
-    # A band is one run of values, though "outside" may come twice.
-    if any(np.count_nonzero(np.diff(x)) > len(np.unique(x)) for x in (a, b)):
+    # A band is one run of values, though "outside" may come twice. Among a few codes, that
+    # is only a list of them.
+    again = len(values) > _MOST_CUTS or gaps.any()
+    if any(np.count_nonzero(np.diff(x)) >= len(np.unique(x)) + again for x in (a, b)):
         return False
     for at in np.flatnonzero(a != b):
         if at in (0, len(a) - 1):

@@ -8,6 +8,7 @@ from ....methods.core.arrays import Flags
 from ....methods.core.errors import listed
 from ...base.pairing import paired_names
 from ...compare.tables.columns import Column, alike, read_column
+from ...compare.tables.judge import ROWS
 from ...compare.tables.keys import group_by
 from ...compare.tables.matched import Matched
 from ...model.findings import Cause
@@ -77,7 +78,7 @@ def _missing(matched: Matched, side: int, extra: Flags, lead: str) -> Cause | No
     gaps = {name: x for name, x in gaps.items() if x.any() and not x[~extra].any()}
     in_key = [name for name in gaps if name in matched.rows.key]
     if in_key and np.any([gaps[name] for name in in_key], axis=0)[extra].all():
-        if matched.paired.follows and not (side == 1 and _had_gaps(matched, in_key)):
+        if matched.paired.follows and not _had_gaps(matched, in_key, side):
             return None
         return Cause(
             "missing-group",
@@ -102,10 +103,16 @@ def _missing(matched: Matched, side: int, extra: Flags, lead: str) -> Cause | No
     )
 
 
-def _had_gaps(matched: Matched, names: list[str]) -> bool:
-    """Say whether Python still had the missing group, which an earlier slip could have lost."""
-    tables = [x for x in matched.paired.earlier.values() if set(names) <= set(x.columns)]
-    return bool(tables) and all(x[names].isna().any(axis=None) for x in tables)
+def _had_gaps(matched: Matched, names: list[str], side: int) -> bool:
+    """Say whether both sides had the missing group, which an earlier slip could lose or make."""
+    paired = matched.paired
+    gaps = {
+        name: bool(x[names].isna().any(axis=None))
+        for name, x in paired.earlier.items()
+        if set(names) <= set(x.columns)
+    }
+    suspects = [x for x in gaps if {ROWS, *names} & set(paired.differing.get(x, ()))]
+    return any(gaps.values()) and all(side == 1 and gaps[x] for x in suspects)
 
 
 def _joined(

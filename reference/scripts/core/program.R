@@ -2,7 +2,9 @@
 # All state is local, since programs often begin by clearing the workspace.
 # `only` is the names that a recording keeps, and so is part of what it answers.
 local(envir = new.env(parent = baseenv()), function(file, only) {
-  made <- counters <- character()
+  made <- character()
+  counters <- list()
+  held <- function() setdiff(ls(globalenv(), all.names = TRUE), ".Random.seed")
   line <- failure <- NULL
   leave <- function(save = "default", status = 0, ...) {
     if (status != 0) stop("the program quit with status ", status, call. = FALSE)
@@ -17,12 +19,13 @@ local(envir = new.env(parent = baseenv()), function(file, only) {
     for (i in seq_along(code)) {
       line <<- starts[[i]]
       statement <- code[[i]]
-      if (is.call(statement) && identical(statement[[1]], quote(`for`))) {
-        counters <<- c(counters, as.character(statement[[2]]))
-      }
       result <- withVisible(eval(statement, globalenv()))
+      if (is.call(statement) && identical(statement[[1]], quote(`for`))) {
+        name <- as.character(statement[[2]])
+        counters[name] <<- list(globalenv()[[name]])
+      }
       if (result$visible) eval(quote(print(x)), list(x = result$value), globalenv())
-      made <<- union(made, ls(globalenv()))
+      made <<- union(made, held())
     }
   }
   tryCatch(withRestarts(run(), leave_program = function() NULL), error = function(condition) {
@@ -31,6 +34,9 @@ local(envir = new.env(parent = baseenv()), function(file, only) {
     # The host installs the package, if it can, and runs the program again.
     if (inherits(condition, "packageNotFoundError")) stop(condition)
   })
-  names <- setdiff(intersect(c(made, ls(globalenv())), ls(globalenv())), counters)
-  structure(list(items = mget(names, globalenv()), failure = failure), class = "workspace")
+  items <- mget(intersect(c(made, held()), held()), globalenv())
+  # A name that was given another value after its loop is a result.
+  loops <- Filter(function(name) identical(counters[[name]], items[[name]]), names(counters))
+  structure(list(items = items[setdiff(names(items), loops)], loops = loops, failure = failure),
+            class = "workspace")
 })

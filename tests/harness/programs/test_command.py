@@ -26,7 +26,7 @@ def run(tmp_path, monkeypatch):
 def test_only_the_report_is_written_and_it_lists_what_has_no_partner(run):
     files = {
         "helper.py": "TWO = 2",
-        "a.py": "import helper, sys\nn_rows = helper.TWO\nmine = [1]\nodd = {1}\nsys.exit()",
+        "a.py": "import helper\nn_rows = helper.TWO\nmine = [1]\nfor odd in [1]: pass\nexit()",
         "a.R": "n.rows <- 2L\nyours <- 1\nodd <- 1\nplot(1)\nq()\nn.rows <- 3",
     }
     status, output = run("compare a.R a.py --json out.json", files)
@@ -37,8 +37,31 @@ def test_only_the_report_is_written_and_it_lists_what_has_no_partner(run):
     assert report["unmatched"] == [
         {"name": "mine", "side": "python"},
         {"name": "yours", "side": "r"},
-        {"name": "odd", "side": "python", "reason": "in Python, a set cannot be read."},
+        {"name": "odd", "side": "python", "reason": "in Python, it is a loop variable."},
     ]
+
+
+def test_no_pair_of_results_escapes_comparison(run):
+    python = """import pandas as pd
+for n in [1]: pass
+n = 2
+_hidden = 1
+same, other = {3, 1, 2}, {1, 2}
+odd = object()
+wait = pd.Timedelta(days=2)
+span = pd.Timedelta(days=2)
+arms = pd.DataFrame({"age": [1.5, 2.5]}, index=[1, 2])
+"""
+    r = """for (n in 1) next
+n <- 3; .hidden <- 2; same <- c(2, 3, 1); other <- c(1, 3); odd <- 1
+wait <- as.difftime(2, units = "hours"); span <- as.difftime(48, units = "hours")
+arms <- data.frame(age = c(1.5, 2.5), row.names = c("2", "1"))
+"""
+    status, output = run("compare a.py a.R --json out.json", {"a.py": python, "a.R": r})
+    verdicts = {x["name"]: x["verdict"] for x in json.loads(Path("out.json").read_text())["cases"]}
+    differing = dict.fromkeys(["n", "_hidden", "other", "wait", "arms"], "differ")
+    assert verdicts == {**differing, "same": "agree", "span": "agree", "odd": "error"}, output
+    assert status == 3
 
 
 def test_a_program_that_fails_gives_its_own_error_and_line(run):

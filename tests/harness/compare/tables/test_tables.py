@@ -124,6 +124,7 @@ def people():
         (["2020-01-31T10:00:00Z", None], ["2020-01-31 11:00:00+01:00", None]),
         (pd.to_timedelta([1, 3], unit="D"), [1, 3]),
         (pd.cut([1, 30], [0, 18.5, np.inf]), ["(0,18.5]", "(18.5,Inf]"]),
+        (pd.cut([18, 60], [18, 50, 65], include_lowest=True), ["[18,50]", "(50,65]"]),
         (["Intercept", "C(arm)[T.b]"], ["(Intercept)", "armb"]),
         ([2**60, 2**60 + 1], [str(2**60), str(2**60 + 1)]),
     ],
@@ -221,3 +222,80 @@ def test_shared_reports_give_counts_only(people, tmp_path, suffix):
         assert "1 of 59 rows differs" in text
     found.save(path, row_level=True)
     assert [each for each in secrets if each in path.read_text()] == secrets
+
+
+def test_a_bare_number_says_which_unit_it_took():
+    a = pd.DataFrame({"id": [1, 2], "t": [1, 3]})
+    report = only(a, a.assign(t=pd.to_timedelta([7, 21], unit="D")))
+    assert "the first table's t has no unit, and was taken as weeks." in report.alignments
+
+
+def test_row_numbers_that_both_sides_share_are_labels():
+    a = pd.DataFrame({"age": [50.5, 60.5]}, index=[1, 2])
+    assert only(a, a[::-1]).verdict == "agree"
+    assert only(a, a.set_axis([2, 1])).verdict == "differ"
+
+
+def test_a_flag_is_not_a_rounded_probability(people, tmp_path):
+    risk = people.assign(weight=people.weight / 140)
+    risk.assign(weight=risk.weight > 0.5).to_csv(path := tmp_path / "flag.csv")
+    assert codes(only(risk, path)) == ["unexplained"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "same"),
+    [("day -1", "day 1", 0), ("1.5mg", "15mg", 0), (".5", "5", 0), ("18-65", "X18.65", 1)],
+)
+def test_a_sign_or_a_decimal_point_is_part_of_a_name(ours, theirs, same):
+    assert only(*(pd.DataFrame({"id": [1, 2], x: [3, 4]}) for x in (ours, theirs))).ok == same
+
+
+@pytest.mark.parametrize(
+    ("name", "ours", "theirs", "same"),
+    [
+        ("change", [3e-15, -1e-15], [1e-16, 2e-15], True),
+        ("change", [3e-9, 1e-15], [1e-9, 2e-15], False),
+        ("x", [1e-30, 1e-40], [1e-31, 1e-40], False),
+        ("p", [1e-15, 0.3], [0, 0.3], False),
+        ("p_value", [1e-15, 1e-14], [2e-15, 1e-14], False),
+    ],
+)
+def test_a_zero_is_told_from_a_tiny_value(name, ours, theirs, same):
+    a = pd.DataFrame({"arm": ["a", "b"], "age": [50.5, 60.5]})
+    assert only(a.assign(**{name: ours}), a.assign(**{name: theirs})).ok == same
+
+
+def test_flags_that_differ_get_no_false_cause():
+    a = pd.DataFrame({"id": range(40), "stage": [1, 2, 3, 4] * 10})
+    for ours, theirs in ((a.id > 20, a.id > 30), (a.stage == 4, a.stage.isin([1, 4]))):
+        assert codes(only(a.assign(x=ours), a.assign(x=theirs))) == ["unexplained"]
+
+
+def test_a_missing_group_is_found_after_an_unrelated_difference(tmp_path):
+    arms = pd.DataFrame({"id": [1, 2, 3], "arm": [1, 2, None], "x": 1})
+    counts = arms.groupby("arm", dropna=False).size().reset_index(name="n")
+    for side, tables in {
+        "a": (arms, arms[:2], counts[:2]),
+        "b": (arms.assign(x=2), arms[:2], counts),
+    }.items():
+        (tmp_path / side).mkdir()
+        for at, table in enumerate(tables):
+            table.to_csv(tmp_path / side / f"t{at}.csv", index=False)
+    assert codes(rparity.compare(tmp_path / "a", tmp_path / "b").reports[1]) == ["missing-group"]
+
+
+def test_a_boundary_that_is_one_persons_value_is_not_named():
+    born = pd.Series(pd.date_range("1950-03-07", periods=41))
+    a = pd.DataFrame({"id": range(41), "born": born})
+    report = only(a.assign(old=born > born[20]), a.assign(old=born >= born[20]))
+    assert "born is exactly its median" in report.causes[0].text
+
+
+@pytest.mark.parametrize("suffix", ["html", "md", "json", "xml"])
+def test_people_who_head_columns_are_not_named_in_shared_reports(tmp_path, suffix):
+    a = pd.DataFrame({"name": ["SMITH", "JONES"], "age": [50, 61], "kg": [70, 82]})
+    a, path = a.set_index("name").T, tmp_path / f"report.{suffix}"
+    found = rparity.compare(a, a + 1)
+    found.save(path)
+    assert "SMITH" not in path.read_text()
+    assert "SMITH" in str(found)
