@@ -10,8 +10,6 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from ... import methods
-
 _TABLE = re.compile(rb"^[ \t]*\[\[?[ \t]*([\w-]+)", re.MULTILINE)
 _KEY = re.compile(rb"""^(?:\xef\xbb\xbf)?[ \t]*([\w-]+)[ \t]*=[ \t]*["']*(\w*)""", re.MULTILINE)
 _CASE_KEYS = {"method", "data", "python", "r"}
@@ -51,8 +49,10 @@ def is_surely_case(path: Path) -> bool:
 
 @cache
 def _method_names() -> set[str]:
-    """The catalogue would import pandas, so the names come from where the methods are listed."""
-    return {*dir(methods), *entry_points(group="rparity.methods").names}
+    """The catalogue would import pandas, so the names come from its files."""
+    files = Path(__file__).parents[1].glob("catalogue/*/*.py")
+    declared = (path.stem for path in files if b"\nMETHOD" in path.read_bytes())
+    return {*declared, *entry_points(group="rparity.methods").names}
 
 
 def _head(path: Path) -> bytes:

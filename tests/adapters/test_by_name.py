@@ -95,7 +95,14 @@ def test_held_out_predictions_show_the_penalty(trial):
 
 def test_every_script_is_tried():
     scripts = {(adapter.name, method) for adapter in all_adapters() for method in adapter.run}
-    assert scripts == {*(run[:2] for run in RUNS), ("scikit-learn", "loocv")}
+    # test_described.py runs those whose calls can be watched.
+    watched = {
+        (adapter.name, entry.method)
+        for adapter in all_adapters()
+        for entry in adapter.entries
+        if entry.describe or entry.calls
+    }
+    assert scripts - watched <= {*(run[:2] for run in RUNS), ("scikit-learn", "loocv")}
 
 
 @pytest.mark.parametrize(

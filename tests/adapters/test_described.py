@@ -8,9 +8,11 @@ import os
 import warnings
 from collections import Counter
 
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given, reject, settings
+from scipy import stats
 
 from rparity.adapters import Unsupported, all_adapters
 from rparity.harness import watch
@@ -50,6 +52,10 @@ KNOWN_FAULTS = {
     # A random start may end at a poor optimum: see multivariate/test_captured_multivariate.py.
     ("scikit-learn", "kmeans"): lambda problem: "seed" in problem.options,
     ("statsmodels", "zeroinfl"): lambda problem: problem.options.get("dist") == "poisson",
+    # Its p is 1 - cdf, which loses a digit for each zero after the point.
+    ("statsmodels", "chisq"): lambda problem: (
+        stats.chi2_contingency(pd.crosstab(problem.data.a, problem.data.b), False).pvalue < 1e-6
+    ),
     ("statsmodels", "quantreg"): _quantreg_stops_early,
     ("statsmodels", "coxph"): lambda problem: "cluster" in problem.options,
     ("lifelines", "coxph"): lambda problem: (
@@ -74,7 +80,7 @@ def outcomes(adapter, method, examples):
             try:
                 script = run(problem.data.copy(), **options).call
             except Unsupported:
-                return
+                reject()
             with watch() as found:
                 exec(compile(script, "analysis.py", "exec"), {"data": problem.data})
         counts["unchecked"] += len(found.unchecked_calls)

@@ -15,15 +15,17 @@ from rparity.harness.catalogue import all_methods, find_method
 from rparity.harness.sides.r import method_source
 from rparity.reference.environment.runtime import runtime
 
+# test_strategies.py checks these methods against R too, and test_known_differences.py those cases.
+LEFT_TO_THE_SWEEP = ("quality-of-life/", "diet/patterns", "known-differences/")
 CASES = [
     pytest.param(
         case,
-        id=f"{path.parent.name}/{path.stem}",
+        id=name,
         marks=[pytest.mark.lifelines] * case.python_is("lifelines")
-        + [pytest.mark.sweep] * case.long,
+        + [pytest.mark.sweep] * (case.long or name.startswith(LEFT_TO_THE_SWEEP)),
     )
     for path in sorted(BUILTIN_CASES.glob("*/*.toml"))
-    if (case := load_case(path))
+    if (case := load_case(path)) and (name := f"{path.parent.name}/{path.stem}")
 ]
 # Our readers are loaded only after the exported script has run without them.
 READ_WHAT_IT_MADE = """

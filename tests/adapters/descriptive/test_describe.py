@@ -67,7 +67,7 @@ def test_scipys_defaults_are_named_on_a_stated_question(air):
         ("skewness", lambda x: x.skew(), "of type 2"),
         ("q3", lambda x: np.nanquantile(x, 0.75, method="weibull"), "quantiles of type 6"),
         ("mean", lambda x: np.mean(x.to_numpy(dtype=float)), "makes its sample's statistics"),
-        ("se", lambda x: x.std() / np.sqrt(len(x)), "unexplained"),
+        ("se", lambda x: x.std() / np.sqrt(len(x)), "the missing values counted"),
         ("median", lambda x: x.mean(), "unexplained"),
     ],
 )

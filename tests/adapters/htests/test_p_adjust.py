@@ -58,7 +58,7 @@ def test_statsmodels_default_is_named_on_a_stated_question():
     [
         (lambda p: stats.false_discovery_control(p, method="by"), '"BY"'),
         (lambda p: np.minimum(p * len(p), 1), '"bonferroni"'),
-        (lambda p: p * len(p) / stats.rankdata(p, "ordinal"), "unexplained"),
+        (lambda p: p * len(p) / stats.rankdata(p, "ordinal"), "running minimum"),
         (lambda p: np.sort(stats.false_discovery_control(p)), "unexplained"),
     ],
 )

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 
+from rparity.adapters import Unsupported
 from rparity.harness import check_properties, load_data
 from rparity.harness.catalogue import all_methods
 from rparity.harness.strategies import problems
@@ -67,7 +68,10 @@ def test_our_methods_have_their_properties(method):
     @settings(max_examples=max(settings().max_examples // 5, 2))
     @given(problems(method))
     def run(problem):
-        report = check_properties(method, problem.data, options=problem.options)
+        try:
+            report = check_properties(method, problem.data, options=problem.options)
+        except Unsupported:  # The default library lacks one of the options.
+            reject()
         assert report.results
         assert {each.status for each in report.results.values()} <= {"holds", "does not apply"}, (
             report
