@@ -28,6 +28,10 @@ class Script:
     renamed: dict[str, str] = field(default_factory=dict)
     """By its stand-in, each column whose own name the library would not take as a name."""
 
+    def __post_init__(self) -> None:
+        # Under a subset, ``data`` becomes the rows that the script's first lines choose.
+        self.given = self.data
+
     @property
     def text(self) -> str:
         """The script, with its imports first."""
@@ -48,6 +52,8 @@ class Script:
     def points(self, columns: Iterable[str] | None) -> None:
         """Leave a multivariate method's complete rows in ``X``."""
         names = list(numeric_columns(self.data, None if columns is None else list(columns)))
+        if len(names) == len(self.data) and list(self.data.index) == names:
+            self.refuse("a matrix as the data", "Give the observations, or your own function.")
         self.complete_rows(names)
         self.add(f"X = data[{literal(names)}]")
 
@@ -68,7 +74,7 @@ class Script:
     def run(self) -> dict[str, Any]:
         """Run the script, and return its variables."""
         # Formula libraries line rows up by label. The harness then matches them by position.
-        data = self.data if self.data.index.is_unique else self.data.reset_index(drop=True)
+        data = self.given if self.given.index.is_unique else self.given.reset_index(drop=True)
         variables = {"data": data}
         exec(compile(self.text, f"<{self.library}>", "exec"), variables)
         return variables

@@ -37,7 +37,8 @@ from .sides.bare import by_name
 from .sides.objects import whole_method
 from .sides.python import run_python, side_name
 from .sides.r import RSide, method_source
-from .sides.stray_columns import refuse_stray_columns, refuse_summaries
+from .sides.stray_columns import refuse_stray_columns
+from .sides.summaries import for_r
 
 
 def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
@@ -56,11 +57,11 @@ def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Re
             data = DataSummary(case.data, "")
         else:
             data = load_source(case.data, case.folder, case.read, recorder.dataset)
-        report = replace(report, data=data)
+        asked, sent = for_r(case, method, data)
+        report = replace(report, data=sent)
         if case.question is None and case.reply is None:
-            refuse_summaries(case, method, data)
-            refuse_stray_columns(case, method, data, mode)
-        report = _compare(report, method, data, recorder, find_causes)
+            refuse_stray_columns(asked, method, sent, mode)
+        report = _compare(report, asked, method, data, recorder, find_causes)
     except InputError as error:
         raise (data.located(error) if data else error) from None
     except (SideFailure, reference.RFailure) as failure:
@@ -92,15 +93,21 @@ def _compare_tables(case: Case) -> Report:
 
 
 def _compare(
-    report: Report, method: Method | None, data: DataSummary, recorder: Recorder, find_causes: bool
+    report: Report,
+    case: Case,
+    method: Method | None,
+    given: DataSummary,
+    recorder: Recorder,
+    find_causes: bool,
 ) -> Report:
-    case = report.case
+    """R is asked ``case`` on the report's data, and Python the report's case on ``given``."""
+    data = report.data or given
     if method and case.r is None and recorder.mode != "replay":
         # R loads its packages while Python works.
         reference.prewarm(reference.packages_named(method_source(method, case.plain_options())))
     r = RSide(case, method, data.frame, recorder)
     ask_r = cache(r.answer)
-    python = run_python(case, method, data.frame, lambda: ask_r() if case.r else None)
+    python = run_python(report.case, method, given.frame, lambda: ask_r() if case.r else None)
     values = python.reading.values
     if not values:
         raise SideFailure("Python returned no quantities.")
@@ -154,6 +161,7 @@ def _compare(
 
     published = check_published(case.published, comparison)
     notes = (
+        *data.restated,
         *(python.result.notes if python.result else ()),
         *(case.question.notes if case.question else ()),
         *comparison.answer.notes,

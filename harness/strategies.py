@@ -19,13 +19,23 @@ __all__ = ["AWKWARD", "Awkward", "Problem", "problems"]
 AWKWARD: tuple[Awkward, ...] = get_args(Awkward)
 
 
-def problems(method: str, awkward: Collection[Awkward] = ()) -> SearchStrategy[Problem]:
-    """Draw data and options for a method. A kind of awkwardness that it cannot have is ignored."""
+def problems(
+    method: str, awkward: Collection[Awkward] = (), *, summarised: bool = False
+) -> SearchStrategy[Problem]:
+    """Draw data and options for a method. A kind of awkwardness that it cannot have is ignored.
+
+    With ``summarised``, the data are a matrix or a table of counts in place of observations.
+    """
     for kind in awkward:
         if kind not in AWKWARD:
             raise InputError(f"unknown kind of awkward data {kind!r}. {suggestion(kind, AWKWARD)}")
     declared = find_method(method)
-    return composite(lambda draw: declared.draw_problem(Draw(draw), awkward))()
+    rows = composite(lambda draw: declared.draw_problem(Draw(draw), awkward))()
+    if not summarised:
+        return rows
+    if (summarise := declared.summarise) is None:
+        raise InputError(f"{method} takes observations only.")
+    return composite(lambda draw: summarise(Draw(draw), draw(rows)))()
 
 
 def __getattr__(name: str) -> Any:

@@ -14,6 +14,8 @@ function(data, package, name) {
   loaded <- new.env()
   utils::data(list = files[match(name, objects)], package = package, envir = loaded)
   found <- loaded[[name]]
+  if (inherits(found, "dist")) found <- as.matrix(found)
+  if (!is.data.frame(found) && is.list(found) && is.matrix(found[["cov"]])) found <- found[["cov"]]
   if (!is.data.frame(found) && !is.matrix(found) && !is.table(found)) {
     return(refuse("it is a ", class(found)[1], " in R, not a table."))
   }

@@ -1,11 +1,13 @@
 """Components, factors and clusters in statsmodels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...methods.core.matrices import moment_matrix
 from ..adapter import Entry, Given, Question, Reading, Unsupported
 from ..arrays import table
 from ..components import component_reading, factor_question, prcomp_values
@@ -32,11 +34,18 @@ def _write_efa(
     nfactors: int | None = None,
     rotate: str = "none",
     fm: str = "minres",
+    n_obs: int | None = None,
 ) -> None:
-    script.points(columns)
+    if matrix := moment_matrix(script.data, columns):
+        scaled = "data / np.sqrt(np.outer(np.diag(data), np.diag(data)))"
+        script.add("import numpy as np", f"R = {scaled}")
+    else:
+        script.points(columns)
     # It has no minres, but its default of principal axes converges to the same solution.
     method = script.choose("fm", fm, {"minres": None, "pa": "pa", "ml": "ml"})
-    model = call("sm.Factor", "X", n_factor=nfactors, method=method)
+    model = call(
+        "sm.Factor", "corr=R" if matrix else "X", n_factor=nfactors, method=method, nobs=n_obs
+    )
     script.add("import statsmodels.api as sm", f"result = {model}.fit()")
     if rotate != "none":
         script.add(f"result.rotate({script.choose('rotate', rotate, _ROTATIONS)!r})")
@@ -71,10 +80,14 @@ def _read_efa(fit: Any, given: Given) -> Reading:
 
 def _describe_efa(fit: Any) -> Question:
     model = fit.model
-    if model.endog is None:
-        raise Unsupported("it was given a correlation matrix, and R is asked with the rows.")
-    data = table(pd.DataFrame(model.endog, columns=_factor_names(fit)))
-    return factor_question(data, model.n_factor, model.method.lower(), fit.rotation_method)
+    cells = model.endog
+    if cells is None:
+        # R knows a matrix by its exact symmetry. Factor has required it within rounding.
+        cells = np.tril(model.corr, -1) + np.tril(model.corr, -1).T + np.eye(model.k_endog)
+    data = table(pd.DataFrame(cells, columns=_factor_names(fit)))
+    question = factor_question(data, model.n_factor, model.method.lower(), fit.rotation_method)
+    n_obs = model.nobs if model.endog is None else None
+    return replace(question, options={**question.options, "n_obs": n_obs})
 
 
 def _write_prcomp(

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ...methods.core.errors import InputError
 from ...methods.core.options import check_options, option_defaults, option_types
+from ...methods.core.summaries import Restated
 from .problem import Awkward, Draw, Problem
 
 Values = Mapping[str, Any]
@@ -220,10 +221,20 @@ class Method:
     """The R script takes ``start``, Python's values, and climbs from there."""
     reruns: int = 150
     """The most times that R is run to find a cause. Fewer, where a run is slow."""
+    choices: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    """The values to try blindly for an option, where its type has synonyms or a convention tries it."""
+    stands_in: bool = False
+    """The native implementation compiles nothing and is far faster than R. So it tries each
+    convention first, and R only those that close a gap."""
     r_inputs: Callable[[Values], Mapping[str, Any]] | None = None
     """From Python's values, more options for R, where it can afford to redo only a part."""
     refuse: Callable[[pd.DataFrame, Mapping[str, Any]], None] | None = None
     """Given the data and options, raises ``InputError`` where both sides would misread them."""
+    restate: Callable[[pd.DataFrame, Mapping[str, Any]], Restated | None] | None = None
+    """Given the data and options, returns a matrix or a table in the form that R's script and the
+    libraries take, or None for observations. A user's own function gets the data as given."""
+    summarise: Callable[[Draw, Problem], Problem] | None = None
+    """Turns a drawn problem's observations into such a matrix or table."""
     r_rivals: Callable[[Any, Mapping[str, Any]], Mapping[str, Any]] | None = None
     """From the data and options, candidates that R tries against the choice of other code."""
     options: type | None = None
@@ -263,9 +274,9 @@ class Method:
         """R's default for each option that has one."""
         return option_defaults(self.options or self.native_function())
 
-    def check_options(self, options: Mapping[str, Any]) -> None:
-        """Refuse an unknown option, a value of the wrong type, and a missing option."""
-        check_options(self.options or self.native_function(), options, self.name)
+    def check_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the options in their standard spellings, or refuse them."""
+        return check_options(self.options or self.native_function(), options, self.name)
 
     def check_input(self, data: pd.DataFrame, options: Mapping[str, Any]) -> None:
         """Raise ``InputError`` if the options do not suit the data. A native method is run."""
@@ -274,7 +285,7 @@ class Method:
             return
         for name, hint in get_type_hints(self.options, include_extras=True).items():
             for each in (hint, *get_args(hint)) if options.get(name) is not None else ():
-                for check in getattr(each, "__metadata__", ()):
+                for check in filter(callable, getattr(each, "__metadata__", ())):
                     check(data, options[name])
 
     def draw_problem(self, draw: Draw, awkward: Collection[Awkward]) -> Problem:

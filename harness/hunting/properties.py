@@ -23,6 +23,7 @@ from ..reading.data import load_source
 from ..report.terminal import printable
 from ..sides.answer import Answer
 from ..sides.python import accepted_options, run_python
+from ..sides.summaries import restatement
 
 Status = Literal["holds", "fails", "does not apply", "error"]
 
@@ -69,8 +70,11 @@ def check_properties(
     The arguments are those of ``check``. No R is needed, and the tolerances are the same.
     """
     declared = find_method(method)
-    frame = load_source(data, Path(), {}, reference.load_dataset).frame.reset_index(drop=True)
+    given = load_source(data, Path(), {}, reference.load_dataset).frame
+    frame = given.reset_index(drop=True)
     case = Case(method, method, frame, {**(options or {}), **method_options}, python)
+    if restatement(declared, given, case.options):
+        raise InputError("properties change the rows, so need observations, not a matrix or table.")
     try:
         values = _run(case, declared, Variation(frame))
     except SideFailure as failure:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...adapters import Question
 from ...methods.core.errors import InputError, suggestion
+from ...methods.core.formula.matrices import matrix_columns
 from ...methods.core.method import describe_model
 from ...methods.core.result import Result
 from ..base.calls import Location
@@ -142,7 +143,7 @@ class Case:
         if self.python_is("default"):
             object.__setattr__(self, "python", method.library or "native")
         if self.r is None or self.python_is("native"):
-            method.check_options(self.options)
+            object.__setattr__(self, "options", method.check_options(self.options))
         names = [quantity.name for quantity in method.quantities]
         for table, entries in (("tolerance", self.tolerance), ("published", self.published)):
             for name in entries:
@@ -171,6 +172,8 @@ class Case:
             return list(data.columns)
         text = "\n".join(_texts(self.plain_options()))
         named = [x for x in data if re.search(rf"(?<![\w.]){re.escape(x)}(?![\w.])", text)]
+        named += [x for word in re.findall(r"[\w.]+", text) for x in matrix_columns(word, data)]
+        named = list(filter(set(named).__contains__, data))
         # A list of columns that is left out stands for all of them.
         unlisted = any(
             Sequence[str] in get_args(hint) and self.options.get(name) is None

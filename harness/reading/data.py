@@ -12,7 +12,7 @@ import pandas as pd
 
 from ... import cases, reference
 from ...methods.core.errors import InputError, Message, suggestion
-from ...methods.core.rtypes.frame import as_frame
+from ...methods.core.rtypes.frame import as_data
 from ...methods.core.rtypes.vectors import to_factor, to_vector
 from . import read_table
 from .table import ColumnSummary, Table, describe_columns
@@ -30,6 +30,8 @@ class DataSummary:
     notes: tuple[str, ...] = ()
     table: Table | None = None
     """What the reader returned, for data from a file."""
+    restated: tuple[str, ...] = ()
+    """Where the frame is a matrix or a table in its standard form, how the given one was read."""
 
     @cached_property
     def columns(self) -> tuple[ColumnSummary, ...]:
@@ -83,7 +85,7 @@ def load_source(
     if name.startswith("builtin:"):
         return DataSummary(_simulated(name.removeprefix("builtin:")), name, ("Simulated data.",))
     try:
-        frame = as_frame(from_r(name.removeprefix("r:")) if name else source)
+        frame = as_data(from_r(name.removeprefix("r:")) if name else source)
     except reference.DatasetError as error:
         raise InputError(str(error)) from None
     # As from a file. Python's formula libraries cannot take nullable integers.

@@ -74,7 +74,7 @@ class RColumns:
         if "integer64" in classes:
             whole = _expanded(column).items.astype(np.float64).view(np.int64)
             return pd.Series(pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min))
-        series = self._vector(column)
+        series = self.vector(column)
         if series is None:
             return None
         if "factor" in classes:
@@ -93,7 +93,8 @@ class RColumns:
             ranges.append((ends[0], ends[1]))
         return without_declared(name, series, ranges, self.notes) if ranges else series
 
-    def _vector(self, vector: Any) -> pd.Series | None:
+    def vector(self, vector: Any) -> pd.Series | None:
+        """Return the cells of a vector of texts, logicals or numbers."""
         if not isinstance(vector, RObject):
             return None
         vector = _expanded(vector)
@@ -119,7 +120,7 @@ class RColumns:
         return pd.Series(pd.Categorical.from_codes(recoded, levels, ordered=ordered))
 
     def _contrasts(self, stored: RObject, levels: list[str]) -> StoredContrasts | str:
-        cells = self._vector(stored)
+        cells = self.vector(stored)
         if cells is None:
             return "a sparse matrix"
         if isinstance(function := cells[0], str):
@@ -144,7 +145,7 @@ class RColumns:
         return clock if clock.equals(clock.dt.normalize()) else local
 
     def _clock_times(self, fields: dict[str, Any]) -> pd.Series:
-        clock = pd.DataFrame({name: self._vector(fields[name]) for name in _CLOCK})
+        clock = pd.DataFrame({name: self.vector(fields[name]) for name in _CLOCK})
         year, month, day, hour, minute, second = (
             clock[name] + origin for name, origin in _CLOCK.items()
         )

@@ -100,7 +100,7 @@ def write_r_script(reports: Sequence[Findings], path: Path) -> None:
             lines.append(_say("R gave no answer to this case."))
             continue
         frame = report.data.frame
-        used = frame[report.case.columns_used(frame)]
+        used = frame if report.data.restated else frame[report.case.columns_used(frame)]
         data = f"data <- {beside.reading(with_factors(used, row_names=report.case.r is not None))}"
         code = (_own_code if report.r_function else _methods_code)(report, data, beside)
         lines += ["run_alone({", *code, "})"] if isolated and report.r_function else code

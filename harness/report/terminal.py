@@ -2,17 +2,17 @@
 
 import re
 import textwrap
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ...methods.core.errors import listed
 from ..base.numbers import show_digits, show_number
 from ..model.findings import Findings, QuantityReport
-from .people import shown_columns
+from .defaults import telling_causes
+from .remarks import Need, columns_used, remarks
 from .shareable import people_of, shareable
-from .tally import tally
+from .tally import grade, tally
+from .words import counted, python_side, sides
 
 Paint = Callable[[str, Findings], str]
 
@@ -23,53 +23,73 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 def render_case(
     report: Findings,
     *,
-    full: bool = True,
+    full: bool = False,
+    alone: bool = True,
     rows: bool = True,
     paint: Paint | None = None,
     name: str = "",
 ) -> str:
     """Show the values, the cause and the fix on one screen.
 
-    Unless ``full``, only what needs the reader's eye is shown. Unless ``rows``, no value or
-    identifier of a single person is. ``name`` replaces the case's own.
+    A case among others shows only what needs the reader's eye. One ``alone`` also shows values
+    that agree, and its columns. ``full`` leaves nothing out. Unless ``rows``, no value or
+    identifier of a single person is shown. ``name`` replaces the case's own.
     """
     first = heading(report, paint, name)
     if not rows:
         people = people_of(report)
         report, first = shareable(report, people), people.without_names(first)
-    differing = any(each.verdict == "differ" for each in report.quantities.values())
-    shown = [
-        each
-        for each in report.quantities.values()
-        if each.verdict != "agree" or (full and not differing)
-    ]
+    most = Need.ROUTINE if full else Need.CONTEXT if alone else Need.LIMIT
     place = report.case.location
     source = (place.source if rows else report.python_call).splitlines() if place else []
-    lines = [
-        *(f"> {x}" for x in source),
-        *_table(shown, rows, report),
-        *_remarks(report, full, rows),
+    said = [
+        *_published(report, most),
+        *(
+            (each.topic, f"{each.code}. {each.text}" if each.code else each.text)
+            for each in remarks(report, rows=rows)
+            if each.need <= most
+        ),
     ]
+    if most > Need.LIMIT and report.data and report.data.table:
+        said.append(("columns", "; ".join(map(str, columns_used(report, rows=rows)))))
+    lines = [*(f"> {x}" for x in source), *_table(report, most, rows), *_wrapped(said)]
     return "\n".join([first, *(f"  {printable(line)}" for line in lines)])
 
 
-def render_summary(reports: Sequence[Findings]) -> str:
+def render_summary(reports: Sequence[Findings], noun: str = "case") -> str:
     """Count the verdicts in one line."""
-    return tally(Counter(each.verdict for each in reports), sum(not each.ok for each in reports))
+    return tally([(grade(each), each.ok) for each in reports], noun)
+
+
+def unlisted(reports: Sequence[Findings], full: bool) -> list[str]:
+    """Say why some headings count fewer quantities than there are."""
+    partial = not full and any(_counts_quantities(each) for each in reports)
+    return ["A quantity that only one side gives is not compared. --verbose names them."] * partial
 
 
 def heading(report: Findings, paint: Paint | None = None, name: str = "") -> str:
     """Return the line that names a case and its verdict."""
     verdict = paint(report.verdict.upper(), report) if paint else report.verdict.upper()
-    names = dict.fromkeys(filter(None, (name or report.name, report.method, report.python_name)))
-    return f"{printable('  '.join(names))}  {verdict}{_qualifier(report)}"
+    names = dict.fromkeys(filter(None, (name or report.name, report.method, python_side(report))))
+    replayed = ["R's answer replayed"] * (not report.r.live)
+    severity = {"conclusion": "changes a conclusion"}.get(report.severity or "", report.severity)
+    qualifier = ", ".join(filter(None, [severity, *qualifiers(report), *replayed]))
+    return f"{printable('  '.join(names))}  {verdict}{f'  ({printable(qualifier)})' * bool(qualifier)}"
 
 
-def differing_rows(judged: QuantityReport, *, examples: bool) -> str:
-    """Count the rows in which a column differs."""
-    count, keys = judged.rows_differing, "; ".join(judged.examples)
-    where = f"{', such as' if count > len(judged.examples) else ':'} {keys}" * examples
-    return f"{count:,} of {judged.rows:,} rows differ{'s' * (count == 1)}{where}."
+def qualifiers(report: Findings) -> Iterator[str]:
+    """Say how closely a case agrees, how much of it was compared, and what was expected of it."""
+    expect, compared = report.case.expect, len(report.quantities)
+    # Draws from two samplers share few digits, and need not.
+    if report.verdict == "agree" and report.digits is not None:
+        sampled = any(each.tolerance.margin is not None for each in report.quantities.values())
+        yield "within Monte Carlo error" if sampled else f"to {counted(int(report.digits), 'digit')}"
+    if _counts_quantities(report):
+        yield f"{compared} of {compared + len(report.unchecked)} quantities compared"
+    if expect.verdict != "agree" or expect.cause:
+        wanted = " by ".join(filter(None, (expect.verdict, expect.cause)))
+        yield "as expected" if report.ok else f"but expected {wanted}"
+        yield from report.surprises
 
 
 def printable(text: str) -> str:
@@ -77,45 +97,39 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _qualifier(report: Findings) -> str:
-    expect, parts = report.case.expect, []
-    if report.verdict == "agree" and report.digits is not None:
-        parts.append(f"{show_digits(report.digits)} digits")
-    if report.severity:
-        parts.append(report.severity)
-    if expect.verdict != "agree" or expect.cause:
-        wanted = " by ".join(filter(None, (expect.verdict, expect.cause)))
-        parts.append("as expected" if report.ok else f"but expected {wanted}")
-        parts += report.surprises
-    if not report.r.live:
-        parts.append("replayed")
-    return f"  ({', '.join(parts)})" if parts else ""
+def _counts_quantities(report: Findings) -> bool:
+    is_of_programs = report.case.paired or report.case.comparison
+    return bool(report.unchecked and report.quantities and not is_of_programs)
 
 
-def _table(shown: list[QuantityReport], rows: bool, report: Findings) -> Iterator[str]:
-    sides = report.case.paired.sides if report.case.paired else ("Python", "R")
-    with_default = any(each.r_default is not None for each in shown)
-    body = [["quantity", "worst cell", *sides, "R default", "digits", "needs", ""]]
+def _table(report: Findings, most: Need, rows: bool) -> Iterator[str]:
+    full, judged = most is Need.ROUTINE, list(report.quantities.values())
+    shown = [each for each in judged if each.verdict != "agree"]
+    if full or (most is Need.CONTEXT and all(each.verdict != "differ" for each in judged)):
+        shown = judged
+    elif report.severity == "negligible" and report.ok and most is Need.LIMIT:
+        shown = [min(shown, key=lambda each: each.digits or 0.0)]
+    plain = not full and {each.verdict for each in shown} in ({"agree"}, {"differ"})
+    with_default = full or bool(telling_causes(report))
+    body = [["quantity", "largest gap at", *sides(report), "R's default", "digits agreeing"]]
+    body[0] += ["required", ""]
     for each in shown:
-        cell, mark = each.worst, "" if each.verdict == "agree" else each.verdict
+        cell, mark = each.worst, "" if plain or each.verdict == "agree" else each.verdict
         if cell is None:
-            body.append([each.name, "", "", "", "", "", "", mark])
+            body.append([each.name, *[""] * 6, mark])
             continue
         precision = cell.digits if each.verdict == "differ" else None
         values = [show_number(value, precision) for value in (cell.python, cell.r)]
-        values.append(_default_of_worst(each, precision))
+        values.append(_default_of_worst(each, precision) * with_default)
         hidden = each.quantity.row_level and not rows
-        where = ["", "", "", ""] if hidden else [cell.label, *values]
-        needs = "equal" if cell.needs is None else f"{cell.needs:.2g}"
-        body.append([each.name, *where, show_digits(cell.digits), needs, mark])
-    kept = [j for j in range(8) if with_default or j != 4]
-    body = [[printable(row[j]).replace("\n", r"\n") for j in kept] for row in body]
-    widths = [max(map(len, column)) for column in zip(*body, strict=True)]
-    for row in body if shown else ():
-        padded = (
-            text.rjust(width) if 1 < j < len(row) - 1 else text.ljust(width)
-            for j, (text, width) in enumerate(zip(row, widths, strict=True))
-        )
+        where = [""] * 4 if hidden else [cell.label, *values]
+        needs = "all" if cell.needs is None else f"{cell.needs:.2g}"
+        body.append([each.name, *where, show_digits(cell.digits) * full, needs * full, mark])
+    kept = [j for j in range(8) if any(row[j] for row in body[1:])]
+    texts = [{j: printable(row[j]).replace("\n", r"\n") for j in kept} for row in body]
+    widths = {j: max(len(row[j]) for row in texts) for j in kept}
+    for row in texts if shown else ():
+        padded = (x.rjust(widths[j]) if 1 < j < 7 else x.ljust(widths[j]) for j, x in row.items())
         yield "  ".join(padded).rstrip()
 
 
@@ -126,9 +140,18 @@ def _default_of_worst(judged: QuantityReport, precision: float | None) -> str:
     return show_number(np.asarray(judged.r_default).flat[np.argmax(judged.excess)], precision)
 
 
-def _remarks(report: Findings, full: bool, rows: bool) -> Iterator[str]:
-    for topic, text in _topics(report, full, rows):
-        for line in f"{topic}: {text}".splitlines():
+def _published(report: Findings, most: Need) -> Iterator[tuple[str, str]]:
+    for figure in report.published:
+        if most > Need.LIMIT or figure.status != "matches":
+            side = "r" if "r" in figure.values else next(iter(figure.values))
+            computed = ", ".join(map(show_number, figure.values[side]))
+            status = {"only default R": "matches only default R"}.get(figure.status, figure.status)
+            yield "published", f"{figure.label} = {figure.printed} {status}; computed {computed}."
+
+
+def _wrapped(said: Iterable[tuple[str, str]]) -> Iterator[str]:
+    for topic, text in said:
+        for line in (f"{topic}: {text}" if topic else text).splitlines():
             yield from textwrap.wrap(
                 line,
                 _WIDTH - 2,
@@ -136,49 +159,3 @@ def _remarks(report: Findings, full: bool, rows: bool) -> Iterator[str]:
                 break_long_words=False,
                 break_on_hyphens=False,
             )
-
-
-def _topics(report: Findings, full: bool, rows: bool) -> Iterator[tuple[str, str]]:
-    if report.error:
-        yield "error", report.error
-    for each in report.quantities.values():
-        if each.problem and (rows or not each.quantity.row_level):
-            yield each.name, f"{each.problem.rstrip('.')}."
-        if each.rows_differing and each.rows:
-            yield each.name, differing_rows(each, examples=rows)
-        elif each.examples and rows:
-            yield "such as", "; ".join(each.examples) + "."
-        if each.overridden:
-            yield (
-                "tolerance",
-                f"{each.name}: {each.tolerance}, set by the case ({each.tolerance.reason}).",
-            )
-    if report.conclusions:
-        yield "CHANGES A CONCLUSION", "; ".join(report.conclusions[:6]) + "."
-    for cause in report.causes:
-        yield "R default" if cause.about_r else "cause", f"{cause.code}. {cause.text}"
-        if cause.fix:
-            yield "fix", cause.fix
-    for figure in report.published:
-        if full or figure.status != "matches":
-            side = "r" if "r" in figure.values else next(iter(figure.values))
-            computed = ", ".join(map(show_number, figure.values[side]))
-            status = {"only default R": "matches only default R"}.get(figure.status, figure.status)
-            yield "published", f"{figure.label} = {figure.printed} {status}; computed {computed}."
-    if full or report.verdict != "agree":
-        if converged := report.named_by_source("converged"):
-            yield "R run to convergence", listed(converged, 12) + "."
-        if formulas := report.named_by_source("formula"):
-            yield "by rparity's formula in R", listed(formulas, 12) + "."
-    yield from (("drift", text) for text in report.drift)
-    yield from (("aligned", text) for text in report.alignments)
-    if report.unchecked:
-        yield "unchecked", ", ".join(report.unchecked) + "."
-    if report.data and report.data.table:
-        yield from (("data", text) for text in report.data.notes)
-        if full:
-            yield "columns", "; ".join(map(str, shown_columns(report.data, row_level=rows)))
-    if report.rows_dropped:
-        yield "rows dropped", listed(report.rows_dropped, 12) + "."
-    yield from (("note", text) for text in report.notes)
-    yield from (("warning", text) for text in report.warnings[:8])

@@ -28,6 +28,7 @@ from .bare import with_name
 from .imports import import_file, own_imports
 from .names import under_r_names
 from .objects import Part
+from .summaries import restatement
 
 
 @dataclass(frozen=True)
@@ -132,9 +133,12 @@ def _producer(case: Case, method: Method | None, data: pd.DataFrame) -> Callable
         return lambda: case.python
     if case.python_is("native"):
         return lambda: function(data=data, **case.options)
+    is_library = isinstance(case.python, str) and ":" not in case.python
+    if is_library and (restated := restatement(method, data, case.options)):
+        data, case = restated.data, replace(case, options=restated.options)
     _require_signature(function, case)
     options = dict(case.options)
-    if method and isinstance(case.python, str) and ":" not in case.python:
+    if method and is_library:
         # An option at R's default asks a library for nothing that leaving it out would not.
         usual, takes = method.defaults, inspect.signature(function).parameters
         options = {k: v for k, v in options.items() if k in takes or repr(v) != repr(usual.get(k))}

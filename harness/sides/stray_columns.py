@@ -1,7 +1,6 @@
 """Refuse data that other code would misread just as R does, so that the two agreed on nonsense.
 
-These are summaries in place of observations, and numbers that a stray word has turned into text.
-rparity's methods refuse both themselves.
+These are numbers that a stray word has turned into text. rparity's methods refuse them themselves.
 """
 
 import re
@@ -14,7 +13,6 @@ from ...methods.core.errors import InputError
 from ...methods.core.rtypes.columns import as_factor
 from ...methods.core.rtypes.stray_text import DATE_CAUSE, StrayText, disguised_number, is_number
 from ...methods.core.rtypes.vectors import Factor
-from ...methods.core.summaries import refuse_summary
 from ..base.captured import captured_warnings
 from ..base.failure import SideFailure
 from ..base.jsontext import json_text
@@ -27,17 +25,6 @@ from .r import RSide
 
 _IDENTIFIER = re.compile(r"(?:^|[\W_])(?i:id|code|zip|postcode)(?:$|[\W_\d])|[a-z]I[Dd]$")
 _CODE = re.compile(r"[A-Za-z]{1,3}-?\d[\w.]*")
-
-
-def refuse_summaries(case: Case, method: Method | None, data: DataSummary) -> None:
-    """Raise ``InputError`` if a method's R script would take a matrix or counts for raw rows."""
-    if method is None or case.r is not None or case.python_is("native"):
-        return
-    refuse_summary(data.frame, case.options)
-    if not method.has_native:
-        method.check_input(data.frame, case.options)
-    if method.refuse:
-        method.refuse(data.frame, case.options)
 
 
 def refuse_stray_columns(case: Case, method: Method | None, data: DataSummary, mode: Mode) -> None:

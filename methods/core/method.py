@@ -13,7 +13,7 @@ import pandas as pd
 from .errors import InputError, StatisticalWarning, suggestion
 from .options import check_options
 from .result import Call, Result
-from .rtypes.frame import as_frame
+from .rtypes.frame import as_data
 from .summaries import refuse_summary
 
 P = ParamSpec("P")
@@ -40,11 +40,11 @@ def method(function: Callable[P, R]) -> Callable[P, R]:
             raise TypeError(f"{function.__name__}() got too many arguments, or one twice.")
         options = bound | kwargs
         given = options.pop("data", None)
-        check_options(function, options)
-        data = None if given is None else as_frame(given)
+        options = check_options(function, options)
+        data = None if given is None else as_data(given)
         if data is None and parameters["data"].default is not None:
             raise InputError(f"{function.__name__} needs data.")
-        if data is not None and not _inside_method.get():
+        if data is not None and not (_inside_method.get() or hasattr(function, "takes_summaries")):
             refuse_summary(data, options)
         nested, token = _inside_method.get(), _inside_method.set(True)
         try:
@@ -57,6 +57,12 @@ def method(function: Callable[P, R]) -> Callable[P, R]:
         return result
 
     return public
+
+
+def takes_summaries(function: Callable[P, R]) -> Callable[P, R]:
+    """Below ``@method``: it tells a matrix or a table from observations itself."""
+    function.takes_summaries = True  # type: ignore[attr-defined]
+    return function
 
 
 def describe_model(model: Model) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,10 @@ from .errors import InputError, described, suggestion
 RUN_OPTIONS = ("jobs", "progress")
 """They say how a method runs, and change nothing in its answer."""
 
+T = TypeVar("T")
+
+OWN_FUNCTIONS = "To check it, give your own functions as both python and r."
+
 _SCALARS: dict[Any, tuple[str, Any]] = {
     bool: ("true or false", bool | np.bool_),
     int: ("a whole number", Integral),
@@ -22,6 +27,56 @@ _SCALARS: dict[Any, tuple[str, Any]] = {
     str: ("text", str),
     NoneType: ("left out", NoneType),
 }
+
+
+@dataclass(frozen=True, eq=False)
+class Spellings:
+    """R's other spellings of the choices, as in ``Annotated[Literal[...], Spellings()]``."""
+
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    abbreviated: bool = True
+    """A beginning that only one choice has stands for it. Set where R's manual says so."""
+
+    def standard(self, given: str, choices: Sequence[str]) -> str:
+        """Return the choice that is meant, or else what was given."""
+        known = {**{choice: choice for choice in choices}, **self.aliases}
+        begun = {choice for name, choice in known.items() if given and name.startswith(given)}
+        return known.get(given, begun.pop() if self.abbreviated and len(begun) == 1 else given)
+
+
+def lacks(**ways: str) -> Callable[[T], T]:
+    """Name R's options that a method lacks, wholly or in some values, each with the way round."""
+
+    def mark(function: T) -> T:
+        function.lacks = ways  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+def also_takes(
+    renamed: Mapping[str, str] | None = None, **implied: Any
+) -> Callable[[T], T]:
+    """Take R's other names for options, and R's arguments at the one value that a method has."""
+
+    def mark(function: T) -> T:
+        function.also_takes = renamed or {}, implied  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+def _under_own_names(function: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    renamed, implied = getattr(function, "also_takes", ({}, {}))
+    known, own = {*option_types(function), *getattr(function, "lacks", ())}, {}
+    for given, value in options.items():
+        snake = str(given).replace(".", "_").lower()
+        name = renamed.get(given, snake if given not in known and snake in known else given)
+        if name != given and name in options:
+            raise InputError(f"{given!r} and {name!r} are one option. Give one.", option=given)
+        if name not in implied or repr(value) != repr(implied[name]):
+            own[name] = value
+    return own
 
 
 @cache
@@ -43,12 +98,35 @@ def option_defaults(function: Callable[..., Any]) -> dict[str, Any]:
     }
 
 
+@cache
+def _spellings(function: Callable[..., Any]) -> dict[str, tuple[Spellings, Sequence[str]]]:
+    hints = get_type_hints(inspect.unwrap(function), include_extras=True)
+    return {
+        name: (marker, get_args(get_args(each)[0]))
+        for name, hint in hints.items()
+        for each in (hint, *get_args(hint))
+        for marker in getattr(each, "__metadata__", ())
+        if isinstance(marker, Spellings)
+    }
+
+
 def check_options(
     function: Callable[..., Any], options: Mapping[str, Any], method: str = ""
-) -> None:
-    """Refuse an unknown option, a value of the wrong type, and a missing option."""
+) -> dict[str, Any]:
+    """Return the options in their standard spellings.
+
+    An unknown option, a value of the wrong type, and a missing option are refused.
+    """
     types, method = option_types(function), method or function.__name__
+    options, ways = _under_own_names(function, options), getattr(function, "lacks", {})
+    for name, (spellings, choices) in _spellings(function).items():
+        if isinstance(options.get(name), str):
+            options[name] = spellings.standard(options[name], choices)
     for name, value in options.items():
+        if name in ways and name not in types:
+            raise InputError(f"{method} lacks R's option {name!r}. {ways[name]}", option=name)
+        if name == "subset" and name not in types:
+            raise InputError(f"{method} takes no subset. Choose the rows beforehand.", option=name)
         if name not in types:
             raise InputError(
                 f"unknown option {name!r} for {method}. {suggestion(name, types)}", option=name
@@ -56,12 +134,13 @@ def check_options(
         if not _fits(value, types[name]):
             raise InputError(
                 f"option {name!r} of {method} is {described(value)}, "
-                f"but must be {_wanted(types[name])}.",
+                f"but must be {_wanted(types[name])}. {ways.get(name, '')}".rstrip(),
                 option=name,
             )
     for name in types:
         if name not in options and name not in option_defaults(function):
             raise InputError(f"{method} needs the option {name!r}.", option=name)
+    return options
 
 
 def _fits(value: Any, hint: Any) -> bool:

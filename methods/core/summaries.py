@@ -1,11 +1,11 @@
-"""Refuse a matrix of correlations, covariances or distances, or a table, given as observations.
+"""Tell a matrix of correlations, covariances or distances, or a table, from observations.
 
-R's functions take these in other ways, so as rows they would give both sides the same
-meaningless answer.
+As rows they would give both sides the same meaningless answer.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,33 @@ _BEYOND_CHANCE = 10
 """With this many pairs of cells, even columns of 0 and 1 are hardly ever symmetric."""
 
 
+@dataclass(frozen=True, eq=False)
+class Restated:
+    """A matrix or a table in its standard form, with the options that go with that form."""
+
+    data: pd.DataFrame
+    options: Mapping[str, Any]
+    notes: tuple[str, ...]
+    """How it was read."""
+
+
+def text_columns(data: pd.DataFrame) -> list[str]:
+    """Name the columns of text or categories."""
+    kinds = ("categorical", "string")
+    return [x for x, column in data.items() if pd.api.types.infer_dtype(column) in kinds]
+
+
+def row_labels(data: pd.DataFrame) -> pd.Index | None:
+    """Return the distinct texts that label the rows: the index, or as in a file, a first column."""
+    for labels in (data.index, *(column for _, column in data.iloc[:, :1].items())):
+        if pd.api.types.infer_dtype(labels) in ("categorical", "string") and labels.is_unique:
+            return pd.Index(list(map(str, labels)), name=labels.name)
+    return None
+
+
 def refuse_summary(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     """Raise ``InputError`` if a method with these options would take a summary for raw rows."""
-    _refuse_square_matrix(data, options.get("columns"))
+    refuse_square_matrix(data, options.get("columns"))
     formula = options.get("formula")
     if "Freq" in data and formula and "Freq" not in str(formula) and not options.get("weights"):
         _refuse_table(data)
@@ -31,8 +55,7 @@ def refuse_summary(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
 def _refuse_table(data: pd.DataFrame) -> None:
     """R's ``as.data.frame`` of a table has a factor for each margin, and then ``Freq``."""
     margins = data.drop(columns="Freq")
-    kinds = {pd.api.types.infer_dtype(column) for _, column in margins.items()}
-    if kinds <= {"categorical", "string"} and lists_cells(margins):
+    if len(text_columns(margins)) == margins.shape[1] and lists_cells(margins):
         raise uncounted_table("Freq")
 
 
@@ -57,18 +80,20 @@ def uncounted_table(counts: str) -> InputError:
     )
 
 
-def _refuse_square_matrix(data: pd.DataFrame, columns: Sequence[str] | None) -> None:
+def refuse_square_matrix(data: pd.DataFrame, columns: Sequence[str] | None) -> None:
+    """Raise ``InputError`` if the data hold a matrix, perhaps with means and SDs beside it."""
     if not 3 <= len(data) <= data.shape[1] + _MOST_MARGINS:
         return
     numeric = data.select_dtypes("number", exclude="timedelta")
     chosen = [numeric[[name for name in columns if name in numeric]]] if columns else []
     for frame in (numeric, *chosen):
         for block in _square_blocks(frame):
-            if kind := _kind(block):
+            if kind := matrix_kind(block):
                 raise InputError(
-                    f"the data are a {len(block)} by {len(block)} {kind}, but rparity needs a row "
-                    "for each observation. Give the data from which the matrix was computed. To "
-                    "analyse the matrix's own rows as observations, shuffle them."
+                    f"the data are a {len(block)} by {len(block)} {kind}, not a row for each "
+                    "observation. Give the data from which it was computed or, to a method that "
+                    "takes a matrix, the matrix with nothing beside it. To analyse its own rows "
+                    "as observations, shuffle them and leave out their labels."
                 )
 
 
@@ -80,7 +105,8 @@ def _square_blocks(frame: pd.DataFrame) -> Iterator[Floats]:
         yield from (x[first : first + size] for first in range(spare + 1))
 
 
-def _kind(x: Floats) -> str | None:
+def matrix_kind(x: Floats) -> str | None:
+    """Name the matrix that a square of numbers seems to be, if it is unlike observations."""
     pairs = _pairs(x)
     if pairs is None:
         return None
@@ -100,7 +126,12 @@ def _pairs(x: Floats) -> Floats | None:
     """Return the value of each pair, if the two triangles mirror each other or one is empty."""
     places = np.tril_indices(len(x), -1)
     for half, other in ((x[places], x.T[places]), (x.T[places], x[places])):
-        if not np.isfinite(half).all() or not half.any():
+        given = np.isfinite(half)
+        # Pairs with no rows in common leave gaps, at the same places on both sides.
+        if not given.all() and (np.isfinite(other[~given]).any() or given.mean() <= 0.5):
+            continue
+        half, other = half[given], other[given]
+        if not half.any():
             continue
         is_varied = len(np.unique(half)) >= 3 or (half % 1).any()
         if np.isnan(other).all() or not other.any():

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.options import Spellings
 from ..core.result import Result
 
-Alternative = Literal["two.sided", "less", "greater"]
+Alternative = Annotated[Literal["two.sided", "less", "greater"], Spellings()]
 ENDS = pd.Index(["lower", "upper"])
 
 

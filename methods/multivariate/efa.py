@@ -1,4 +1,4 @@
-"""Exploratory factor analysis of a correlation matrix."""
+"""Exploratory factor analysis of a correlation or covariance matrix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,18 +10,22 @@ from scipy.special import chdtrc
 from ..core.arrays import Floats
 from ..core.errors import InputError, quoted
 from ..core.limits import FACTOR_WORK, check_limit
-from ..core.method import method
-from .factors.correlation import Correlations, Use, correlations
+from ..core.method import method, takes_summaries
+from ..core.options import OWN_FUNCTIONS, lacks
+from .factors.correlation import Correlations, Use, rows_or_matrix
 from .factors.extraction import LEAST_UNIQUENESS, Extraction, FactorMethod, extract
-from .factors.rotation import Rotation, rotate_loadings
+from .factors.rotation import LACKING, Rotation, rotate_loadings
 from .factors.solution import (
     FactorSolution,
     rotation_diagnoses,
     solution_fields,
     undetermined_solution,
 )
+from .factors.weights import Scores
 
 _PREFIXES = {"minres": "MR", "ml": "ML", "pa": "PA"}
+_WIDEST_SD_RATIO = 30
+"""Beyond this, least squares on covariances cannot see the smallest variable through rounding."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -30,7 +34,7 @@ class CommonFactors(FactorSolution):
 
     dof: int
     statistic: float | None
-    """Bartlett's chi-square; None for a Heywood case, a singular matrix or an exact fit."""
+    """Bartlett's chi-square; None for a Heywood case, singularity, an exact fit, or unknown n."""
     p: float | None
     heywood: tuple[str, ...]
     """The variables that the factors explain entirely."""
@@ -42,6 +46,8 @@ class CommonFactors(FactorSolution):
 
 
 @method
+@takes_summaries
+@lacks(**LACKING, fm=OWN_FUNCTIONS, scores=OWN_FUNCTIONS, cor=OWN_FUNCTIONS)
 def efa(
     data: pd.DataFrame,
     *,
@@ -50,26 +56,63 @@ def efa(
     rotate: Rotation = "oblimin",
     fm: FactorMethod = "minres",
     use: Use = "pairwise",
+    n_obs: int | None = None,
+    covar: bool = False,
+    scores: Scores = "regression",
 ) -> CommonFactors:
-    """Extract and rotate common factors, as ``psych::fa`` does when it is run to convergence."""
-    return factors_of(correlations(data, columns, use), nfactors, rotate, fm)
+    """Extract and rotate common factors, as ``psych::fa`` does when it is run to convergence.
+
+    Args:
+        data: A row for each observation, or a correlation or covariance matrix.
+        columns: The variables; by default all.
+        nfactors: How many factors to extract.
+        rotate: The rotation, under psych's name.
+        fm: Minimum residuals, maximum likelihood or principal axes.
+        use: Correlate each pair on the rows that have both, or on the complete rows.
+        n_obs: The number of observations behind a matrix, which the test of fit needs.
+        covar: Analyse the covariances, in the data's units, and not the correlations.
+        scores: How the weights of the factor scores are estimated.
+
+    Returns:
+        The loadings, weights and test of fit, and the scores unless the data are a matrix.
+
+    Example:
+        ``efa(items.corr(), nfactors=2, fm="ml", n_obs=len(items)).p``
+    """
+    if covar and scores in ("Bartlett", "Anderson"):
+        raise InputError(
+            f"psych's {scores} scores assume variances of 1. Leave out either scores or covar."
+        )
+    sample = rows_or_matrix(data, columns, use, n_obs, covar)
+    return factors_of(sample, nfactors, rotate, fm, scores)
 
 
 def factors_of(
-    sample: Correlations, nfactors: int, rotate: Rotation, fm: FactorMethod
+    sample: Correlations,
+    nfactors: int,
+    rotate: Rotation,
+    fm: FactorMethod,
+    scores: Scores = "regression",
 ) -> CommonFactors:
     """Extract factors from correlations that are already computed."""
     _refuse_impossible(sample, nfactors, fm)
     p = len(sample.names)
     # One minus the squared multiple correlations, which a singular matrix does not have.
     start = np.full(p, 0.5) if sample.singular else 1 / np.diag(sample.inverse())
-    found = extract(sample.matrix, nfactors, fm, start)
+    sds = sample.scales / sample.unit
+    # The likelihood is the same in any units, but the residuals are not.
+    if fm == "ml":
+        found = extract(sample.matrix, nfactors, fm, start)
+        standardised = found.loadings
+    else:
+        found = extract(sample.analysed, nfactors, fm, start * sds**2)
+        standardised = found.loadings / sds[:, None]
     failure = _failure(found, sample.names, fm)
     if failure:
         rotated = undetermined_solution(p, nfactors)
     else:
-        rotated = rotate_loadings(found.loadings, rotate, kaiser_promax=True)
-    heywood = found.at_bound | ((found.loadings**2).sum(axis=1) > 1 - LEAST_UNIQUENESS)
+        rotated = rotate_loadings(standardised * sds[:, None], rotate, kaiser_promax=True)
+    heywood = found.at_bound | ((standardised**2).sum(axis=1) > 1 - LEAST_UNIQUENESS)
     diagnoses = [*sample.diagnoses(), *rotation_diagnoses(rotated, rotate), *failure]
     if heywood.any() and not failure:
         held = "" if fm == "pa" else f" The fit holds the uniqueness at {LEAST_UNIQUENESS}."
@@ -78,10 +121,10 @@ def factors_of(
             f"own.{held} Try fewer factors."
         )
     dof = _degrees_of_freedom(p, nfactors)
-    testable = dof > 0 and not (failure or heywood.any() or sample.singular)
-    statistic = _bartlett(sample, found.loadings) if testable else None
+    testable = sample.n and dof > 0 and not (failure or heywood.any() or sample.singular)
+    statistic = _bartlett(sample, standardised) if testable else None
     return CommonFactors(
-        **solution_fields(sample, rotated, rotate, _PREFIXES[fm]),
+        **solution_fields(sample, rotated, rotate, _PREFIXES[fm], scores),
         dof=dof,
         statistic=statistic,
         p=None if statistic is None else float(chdtrc(dof, max(statistic, 0.0))),
@@ -105,6 +148,12 @@ def _refuse_impossible(sample: Correlations, nfactors: int, fm: FactorMethod) ->
             "have negative degrees of freedom. Ask for fewer factors, add columns, or use pca."
         )
     check_limit(p**3 * nfactors, FACTOR_WORK, "columns^3 x factors is {}", "Use fewer, or pca.")
+    if fm != "ml" and sample.unit > _WIDEST_SD_RATIO * sample.scales.min():
+        least, most_varied = sample.sds.idxmin(), sample.sds.idxmax()
+        raise InputError(
+            f"the SD of {most_varied!r} is over {_WIDEST_SD_RATIO} times that of {least!r}, which "
+            f'would hardly count in the residuals. Rescale them, use fm="ml", or leave out covar.'
+        )
     if fm == "ml" and sample.singular:
         raise InputError(f'fm="ml" needs a positive definite matrix. {sample.diagnoses()[0]}')
 

@@ -1,4 +1,4 @@
-"""Principal components of a correlation matrix."""
+"""Principal components of a correlation or covariance matrix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.method import method
+from ..core.method import method, takes_summaries
 from ..core.na import NA
-from .factors.correlation import SINGULAR, Correlations, Use, correlations
-from .factors.rotation import Rotation, rotate_loadings
+from ..core.options import lacks
+from .factors.correlation import SINGULAR, Correlations, Use, rows_or_matrix
+from .factors.rotation import LACKING, Rotation, rotate_loadings
 from .factors.solution import (
     FactorSolution,
     rotation_diagnoses,
@@ -19,16 +20,21 @@ from .factors.solution import (
     undetermined_solution,
 )
 
+WIDEST_SPECTRUM = 1e10
+"""The most that the first eigenvalue may exceed a kept one, whose direction then has 6 digits."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Components(FactorSolution):
     """Principal components, scaled to unit variance."""
 
     values: pd.Series
-    """Every eigenvalue of the correlation matrix."""
+    """Every eigenvalue of the matrix that was analysed."""
 
 
 @method
+@takes_summaries
+@lacks(**LACKING)
 def pca(
     data: pd.DataFrame,
     *,
@@ -36,9 +42,27 @@ def pca(
     nfactors: int = 1,
     rotate: Rotation = "varimax",
     use: Use = "pairwise",
+    n_obs: int | None = None,
+    covar: bool = False,
 ) -> Components:
-    """Extract and rotate principal components, as ``psych::principal`` does."""
-    return components_of(correlations(data, columns, use), nfactors, rotate)
+    """Extract and rotate principal components, as ``psych::principal`` does.
+
+    Args:
+        data: A row for each observation, or a correlation or covariance matrix.
+        columns: The variables; by default all.
+        nfactors: How many components to keep.
+        rotate: The rotation, under psych's name.
+        use: Correlate each pair on the rows that have both, or on the complete rows.
+        n_obs: The number of observations behind a matrix.
+        covar: Analyse the covariances, in the data's units, and not the correlations.
+
+    Returns:
+        The eigenvalues, loadings and weights, and the scores unless the data are a matrix.
+
+    Example:
+        ``pca(items.corr(), nfactors=2).loadings``
+    """
+    return components_of(rows_or_matrix(data, columns, use, n_obs, covar), nfactors, rotate)
 
 
 def components_of(sample: Correlations, nfactors: int, rotate: Rotation) -> Components:
@@ -47,10 +71,17 @@ def components_of(sample: Correlations, nfactors: int, rotate: Rotation) -> Comp
     if not 1 <= nfactors <= rank:
         limit = f"the {p} columns" if rank == p else "the rank of the singular correlation matrix"
         raise InputError(f"nfactors is {nfactors}, but must be from 1 to {rank}, {limit}.")
-    unrotated = sample.vectors[:, :nfactors] * np.sqrt(sample.values[:nfactors])
+    values, vectors = sample.spectrum
+    if values[0] > WIDEST_SPECTRUM * values[nfactors - 1]:
+        raise InputError(
+            f"the variables' scales differ so much that component {nfactors} is lost to rounding. "
+            "Rescale them, ask for fewer components, or leave out covar."
+        )
+    unrotated = vectors[:, :nfactors] * np.sqrt(values[:nfactors])
     is_rotated = rotate != "none" and nfactors > 1
     # Components of equal variance can be turned at will, and so can what is rotated from them.
-    ties = -np.diff(sample.values, prepend=np.inf, append=-np.inf)[: nfactors + 1] < SINGULAR
+    gaps = -np.diff(values, prepend=np.inf, append=-np.inf)
+    ties = (gaps < SINGULAR * (np.append(values, 0) if sample.covar else 1))[: nfactors + 1]
     tied = ties[:-1] | ties[1:]
     if tied.any() and is_rotated:
         rotated = undetermined_solution(p, nfactors)
@@ -65,8 +96,10 @@ def components_of(sample: Correlations, nfactors: int, rotate: Rotation) -> Comp
     blanked: dict[str, Any] = {
         name: pd.DataFrame(np.where(tied, NA, fields[name]), *fields[name].axes)
         for name in ("loadings", "weights", "scores")
+        if fields[name] is not None
     }
-    explained = pd.Series(NA if ties[-1] else (unrotated**2).sum(axis=1), sample.names)
+    common = ((sample.unit * unrotated) ** 2).sum(axis=1)
+    explained = pd.Series(NA if ties[-1] else common, sample.names)
     tie = (
         f"Eigenvalue {tied.argmax() + 1} equals the next, so the data do not determine the "
         "directions of their components. These are left missing."
@@ -75,6 +108,6 @@ def components_of(sample: Correlations, nfactors: int, rotate: Rotation) -> Comp
         result,
         **blanked,
         communality=explained,
-        uniquenesses=1 - explained,
+        uniquenesses=sample.scales**2 - explained,
         diagnoses=(*diagnoses, tie),
     )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ....methods.core.errors import InputError
 from ....methods.core.rtypes.columns import column
+from ....methods.htests.inference import Alternative
 from ..declaration import Convention, Method
 from ..inputs import Column, NumericColumn
 from ..problem import Awkward, Draw, Problem
@@ -20,7 +21,6 @@ from .shared import (
     LEVELS,
     NO_CORRECTION,
     OTHER_ODDS,
-    Alternative,
     P,
     check_level,
     ratings,

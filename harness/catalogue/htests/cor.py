@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.core.options import Spellings
 from ....methods.core.rtypes.columns import numeric_columns
+from ....methods.htests.inference import Alternative
 from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..inputs import NumericColumn, NumericColumns
 from ..problem import Awkward, Draw, Problem
@@ -19,7 +21,6 @@ from .shared import (
     DF,
     LEVELS,
     ROUNDED_INTERVAL,
-    Alternative,
     P,
     check_level,
     measurements,
@@ -33,13 +34,15 @@ _METHODS = ("pearson", "spearman", "kendall")
 class Options:
     x: NumericColumn | None = None
     y: NumericColumn | None = None
-    method: Literal["pearson", "spearman", "kendall"] = "pearson"
+    method: Annotated[Literal["pearson", "spearman", "kendall"], Spellings()] = "pearson"
     alternative: Alternative = "two.sided"
     exact: bool | None = None
     continuity: bool = False
     conf_level: float = 0.95
     columns: NumericColumns | None = None
-    use: Literal["everything", "complete.obs", "pairwise.complete.obs"] = "everything"
+    use: Annotated[Literal["everything", "complete.obs", "pairwise.complete.obs"], Spellings()] = (
+        "everything"
+    )
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:

@@ -7,13 +7,14 @@ from typing import Any, Literal
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.htests.inference import Alternative
 from ....methods.htests.tabulated import refuse_counts
 from ..declaration import Convention, Method, Quantity
 from ..inputs import Column, NumericColumn
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import CLOSED_FORM_P, N
-from .shared import LEVELS, OTHER_ODDS, Alternative, P, check_level, ratings, ratio
+from .shared import LEVELS, OTHER_ODDS, P, check_level, ratings, ratio
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scipy.special import chdtrc
 
 from ..declaration import Context, Convention, Method, Values
-from ..inputs import Formula
+from ..inputs import Formula, Subset
 from ..problem import Problem
 from ..properties import relabelled_levels, row_order
 from ..scales import N
@@ -15,10 +15,11 @@ from .shared import CHI_SQUARE, DF, P, grouped, refuse_ungrouped, several_groups
 @dataclass(frozen=True)
 class Options:
     formula: Formula
+    subset: Subset | None = None
 
 
 def _ignoring_ties(context: Context) -> Values:
-    ranks = grouped(context.data, context.options["formula"])[0].rank()
+    ranks = grouped(context.data, context.options)[0].rank()
     statistic = context.r["statistic"] * ranks.var() / (len(ranks) * (len(ranks) + 1) / 12)
     return {"statistic": statistic, "p": chdtrc(context.r["df"], statistic)}
 

@@ -7,13 +7,14 @@ from typing import Any, Literal
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.htests.inference import Alternative
 from ....methods.htests.samples import read_samples
 from ..declaration import Convention, Kind, Method, Quantity, Rule
-from ..inputs import Formula, NumericColumn
+from ..inputs import Formula, NumericColumn, Subset
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order
 from ..scales import CLOSED_FORM, N, p_value
-from .shared import ALTERNATIVES, Alternative, measurements
+from .shared import ALTERNATIVES, measurements
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,14 @@ class Options:
     alternative: Alternative = "two.sided"
     exact: bool | None = None
     lilliefors: bool = False
+    subset: Subset | None = None
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
-    samples = read_samples(data, options.get("formula"), options.get("x"), options.get("y"), False)
+    formula, x, y, subset = map(options.get, ("formula", "x", "y", "subset"))
+    samples = read_samples(data, formula, x, y, False, subset)
+    if samples.paired:
+        raise InputError("ks has no paired form. Test the differences, as in I(x - y) ~ 1.")
     named = options.get("parameters") or options.get("distribution", "norm") != "norm"
     if samples.independent and (named or options.get("lilliefors")):
         raise InputError("two samples are tested against each other, not against a distribution.")

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
 from ....methods.core.na import NA
+from ....methods.core.options import Spellings
 from ....methods.core.rtypes.columns import numeric_columns, row_name
 from ..alignment import nan_as_missing
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
@@ -21,7 +22,9 @@ from ..scales import N
 @dataclass(frozen=True)
 class Options:
     p: NumericColumn
-    method: Literal["holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"] = "holm"
+    method: Annotated[
+        Literal["holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"], Spellings()
+    ] = "holm"
     n: int | None = None
     by: Column | None = None
     alpha: float = 0.05

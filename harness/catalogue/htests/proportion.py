@@ -9,6 +9,7 @@ import pandas as pd
 
 from ....methods.core.errors import InputError
 from ....methods.core.rtypes.columns import numeric_columns, row_name
+from ....methods.htests.inference import Alternative
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..inputs import Column, NumericColumn
 from ..problem import Awkward, Draw, Problem, with_missing
@@ -21,7 +22,6 @@ from .shared import (
     DF,
     LEVELS,
     NO_CORRECTION,
-    Alternative,
     P,
     check_level,
     normal_p,

@@ -1,7 +1,7 @@
 """What the declarations of hypothesis tests share."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,6 @@ P = Quantity("p", CLOSED_FORM_P)
 DF = Quantity("df", EXACT, bookkeeping=True)
 OBSERVED = Quantity("observed", EXACT)
 _RATIO = Rule(Kind.CLOSED_FORM, exponential(one), conclusion="ratio")
-
-Alternative = Literal["two.sided", "less", "greater"]
 
 
 def normal_p(z: float, context: Context) -> float:
@@ -60,9 +58,10 @@ def check_level(options: Mapping[str, Any]) -> None:
         )
 
 
-def grouped(data: pd.DataFrame, formula: str) -> tuple[pd.Series, pd.Series]:
+def grouped(data: pd.DataFrame, options: Mapping[str, Any]) -> tuple[pd.Series, pd.Series]:
     """Return the response and the groups of ``y ~ g``, in the complete rows."""
-    frame = model_frame(formula, data)
+    formula = options["formula"]
+    frame = model_frame(formula, data, subset=options.get("subset"))
     name, *others = frame.variables
     if len(others) != 1 or not isinstance(groups := frame.variables[others[0]], pd.Series):
         raise InputError(f'{formula!r} must name one grouping variable, as "y ~ group" does.')
@@ -73,13 +72,13 @@ def grouped(data: pd.DataFrame, formula: str) -> tuple[pd.Series, pd.Series]:
 
 def refuse_ungrouped(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     """Refuse a formula that does not give several groups of numbers."""
-    grouped(data, options["formula"])
+    grouped(data, options)
 
 
 def samples_of(context: Context) -> Samples:
     """Read the case's one or two samples."""
-    options = context.options
-    return read_samples(context.data, *(options[name] for name in ("formula", "x", "y", "paired")))
+    names = "formula", "x", "y", "paired", "subset"
+    return read_samples(context.data, *(context.options[name] for name in names))
 
 
 def _reversed_difference(context: Context) -> Values:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ....methods.core.errors import InputError
 from ..declaration import Convention, Method
-from ..inputs import Formula
+from ..inputs import Formula, Subset
 from ..problem import Awkward, Draw, Problem
 from ..properties import relabelled_levels, row_order
 from ..scales import N
@@ -22,10 +22,11 @@ class Options:
     formula: Formula
     test: Literal["levene", "bartlett", "fligner"] = "levene"
     center: Literal["median", "mean"] = "median"
+    subset: Subset | None = None
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
-    sizes, test = grouped(data, options["formula"])[1].value_counts(), options.get("test", "levene")
+    sizes, test = grouped(data, options)[1].value_counts(), options.get("test", "levene")
     if test != "levene" and options.get("center") == "mean":
         raise InputError(f"center is for Levene's test, and R's {test}.test has none.")
     if test == "bartlett" and (sizes == 1).any():

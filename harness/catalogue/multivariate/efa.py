@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
 from ....methods.core.rtypes.columns import numeric_columns
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
@@ -14,8 +13,10 @@ from .factors import (
     ANY_ROTATION,
     PROPERTIES,
     SHARED_CONVENTIONS,
+    as_matrix,
     indicators,
     other_option,
+    restate_matrix,
     rotations,
     solution_quantities,
 )
@@ -28,20 +29,6 @@ def _in_data_units(context: Context) -> Values:
         "loadings": r["loadings"].mul(np.sqrt(variances), axis=0),
         "communality": r["communality"] * variances,
         "uniquenesses": r["uniquenesses"] * variances,
-    }
-
-
-def _bartlett_scores(context: Context) -> Values | None:
-    r = context.r
-    frame = numeric_columns(context.data, context.options["columns"])
-    if len(frame) != len(r["scores"]) or not (r["uniquenesses"] > 0).all():
-        return None
-    weighted = r["loadings"].div(r["uniquenesses"], axis=0)
-    weights = weighted @ np.linalg.pinv(r["loadings"].T @ weighted)
-    scores = ((frame - frame.mean()) / frame.std()).to_numpy() @ weights.to_numpy()
-    return {
-        "weights": weights.set_axis(weighted.columns, axis=1),
-        "scores": pd.DataFrame(scores, r["scores"].index, weighted.columns),
     }
 
 
@@ -80,13 +67,15 @@ METHOD = Method(
             "Divide each row of the loadings by its column's SD, with ddof=0.",
             transform=_in_data_units,
         ),
-        Convention(
-            "default-option",
+        other_option(
+            "scores",
+            "Bartlett",
             "with Bartlett's scores; psych's default is regression scores",
             'Ask for regression scores: factor_scoring(method="regression") in statsmodels.',
-            transform=_bartlett_scores,
         ),
         ANY_ROTATION,
     ),
+    restate=restate_matrix,
     strategy=_problem,
+    summarise=as_matrix,
 )

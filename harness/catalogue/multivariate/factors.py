@@ -7,10 +7,23 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.arrays import Ints
+from ....methods.core.matrices import moment_matrix
+from ....methods.core.summaries import Restated
 from ....methods.multivariate.factors.rotation import Rotation
+from ....methods.multivariate.pca import WIDEST_SPECTRUM
 from ..alignment import factor_alignment
-from ..declaration import CaseValues, Context, Convention, Kind, Quantity, Rule, Values
-from ..problem import Awkward, Draw, with_missing
+from ..declaration import (
+    CaseValues,
+    Context,
+    Convention,
+    Kind,
+    Property,
+    Quantity,
+    Rule,
+    Scale,
+    Values,
+)
+from ..problem import Awkward, Draw, Problem, with_missing
 from ..properties import rescaling, row_order
 from ..scales import eigenvalues, one, up_to_one
 
@@ -31,18 +44,42 @@ _KAISER_FIX = (
 )
 
 
+def _variances(value: Any, r: Values) -> Any:
+    """Each row's variance in the analysis, which is 1 unless it is of covariances."""
+    parts = [r.get(name) for name in ("communality", "uniquenesses")]
+    if not all(np.ndim(each) == 1 and np.shape(each) == np.shape(value)[:1] for each in parts):
+        return 0.0 if isinstance(r, CaseValues) and r.options.get("covar") else 1.0
+    variances = np.abs(np.nan_to_num(np.asarray(parts, dtype=float).sum(axis=0)))
+    return variances[:, None] if np.ndim(value) == 2 else variances
+
+
+def _with_rounding(scale: Scale) -> Scale:
+    """A direction's rounding error is about 2e-16 times the first eigenvalue over its own.
+
+    For the covariances of variables in very different units, that can pass the tolerance.
+    """
+
+    def widened(value: Any, r: Values) -> Any:
+        values, k = np.ravel(r.get("values", ())), np.shape(value)[-1:]
+        is_known = k and len(values) >= k[0] > 0 and values[k[0] - 1] > 0
+        ratio = min(values[0] / values[k[0] - 1], WIDEST_SPECTRUM) if is_known else 1.0
+        return scale(value, r) * max(1.0, 1e-6 * ratio)
+
+    return widened
+
+
 def solution_quantities(kind: Kind) -> tuple[Quantity, ...]:
     """Return the quantities that components and common factors have alike."""
-    standardised = Rule(kind, one)
+    in_sds = Rule(kind, _with_rounding(lambda value, r: np.sqrt(_variances(value, r))))
     return (
-        Quantity("loadings", standardised),
-        Quantity("communality", standardised),
-        Quantity("uniquenesses", standardised),
+        Quantity("loadings", in_sds),
+        Quantity("communality", Rule(kind, _variances)),
+        Quantity("uniquenesses", Rule(kind, _variances)),
         Quantity("ss_loadings", Rule(kind, up_to_one)),
-        Quantity("phi", standardised),
-        Quantity("structure", standardised),
-        Quantity("weights", Rule(kind, up_to_one)),
-        Quantity("scores", standardised, row_level=True),
+        Quantity("phi", Rule(kind, one)),
+        Quantity("structure", in_sds),
+        Quantity("weights", Rule(kind, _with_rounding(up_to_one))),
+        Quantity("scores", Rule(kind, _with_rounding(one)), row_level=True),
     )
 
 
@@ -149,7 +186,33 @@ ALIGNMENT = factor_alignment(
     may_reorder=_order_is_allowed,
 )
 
-PROPERTIES = (row_order(), rescaling("values", "loadings", "communality", "phi", "scores", "p"))
+_RESCALING = rescaling("values", "loadings", "communality", "phi", "scores", "p")
+PROPERTIES = (
+    row_order(),
+    Property(
+        _RESCALING.name, lambda case: None if case.options["covar"] else _RESCALING.vary(case)
+    ),
+)
+
+
+def restate_matrix(data: pd.DataFrame, options: Mapping[str, Any]) -> Restated | None:
+    """Return the chosen variables' correlations or covariances, if that is what the data are."""
+    found = moment_matrix(data, options.get("columns"), options.get("n_obs"))
+    return found and Restated(found.frame, options, found.notes)
+
+
+def as_matrix(draw: Draw, problem: Problem) -> Problem:
+    """Replace the observations by their correlations or covariances, in a usual layout."""
+    rows = problem.data
+    options = draw.some(n_obs=[len(rows)], covar=[True])
+    matrix = rows.cov() if options.get("covar") or draw.flag() else rows.corr()
+    return Problem(in_some_layout(draw, matrix), problem.options | options)
+
+
+def in_some_layout(draw: Draw, matrix: pd.DataFrame) -> pd.DataFrame:
+    """Return a symmetric matrix whole or as a triangle, with or without row labels."""
+    shown = matrix.where(np.tri(len(matrix), dtype=bool)) if draw.flag() else matrix
+    return draw.choice([shown, shown.reset_index(), shown.reset_index(drop=True), shown[::-1]])
 
 
 def indicators(draw: Draw, awkward: Collection[Awkward]) -> tuple[pd.DataFrame, int]:

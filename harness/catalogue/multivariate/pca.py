@@ -13,7 +13,9 @@ from .factors import (
     EIGENVALUES,
     PROPERTIES,
     SHARED_CONVENTIONS,
+    as_matrix,
     indicators,
+    restate_matrix,
     rotations,
     solution_quantities,
 )
@@ -90,5 +92,7 @@ METHOD = Method(
         *SHARED_CONVENTIONS,
         ANY_ROTATION,
     ),
+    restate=restate_matrix,
     strategy=_problem,
+    summarise=as_matrix,
 )

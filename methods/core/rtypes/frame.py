@@ -3,12 +3,34 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 
 # From pandas 3, a shallow copy is copied when either side is written to.
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+def as_data(data: object) -> pd.DataFrame:
+    """Do as ``as_frame``, but also take a Series, an array or a list of numbers.
+
+    They are laid out as R's ``as.data.frame`` lays out a matrix, or beyond two dimensions a table.
+    """
+    if isinstance(data, pd.Series):
+        return as_frame(data.to_frame("V1" if data.name is None else data.name))
+    cells = np.ma.array(data, dtype=object) if isinstance(data, list | tuple) else data
+    if not isinstance(cells, np.ndarray) or not cells.ndim:
+        return as_frame(data)
+    flat = pd.DataFrame(np.ma.ravel(cells)).infer_objects()
+    if flat.shape[1] > 1 or flat.dtypes.iloc[0].kind not in "fiub":
+        return as_frame(data)
+    values = flat.to_numpy(copy=True).reshape(cells.shape)
+    if values.ndim <= 2:
+        return pd.DataFrame(values, copy=False).rename(columns=lambda j: f"V{j + 1}")
+    places = np.indices(values.shape).reshape(values.ndim, -1) + 1
+    margins = {f"Var{j + 1}": pd.Categorical(each) for j, each in enumerate(places)}
+    return pd.DataFrame({**margins, "Freq": values.ravel()})
 
 
 def as_frame(data: object) -> pd.DataFrame:
@@ -33,7 +55,7 @@ def as_frame(data: object) -> pd.DataFrame:
     if isinstance(frame.columns, pd.MultiIndex):
         raise InputError("the columns have several levels of names. Join them into one.")
     if frame.columns.inferred_type != "string" or frame.columns.hasnans:
-        frame.columns = [str(name) for name in frame.columns]
+        frame.columns = pd.Index([str(name) for name in frame.columns], name=frame.columns.name)
     if not frame.columns.is_unique:
         name, times = Counter(frame.columns).most_common(1)[0]
         raise InputError(f"the data have {times} columns named {name!r}. Rename them.")

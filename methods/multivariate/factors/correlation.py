@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,14 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.errors import InputError, quoted
 from ...core.limits import CORRELATED_COLUMNS, check_limit
+from ...core.matrices import moment_matrix
 from ...core.numerics.rows import numeric_view, product_blocks
+from ...core.options import Spellings
 
-Use = Literal["pairwise", "complete"]
+Use = Annotated[
+    Literal["pairwise", "complete"],
+    Spellings({"pairwise.complete.obs": "pairwise", "complete.obs": "complete"}),
+]
 
 SINGULAR = 1e-6
 """An eigenvalue of a correlation matrix below this counts as zero."""
@@ -23,7 +29,7 @@ class Correlations:
     """The rows used, their correlations, and the eigenvalues of those, largest first."""
 
     rows: Floats
-    """These may share the memory of the data."""
+    """These may share the memory of the data. There are none if the data were a matrix."""
     index: pd.Index
     means: pd.Series
     sds: pd.Series
@@ -31,6 +37,9 @@ class Correlations:
     values: Floats
     vectors: Floats
     notes: tuple[str, ...]
+    n_obs: int | None = None
+    covar: bool = False
+    """The covariances are to be analysed."""
 
     @property
     def names(self) -> pd.Index:
@@ -39,8 +48,28 @@ class Correlations:
 
     @property
     def n(self) -> int:
-        """The number of rows used."""
-        return len(self.index)
+        """The number of observations, or 0 if it is unknown."""
+        return self.n_obs or len(self.index)
+
+    @property
+    def scales(self) -> Floats:
+        """The variables' SDs in the analysis."""
+        return np.asarray(self.sds.to_numpy() if self.covar else np.ones(len(self.sds)))
+
+    @property
+    def unit(self) -> float:
+        """The largest of those. Working in this unit lets every tolerance be a plain number."""
+        return float(self.scales.max())
+
+    @property
+    def analysed(self) -> Floats:
+        """The correlations, or the covariances in that unit."""
+        return np.asarray(self.matrix * np.outer(self.scales / self.unit, self.scales / self.unit))
+
+    @cached_property
+    def spectrum(self) -> tuple[Floats, Floats]:
+        """The eigenvalues and eigenvectors of that matrix."""
+        return _spectrum(self.analysed) if self.covar else (self.values, self.vectors)
 
     @property
     def singular(self) -> bool:
@@ -57,6 +86,11 @@ class Correlations:
         sds = self.sds.to_numpy() / self.sds.max()
         # Rounded percentages sum to nearly, but not exactly, 100.
         closed = abs(sds @ self.matrix @ sds) < 4e-4 * (sds @ sds)
+        if self.values[-1] < -SINGULAR and not len(self.rows):
+            return (
+                "The matrix is not positive definite: no complete data could give it. Look for a "
+                "mistyped cell, or give more decimals.",
+            )
         if self.values[-1] < -SINGULAR:
             return (
                 "The pairwise correlation matrix is not positive definite: no complete data could "
@@ -64,7 +98,7 @@ class Correlations:
             )
         if not (self.singular or closed):
             return ()
-        if self.n <= len(self.names):
+        if 0 < self.n <= len(self.names):
             cause = f"{self.n} rows are too few for {len(self.names)} columns"
         elif closed:
             cause = "the columns sum to a constant, as percentages of a total do. Leave one out"
@@ -75,7 +109,28 @@ class Correlations:
         return (f"The correlation matrix is {degree}: {cause}.",)
 
 
-def correlations(data: pd.DataFrame, columns: Sequence[str] | None, use: Use) -> Correlations:
+def rows_or_matrix(
+    data: pd.DataFrame, columns: Sequence[str] | None, use: Use, n_obs: int | None, covar: bool
+) -> Correlations:
+    """Take the correlations from a matrix, if the data are one, and else from their rows."""
+    found = moment_matrix(data, columns, n_obs)
+    if found is None:
+        return correlations(data, columns, use, covar=covar)
+    names, given = found.frame.columns, found.frame.to_numpy()
+    check_limit(len(names), CORRELATED_COLUMNS, "there are {} columns", "Name fewer columns.")
+    sds = np.sqrt(np.diag(given))
+    _refuse_extreme(sds, names)
+    matrix = given / sds / sds[:, None]
+    np.fill_diagonal(matrix, 1.0)
+    moments = pd.Series(np.nan, names), pd.Series(sds, names), matrix
+    return Correlations(
+        given[:0], pd.RangeIndex(0), *moments, *_spectrum(matrix), found.notes, n_obs, covar
+    )
+
+
+def correlations(
+    data: pd.DataFrame, columns: Sequence[str] | None, use: Use, *, covar: bool = False
+) -> Correlations:
     """Correlate each pair of columns on the rows that have both, or on the complete rows."""
     frame = numeric_view(data, columns)
     if frame.shape[1] < 2:
@@ -96,10 +151,17 @@ def correlations(data: pd.DataFrame, columns: Sequence[str] | None, use: Use) ->
     moments = _pairwise_moments if incomplete and use == "pairwise" else _complete_moments
     with np.errstate(over="ignore", invalid="ignore"):
         means, sds, matrix = moments(x, frame.columns)
+    if covar and moments is _pairwise_moments:
+        # A pair's correlation has the SDs of that pair's rows, so is not its covariance rescaled.
+        matrix = frame.cov().to_numpy() / sds / sds[:, None]
     np.fill_diagonal(matrix, 1.0)
-    values, vectors = np.linalg.eigh(matrix)
     centre, spread = pd.Series(means, frame.columns), pd.Series(sds, frame.columns)
-    return Correlations(x, index, centre, spread, matrix, values[::-1], vectors[:, ::-1], notes)
+    return Correlations(x, index, centre, spread, matrix, *_spectrum(matrix), notes, covar=covar)
+
+
+def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors[:, ::-1]
 
 
 def _refuse_constant(x: Floats, names: pd.Index) -> None:

@@ -7,14 +7,17 @@ Robinson 1969; Joreskog 1977).
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from ...core.arrays import Flags, Floats
 from ...core.numerics.optimise import Derivatives, maximise
+from ...core.options import Spellings
 
-FactorMethod = Literal["minres", "ml", "pa"]
+FactorMethod = Annotated[
+    Literal["minres", "ml", "pa"], Spellings({"mle": "ml", "uls": "minres"}, abbreviated=False)
+]
 
 LEAST_UNIQUENESS = 0.005
 """The bound for minres and ml: Lawley and Maxwell's (1971), which ``factanal`` documents."""
@@ -73,7 +76,7 @@ def extract(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extracti
     """Fit ``k`` factors from starting uniquenesses.
 
     Iterated principal axes converge to a least-squares solution, so they differ from minres only in
-    having no bound.
+    having no bound. For least squares the matrix may be of covariances, with no variance above 1.
     """
     best = _descend(matrix, k, fm, start)
     # Local minima differ in which variables a weak factor serves.
@@ -95,23 +98,25 @@ def _other_starts(
         return point.misfit, point.gradient / (uniquenesses if likelihood else 1)
 
     # A quasi-Newton search (Joreskog 1967) often ends at another minimum than Newton's method.
-    yield minimize(misfit, start, jac=True, bounds=[(LEAST_UNIQUENESS, 1)] * len(matrix)).x
+    variances = np.diag(matrix)
+    yield minimize(misfit, start, jac=True, bounds=np.outer(variances, [LEAST_UNIQUENESS, 1])).x
     if at_bound.any():
-        yield np.where(at_bound, 1.0, start)
-    yield 1 - np.abs(matrix - np.eye(len(matrix))).max(axis=1)
-    yield np.full(len(matrix), 0.1)
+        yield np.where(at_bound, variances, start)
+    yield variances - np.abs(matrix - np.diag(variances)).max(axis=1)
+    yield 0.1 * variances
 
 
 def _descend(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extraction:
     likelihood = fm == "ml"
-    least = _RUNAWAY if fm == "pa" else LEAST_UNIQUENESS
+    variances = np.diag(matrix)
+    least = np.full(len(matrix), _RUNAWAY) if fm == "pa" else LEAST_UNIQUENESS * variances
     as_parameters = np.log if likelihood else np.asarray
 
     parameters = as_parameters(np.maximum(start, least))
     # Plain iteration is slow, but unlike an early Newton step it stays in the start's basin.
     for _ in range(4):
         point = _Point(matrix, k, parameters, likelihood)
-        parameters = as_parameters(np.maximum(1 - (point.loadings**2).sum(axis=1), least))
+        parameters = as_parameters(np.maximum(variances - (point.loadings**2).sum(axis=1), least))
 
     def derivatives(parameters: Floats) -> Derivatives:
         nonlocal point
@@ -125,7 +130,7 @@ def _descend(matrix: Floats, k: int, fm: FactorMethod, start: Floats) -> Extract
         noise=1e-9,
         max_iterations=300,
         max_step=1.0 if likelihood else 0.25,
-        bounds=(float(as_parameters(least)), np.inf),
+        bounds=(as_parameters(least), np.inf),
     )
     free = ~optimum.at_bound
     converged = bool(np.abs(optimum.gradient[free]).max(initial=0.0) < 1e-9)

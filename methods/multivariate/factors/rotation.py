@@ -8,9 +8,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.options import OWN_FUNCTIONS
 
 Rotation = Literal["none", "varimax", "quartimax", "Varimax", "promax", "oblimin"]
 OBLIQUE = ("promax", "oblimin")
+_RAW_VARIMAX = (
+    'For varimax without Kaiser\'s normalisation, run to convergence, set rotate to "Varimax".'
+)
+LACKING = {"rotate": OWN_FUNCTIONS, "normalize": _RAW_VARIMAX, "eps": _RAW_VARIMAX}
 
 _Criterion = Callable[[Floats], tuple[float, Floats]]
 """From loadings: a measure of their complexity, and its gradient."""

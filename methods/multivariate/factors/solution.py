@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
+from ...core.errors import InputError
 from ...core.na import NA, with_na
 from ...core.numerics.rows import numeric_view, row_blocks
 from ...core.result import Result
-from ...core.rtypes.frame import as_frame
+from ...core.rtypes.frame import as_data
 from .correlation import Correlations
 from .rotation import OBLIQUE, Rotated, Rotation, explained_variance
+from .weights import Scores, score_weights
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 class FactorSolution(Result):
     """Rotated loadings, under psych's names for the factors."""
 
-    n: int
+    n: int | None
     loadings: pd.DataFrame
     communality: pd.Series
     uniquenesses: pd.Series
@@ -35,24 +37,33 @@ class FactorSolution(Result):
     structure: pd.DataFrame | None
     """The correlations of variables with factors, after an oblique rotation."""
     weights: pd.DataFrame
-    """The regression of the factors on the standardised variables."""
-    scores: pd.DataFrame
+    """They give the scores from the standardised variables, or with ``covar`` the centred ones."""
+    scores: pd.DataFrame | None
+    """None if the data were a matrix."""
     eigenvalues: pd.Series
-    """Those of the correlation matrix, for the scree plot."""
+    """Those of the matrix that was analysed, for the scree plot."""
     means: pd.Series
     sds: pd.Series
     rotation: Rotation
+    covar: bool
 
     def predict(self, data: Any) -> pd.DataFrame:
         """Score new rows, standardised by the means and SDs of the fitted data."""
-        frame = numeric_view(as_frame(data), list(self.means.index))
-        return _scores(frame.to_numpy(), frame.index, self.means, self.sds, self.weights)
+        if self.scores is None:
+            raise InputError(
+                "this was fitted to a matrix, which has no means. Standardise the new rows, or "
+                "with covar centre them, and multiply them by the weights."
+            )
+        frame = numeric_view(as_data(data), list(self.means.index))
+        per_unit = self.weights if self.covar else self.weights.div(self.sds, axis=0)
+        return _scores(frame.to_numpy(), frame.index, self.means, per_unit)
 
     def heading(self) -> str:
-        return f"{super().heading()}: {self.n:,} rows, rotation {self.rotation}"
+        size = "a matrix" if self.n is None else f"{self.n:,} rows"
+        return f"{super().heading()}: {size}, rotation {self.rotation}"
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        proportion = self.ss_loadings / len(self.loadings)
+        proportion = self.ss_loadings / self.eigenvalues.sum()
         variance = {
             "SS loadings": self.ss_loadings,
             "proportion": proportion,
@@ -75,30 +86,40 @@ class FactorSolution(Result):
 
 
 def solution_fields(
-    sample: Correlations, rotated: Rotated, rotation: Rotation, prefix: str
+    sample: Correlations,
+    rotated: Rotated,
+    rotation: Rotation,
+    prefix: str,
+    scores: Scores = "regression",
 ) -> dict[str, Any]:
-    """Label a rotated solution and score the rows."""
+    """Label a solution that is in the sample's working unit, and score the rows."""
     factors = pd.Index([f"{prefix}{place + 1}" for place in rotated.order])
     oblique = rotation in OBLIQUE and len(factors) > 1
-    structure = rotated.loadings @ rotated.phi
-    communality = (structure * rotated.loadings).sum(axis=1)
-    weights = pd.DataFrame(with_na(sample.inverse() @ structure), sample.names, factors)
+    loadings, scales = rotated.loadings * sample.unit, sample.scales[:, None]
+    structure = loadings @ rotated.phi
+    communality = (structure * loadings).sum(axis=1)
+    standard = score_weights(
+        scores, loadings / scales, rotated.phi, sample.matrix, sample.inverse()
+    )
+    per_unit = pd.DataFrame(standard / sample.sds.to_numpy()[:, None], columns=factors)
+    values = sample.spectrum[0] * sample.unit**2
     return {
-        "n": sample.n,
-        "loadings": pd.DataFrame(with_na(rotated.loadings), sample.names, factors),
+        "n": sample.n or None,
+        "loadings": pd.DataFrame(with_na(loadings), sample.names, factors),
         "communality": pd.Series(with_na(communality), sample.names),
-        "uniquenesses": pd.Series(with_na(1 - communality), sample.names),
-        "ss_loadings": pd.Series(
-            with_na(explained_variance(rotated.loadings, rotated.phi)), factors
-        ),
+        "uniquenesses": pd.Series(with_na(sample.scales**2 - communality), sample.names),
+        "ss_loadings": pd.Series(with_na(explained_variance(loadings, rotated.phi)), factors),
         "phi": pd.DataFrame(with_na(rotated.phi), factors, factors) if oblique else None,
         "structure": pd.DataFrame(with_na(structure), sample.names, factors) if oblique else None,
-        "weights": weights,
-        "scores": _scores(sample.rows, sample.index, sample.means, sample.sds, weights),
-        "eigenvalues": pd.Series(sample.values, pd.RangeIndex(1, len(sample.values) + 1)),
+        "weights": pd.DataFrame(with_na(standard / scales), sample.names, factors),
+        "scores": _scores(sample.rows, sample.index, sample.means, per_unit)
+        if len(sample.rows)
+        else None,
+        "eigenvalues": pd.Series(values, pd.RangeIndex(1, len(values) + 1)),
         "means": sample.means,
         "sds": sample.sds,
         "rotation": rotation,
+        "covar": sample.covar,
         "notes": sample.notes,
     }
 
@@ -115,10 +136,8 @@ def rotation_diagnoses(rotated: Rotated, rotation: Rotation) -> tuple[str, ...]:
     return () if rotated.converged else (text,)
 
 
-def _scores(
-    x: Floats, index: pd.Index, means: pd.Series, sds: pd.Series, weights: pd.DataFrame
-) -> pd.DataFrame:
-    centre, per_unit = means.to_numpy(), weights.to_numpy() / sds.to_numpy()[:, None]
+def _scores(x: Floats, index: pd.Index, means: pd.Series, weights: pd.DataFrame) -> pd.DataFrame:
+    centre, per_unit = means.to_numpy(), weights.to_numpy()
     scores = np.empty((len(x), weights.shape[1]))
     for rows in row_blocks(*x.shape):
         scores[rows] = with_na((x[rows] - centre) @ per_unit)

@@ -2,42 +2,52 @@
 include("multivariate/efa_polish")
 
 run_efa <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, fm = NULL,
-                    use = "pairwise", start = NULL) {
+                    use = "pairwise", n_obs = NULL, covar = FALSE, scores = NULL, start = NULL) {
   made <- factor_sample(data, columns, use)
   x <- made$x
-  r <- cor(x, use = "pairwise")
-  call <- psych_call(quote(psych::fa), x, nfactors = nfactors, rotate = rotate, fm = fm)
-  usual <- run_code(made, fit = call)$fit
+  n <- sample_size(x, n_obs)
+  r <- eval(moments_code(x, covar), made)
+  unit <- sqrt(max(diag(r)))
+  r <- r / unit^2
+  call <- psych_call(quote(psych::fa), x, n_obs, covar, nfactors = nfactors, rotate = rotate, fm = fm,
+                     scores = scores)
+  usual <- rescaled(run_code(made, fit = call)$fit, 1 / unit)
+  scores <- c(scores, "regression")[[1]]
   nfactors <- ncol(usual$loadings)
   rotate <- if (nfactors > 1) c(rotate, "oblimin")[[1]] else "none"
   fm <- c(fm, "minres")[[1]]
-  given <- start$uniquenesses
-  if (is.null(given) && !is.null(start$communality)) given <- 1 - start$communality
+  given <- if (is.null(start$uniquenesses)) start$communality else start$uniquenesses
   restarted <- is.numeric(given) && length(given) == ncol(x) && all(is.finite(given))
   if (restarted && setequal(names(given), colnames(x))) given <- given[colnames(x)]
+  if (restarted) given <- if (is.null(start$uniquenesses)) diag(r) - given / unit^2 else given / unit^2
   optimum <- converge_factors(r, nfactors, fm, if (restarted) given else usual$uniquenesses)
 
-  heywood <- optimum$at_bound | 1 - rowSums(optimum$loadings^2) < 0.005
-  smallest <- min(eigen(r, symmetric = TRUE, only.values = TRUE)$values)
+  heywood <- optimum$at_bound | 1 - rowSums(optimum$loadings^2) / diag(r) < 0.005
+  smallest <- min(eigen(cov2cor(r), symmetric = TRUE, only.values = TRUE)$values)
   regular <- optimum$determined && !any(heywood) && smallest >= ZERO_EIGENVALUE
   prefix <- c(minres = "MR", ml = "ML", pa = "PA")[[fm]]
-  fit <- if (regular && nrow(x) != ncol(x)) psych_at(optimum, with_tight_rotation(call, rotate), made, fm)
+  fit <- if (regular && !covar && (is_moments(x) || nrow(x) != ncol(x))) {
+    psych_at(optimum, with_tight_rotation(call, rotate), made, fm)
+  }
   by_psych <- !is.null(fit)
   if (by_psych) {
     colnames(fit$loadings) <- sub("^PA", prefix, colnames(fit$loadings))
   } else {
-    fit <- rotate_factors(optimum$loadings, if (optimum$determined) rotate else "none", prefix)
+    fit <- rotate_factors(optimum$loadings, if (optimum$determined) rotate else "none", prefix, diag(r))
     if (!optimum$determined) fit <- with_unit_phi(fit, rotate)
-    test <- if (regular) psych::factor.stats(r, optimum$loadings, n.obs = nrow(x))[c("STATISTIC", "PVAL")]
-    fit <- c(with_regression_scores(fit, x, r), test, usual[c("n.obs", "dof")])
+    test <- if (regular) {
+      psych::factor.stats(cov2cor(r), optimum$loadings / sqrt(diag(r)), n.obs = n)[c("STATISTIC", "PVAL")]
+    }
+    fit <- with_scores(fit, x / unit, r, covar, if (optimum$determined) scores else "regression")
+    fit <- c(fit, test, usual[c("n.obs", "dof")])
   }
-  values <- quantities.fa(fit)
+  values <- quantities.fa(rescaled(fit, unit))
   # psych's own factors take the names of the converged ones in the same places.
   colnames(usual$loadings) <- colnames(fit$loadings)
-  proved <- optimum$determined && (by_psych || reproduces_psych(usual, x, r, rotate, fm))
+  proved <- optimum$determined && (by_psych || reproduces_psych(usual, x, r, rotate, fm, unit, covar, scores))
   answer(
-    values, made, quantities(usual), factor_rows(made),
-    objectives = if (proved) nrow(x) * psych_objectives(usual, fit, r, rotate, fm) else c(NA_real_, NA_real_),
+    values, made, quantities(rescaled(usual, unit)), factor_rows(made),
+    objectives = if (proved) n * psych_objectives(usual, fit, r, rotate, fm) else c(NA_real_, NA_real_),
     formulas = if (!by_psych) setdiff(names(values), c("n", "dof")),
     approximations = list(if (smallest < ZERO_EIGENVALUE) PSYCH_SCORES),
     undetermined = list(
@@ -55,8 +65,8 @@ run_efa <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, fm = N
         "off the diagonal, so it can stop near the point where that slope vanishes, and fit better."
       )
     ),
-    objective = objective(-nrow(x) / 2 * optimum$misfit, optimum$converged,
-                          if (restarted) -nrow(x) / 2 * optimum$misfit_at_start)
+    objective = objective(-n / 2 * optimum$misfit, optimum$converged,
+                          if (restarted) -n / 2 * optimum$misfit_at_start)
   )
 }
 

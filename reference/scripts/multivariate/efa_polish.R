@@ -12,12 +12,12 @@ loadings_given <- function(r, psi, nfactors, fm) {
   structure(loadings, dimnames = list(colnames(r), NULL))
 }
 
-# psych keeps uniquenesses above 0.005, except for principal axes, whose fixed point is the
+# psych keeps uniquenesses above 0.005 of the variance, except for principal axes, whose fixed point is the
 # unbounded minimum of the squared residuals. One that reaches -10 is running away.
 converge_factors <- function(r, nfactors, fm, psi) {
   to <- if (fm == "ml") log else identity
   from <- if (fm == "ml") exp else identity
-  least <- if (fm == "pa") -10 else 0.005
+  least <- if (fm == "pa") -10 else 0.005 * unname(diag(r))
   implied <- function(par) tcrossprod(loadings_given(r, from(par), nfactors, fm)) + diag(from(par))
   misfit <- function(par) {
     if (fm != "ml") return(sum((r - implied(par))^2) / 2)
@@ -26,7 +26,7 @@ converge_factors <- function(r, nfactors, fm, psi) {
   }
   slope <- function(par) diag(implied(par) - r) / (if (fm == "ml") from(par) else 1)
   begin <- to(pmax(unname(psi), least))
-  par <- optim(begin, misfit, slope, method = "L-BFGS-B", lower = to(least), upper = to(1),
+  par <- optim(begin, misfit, slope, method = "L-BFGS-B", lower = to(least), upper = to(diag(r)),
                control = list(factr = 10, maxit = 2000, parscale = rep(0.02, ncol(r))))$par
   free <- par > to(least) + 1e-9
   whole <- function(part) replace(par, free, part)
@@ -42,7 +42,7 @@ converge_factors <- function(r, nfactors, fm, psi) {
 
 # As psych does: factors are named by their place in the rotation, then sorted by the variance that
 # they explain, and each has a positive sum.
-rotate_factors <- function(loadings, rotate, prefix) {
+rotate_factors <- function(loadings, rotate, prefix, variances = 1) {
   k <- ncol(loadings)
   communality <- rowSums(loadings^2)
   rotated <- switch(
@@ -60,7 +60,7 @@ rotate_factors <- function(loadings, rotate, prefix) {
   arrange <- diag(ifelse(colSums(pattern) < 0, -1, 1), k)[, sorted, drop = FALSE]
   colnames(arrange) <- paste0(prefix, sorted)
   rownames(pattern) <- rownames(loadings)
-  list(loadings = pattern %*% arrange, communality = communality, uniquenesses = 1 - communality,
+  list(loadings = pattern %*% arrange, communality = communality, uniquenesses = variances - communality,
        Phi = if (!is.null(rotated$Phi)) crossprod(arrange, phi %*% arrange),
        Structure = pattern %*% phi %*% arrange,
        Vaccounted = rbind("SS loadings" = colSums(pattern * (pattern %*% phi))[sorted]))
@@ -71,19 +71,20 @@ psych_objectives <- function(usual, fit, r, rotate, fm) {
   misfits <- c(psych_misfit(usual, r, fm), psych_misfit(fit, r, fm))
   # A rotation that was improved must not excuse an extraction that was not, nor the reverse.
   if (diff(misfits) >= 1e-14 || !is_iterated(rotate)) return(-misfits)
-  psi <- pmax(usual$uniquenesses, 0.005)
+  psi <- pmax(usual$uniquenesses, 0.005 * diag(r))
   unrotated <- loadings_given(common_part(usual) + diag(psi), psi, ncol(fit$loadings), fm)
   again <- tryCatch(rotate_factors(unrotated, rotate, ""), error = function(e) usual)
   -misfits - c(max(rotation_criterion(usual, rotate) - rotation_criterion(again, rotate), 0), 0)
 }
 
 # Whether this script's later steps, given psych's unrotated loadings, return psych's results.
-reproduces_psych <- function(usual, x, r, rotate, fm) {
-  unrotated <- suppressWarnings(psych::fa(r, ncol(usual$loadings), rotate = "none", fm = fm))
-  again <- tryCatch(rotate_factors(plain_matrix(unrotated$loadings), rotate, ""), error = function(e) NULL)
+reproduces_psych <- function(usual, x, r, rotate, fm, unit, covar, scores) {
+  unrotated <- suppressWarnings(psych::fa(r * unit^2, ncol(usual$loadings), rotate = "none", fm = fm, covar = covar))
+  again <- tryCatch(rotate_factors(plain_matrix(unrotated$loadings) / unit, rotate, "", diag(r)),
+                    error = function(e) NULL)
   if (is.null(again)) return(FALSE)
   turned <- rotation_criterion(usual, rotate) - rotation_criterion(again, rotate)
-  ours <- psych_solution(with_regression_scores(again, x, r))
+  ours <- psych_solution(with_scores(again, x, r, covar, scores))
   theirs <- Filter(length, psych_solution(usual))
   definite <- min(usual$e.values) >= ZERO_EIGENVALUE
   gaps <- vapply(setdiff(names(theirs), c("scores", if (!definite) "weights")), function(name) {
@@ -101,6 +102,6 @@ common_part <- function(fit) {
 psych_misfit <- function(fit, r, fm) {
   implied <- common_part(fit)
   if (fm != "ml") return(sum((r - implied)[lower.tri(r)]^2) / 2)
-  ratio <- solve(implied + diag(pmax(1 - diag(implied), 0.005)), r)
+  ratio <- solve(implied + diag(pmax(diag(r) - diag(implied), 0.005 * diag(r))), r)
   (sum(diag(ratio)) - c(determinant(ratio)$modulus)) / 2
 }

@@ -7,16 +7,41 @@ ZERO_EIGENVALUE <- 1e-6
 # Makes the variables, `x`. psych loads GPArotation by itself, which must then be installed.
 factor_sample <- function(data, columns, use) {
   invisible(GPArotation::oblimin)
-  run_code(data, matrix_statement(data, columns, use == "complete"))
+  made <- run_code(data, matrix_statement(data, columns, use == "complete"))
+  if (is_moments(made$x)) run_code(made, quote(rownames(x) <- colnames(x))) else made
 }
 
-factor_rows <- function(made) setdiff(seq_len(nrow(made$data)), attr(made$x, "na.action"))
+# Correlations or covariances arrive whole and exactly symmetric, and observations never do.
+is_moments <- function(x) nrow(x) == ncol(x) && isTRUE(all(x == t(x)) && all(diag(x) > 0))
 
-# A call of psych's on `x`. It would take a square matrix for correlations.
-psych_call <- function(fitter, x, ...) {
-  square <- nrow(x) == ncol(x)
-  call <- as.call(list(fitter, if (square) quote(cor(x, use = "pairwise")) else quote(x)))
-  with_options(call, ..., n_obs = if (square) quote(nrow(x)))
+factor_rows <- function(made) {
+  if (!is_moments(made$x)) setdiff(seq_len(nrow(made$data)), attr(made$x, "na.action"))
+}
+
+# Objectives are of the size of a log-likelihood, so an unknown number of rows counts as a usual one.
+sample_size <- function(x, n_obs) if (is_moments(x)) c(n_obs, 100)[[1]] else nrow(x)
+
+# The code for the matrix that is analysed.
+moments_code <- function(x, covar) {
+  if (!is_moments(x)) return(call(if (covar) "cov" else "cor", quote(x), use = "pairwise"))
+  if (covar || all(diag(x) == 1)) quote(x) else quote(cov2cor(x))
+}
+
+# A call of psych's. It gets the rows only where it reads them rightly: it would take a square of them
+# for correlations, and it mixes standardised and raw units in the weights of covariances.
+psych_call <- function(fitter, x, n_obs, covar, ...) {
+  as_rows <- nrow(x) != ncol(x) && !covar
+  call <- as.call(list(fitter, if (as_rows) quote(x) else moments_code(x, covar)))
+  with_options(call, ..., covar = if (covar) TRUE,
+               n_obs = if (is_moments(x)) n_obs else if (!as_rows) quote(nrow(x)))
+}
+
+# A solution for variables that are `by` times as large. Stopping rules suit variances near 1.
+rescaled <- function(fit, by) {
+  powers <- c(loadings = 1, Structure = 1, weights = -1, values = 2, communality = 2, uniquenesses = 2)
+  for (name in intersect(names(powers), names(Filter(length, fit)))) fit[[name]] <- fit[[name]] * by^powers[[name]]
+  fit$Vaccounted["SS loadings", ] <- fit$Vaccounted["SS loadings", ] * by^2
+  fit
 }
 
 # The same call, with any iterated rotation run to convergence.
@@ -45,15 +70,32 @@ with_unit_phi <- function(fit, rotate) {
 
 plain_matrix <- function(x) matrix(x, nrow(x), dimnames = dimnames(x))
 
-# Regression scores. They use the pseudo-inverse, which is the inverse unless r is singular.
-with_regression_scores <- function(fit, x, r) {
-  spectrum <- eigen(r, symmetric = TRUE)
-  kept <- abs(spectrum$values) >= ZERO_EIGENVALUE
-  vectors <- spectrum$vectors[, kept, drop = FALSE]
-  structure <- if (is.null(fit$Phi)) fit$loadings else fit$loadings %*% fit$Phi
-  fit$weights <- vectors %*% (crossprod(vectors, structure) / spectrum$values[kept])
-  rownames(fit$weights) <- colnames(x)
-  fit$scores <- scale(x) %*% fit$weights
+# Factor scores by the formulas of Grice (2001), where `r` is the matrix that was analysed. They use
+# the pseudo-inverse, which is the inverse unless r is singular.
+with_scores <- function(fit, x, r, covar = FALSE, method = "regression") {
+  power <- function(m, exponent) {
+    spectrum <- eigen(m, symmetric = TRUE)
+    kept <- abs(spectrum$values) >= ZERO_EIGENVALUE
+    vectors <- spectrum$vectors[, kept, drop = FALSE]
+    vectors %*% (t(vectors) * spectrum$values[kept]^exponent)
+  }
+  sds <- sqrt(diag(r))
+  r <- cov2cor(r)
+  pattern <- plain_matrix(fit$loadings) / sds
+  phi <- if (is.null(fit$Phi)) diag(ncol(pattern)) else fit$Phi
+  weighted <- pattern / (1 - rowSums(pattern * (pattern %*% phi)))
+  weights <- switch(
+    method,
+    regression = power(r, -1) %*% pattern %*% phi,
+    Bartlett = weighted %*% solve(crossprod(pattern, weighted)),
+    Anderson = weighted %*% power(crossprod(weighted, r %*% weighted), -1 / 2),
+    tenBerge = {
+      l <- pattern %*% power(phi, 1 / 2)
+      power(r, -1) %*% l %*% power(crossprod(l, power(r, -1) %*% l), -1 / 2) %*% power(phi, 1 / 2)
+    }
+  )
+  fit$weights <- structure(weights / sds, dimnames = list(colnames(x), colnames(pattern)))
+  fit$scores <- if (!is_moments(x)) scale(x, scale = !covar) %*% fit$weights
   fit
 }
 

@@ -1,19 +1,29 @@
 include("multivariate/loadings")
 
-run_pca <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, use = "pairwise") {
-  pca_answer(factor_sample(data, columns, use), nfactors, rotate)
-}
-
-read_pca <- function(made) if (!is.null(made$fit)) quantities(made$fit)
-
-# `...` are further options of psych::principal.
-pca_answer <- function(made, nfactors, rotate, ...) {
+run_pca <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, use = "pairwise",
+                    n_obs = NULL, covar = FALSE) {
+  made <- factor_sample(data, columns, use)
   x <- made$x
-  call <- psych_call(quote(psych::principal), x, nfactors = nfactors, rotate = rotate, ...)
+  r <- eval(moments_code(x, covar), made)
+  call <- psych_call(quote(psych::principal), x, n_obs, covar, nfactors = nfactors, rotate = rotate)
+  # The plain call, which a reviewer would run, does not analyse the covariances of rows.
+  ignores_covar <- covar && nrow(x) != ncol(x)
+  if (ignores_covar) {
+    run_code(made, fit = r_call(psych::principal, quote(x), nfactors = nfactors, rotate = rotate, covar = TRUE),
+             .may_fail = TRUE)
+  }
   nfactors <- c(nfactors, 1)[[1]]
   rotate <- c(rotate, "varimax")[[1]]
-  ties_in <- function(fit) -diff(c(Inf, fit$values, -Inf))[seq_len(nfactors + 1)] < ZERO_EIGENVALUE
-  usual <- fit <- run_code(made, fit = call, .may_fail = TRUE)$fit
+  ties_in <- function(fit) {
+    gaps <- -diff(c(Inf, fit$values, -Inf))
+    (gaps < ZERO_EIGENVALUE * if (covar) c(fit$values, 0) else 1)[seq_len(nfactors + 1)]
+  }
+  usual <- fit <- if (ignores_covar) {
+    run_code(made, of_covariances = call, .may_fail = TRUE)$of_covariances
+  } else {
+    run_code(made, fit = call, .may_fail = TRUE)$fit
+  }
+  unit <- sqrt(max(diag(r)))
   if (is.null(usual)) {
     # Tied components can leave a row of zeros, on which varimax fails. No rotation is determined then.
     fit <- eval(replace(call, "rotate", "none"), made)
@@ -21,29 +31,35 @@ pca_answer <- function(made, nfactors, rotate, ...) {
     colnames(fit$loadings) <- paste0(if (rotate == "oblimin") "TC" else "RC", 1:nfactors)
     fit <- with_unit_phi(fit, rotate)
   } else if (is_iterated(rotate) && nfactors > 1) {
-    fit <- eval(with_tight_rotation(call, rotate), made)
+    if (covar) call[[2]] <- r / unit^2
+    fit <- rescaled(eval(with_tight_rotation(call, rotate), made), unit)
   }
 
-  standardised <- is.null(call$covar)
-  singular <- standardised && min(abs(fit$values)) < ZERO_EIGENVALUE
-  indefinite <- standardised && min(fit$values) < ZERO_EIGENVALUE
-  scored <- indefinite || (standardised && nrow(x) == ncol(x))
-  if (scored) fit <- with_regression_scores(fit, x, cor(x, use = "pairwise"))
+  spectrum <- if (covar) eigen(cov2cor(r), symmetric = TRUE, only.values = TRUE)$values else fit$values
+  indefinite <- min(spectrum) < ZERO_EIGENVALUE
+  if (indefinite) fit <- with_scores(fit, x, r, covar)
+  unscored <- is.null(fit[["scores"]]) && !is_moments(x)
+  if (unscored) fit$scores <- scale(x, scale = !covar) %*% fit$weights
   values <- quantities(fit)
   ties <- ties_in(fit)
+  criterion <- function(of) rotation_criterion(rescaled(of, 1 / unit), rotate)
   answer(
-    values, made, if (is.null(usual)) list() else read_pca(made), factor_rows(made),
-    objectives = if (!is.null(usual)) {
-      -nrow(x) * c(rotation_criterion(usual, rotate), rotation_criterion(fit, rotate))
-    },
-    formulas = if (scored) c("weights", "scores"), converged = names(values),
+    values, made, as.list(read_pca(made)), factor_rows(made),
+    objectives = if (!is.null(usual)) -sample_size(x, n_obs) * c(criterion(usual), criterion(fit)),
+    formulas = c(if (indefinite) "weights", if (indefinite || unscored) "scores"), converged = names(values),
     approximations = list(if (indefinite) PSYCH_SCORES),
+    findings = list(if (ignores_covar) finding("default-option", paste(
+      "Given rows, psych::principal analyses their correlations even with covar = TRUE. It was",
+      "given their covariance matrix instead."
+    ))),
     undetermined = list(
-      if (singular) undetermined(SINGULAR_REASON, weights = TRUE),
+      if (min(abs(spectrum)) < ZERO_EIGENVALUE) undetermined(SINGULAR_REASON, weights = TRUE),
       if (any(ties)) tied_components(ties, dim(x), rotate != "none" && nfactors > 1)
     )
   )
 }
+
+read_pca <- function(made) if (!is.null(made$fit)) quantities(made$fit)
 
 # `ties` says of each component, and of the first that is left out, that it equals the one before.
 tied_components <- function(ties, shape, rotated) {
