@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from .. import reference
 from ..methods.core.errors import InputError
@@ -37,8 +38,18 @@ def run_cases(
         return (_run(case, mode) for case in cases)
     from ..methods.core.parallel import map_in_processes
 
-    runs = map_in_processes(_run, [(case, mode) for case in cases], jobs=jobs)
+    runs = map_in_processes(_run_from, [(Path.cwd(), case, mode) for case in cases], jobs=jobs)
     return (run or CaseRun(_failed(case, _DIED)) for run, case in zip(runs, cases, strict=True))
+
+
+def _run_from(start: Path, case: Case, mode: Mode) -> CaseRun:
+    """A cluster's worker has a working folder of its own, and the case's paths start at ours."""
+    if start == Path.cwd():
+        return _run(case, mode)
+    recording = case.recording and start / case.recording
+    run = _run(replace(case, folder=start / case.folder, recording=recording), mode)
+    as_given = replace(run.report.case, folder=case.folder, recording=case.recording)
+    return replace(run, report=replace(run.report, case=as_given))
 
 
 def _run(case: Case, mode: Mode) -> CaseRun:

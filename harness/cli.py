@@ -1,5 +1,6 @@
 """The ``rparity`` command."""
 
+import io
 import sys
 from typing import Any
 
@@ -17,6 +18,9 @@ from .commands.verify import verify
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Redirected output is in cp1252 on Windows, which cannot spell every column's name.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         # Left to click, bad input would end in a traceback, and Ctrl-C with the status of "differ".
         try:
             return super().invoke(ctx)

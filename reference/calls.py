@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .environment.pins import conda_name, pins
+from .environment.pins import is_listed
 from .environment.runtime import Runtime, runtime
 from .errors import MissingPackage, RFailure
 from .source import packages_named, readers_source
@@ -40,6 +40,8 @@ class RCall:
     """Find out which files the code reads."""
     read_objects: bool = False
     """Read a fit or a test that the code returns, alone or in a list, with scripts/readers/."""
+    tidy: bool = False
+    """The code is trusted to alter no function, so without fork its R may serve the next call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,14 +101,16 @@ def run(call: RCall) -> RReply:
     request = encode(settings, call.data)
     r.provide(named)
     tried = set(named)
+    # Watching files alters R's own functions.
+    keep, tidy = call.preload and call.compile, call.tidy and not call.watch_files
     while True:
         with borrow(r, r.preloadable(named) if call.preload else frozenset()) as worker:
             payload, output = worker.exchange(
-                call.code, request, call.timeout, keep=call.preload and call.compile
+                call.code, request, call.timeout, keep=keep, tidy=tidy
             )
         reply = decode(payload, keep_types=call.keep_types)
         # A sourced file, or another package, can ask for one that the code does not name.
-        wanted = {name for name in reply["optional"] if conda_name(name) in pins()}
+        wanted = {name for name in reply["optional"] if is_listed(name)}
         if "missing" in reply:
             wanted.add(reply["missing"])
         if wanted <= tried or not r.provide(wanted):

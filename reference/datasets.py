@@ -19,7 +19,7 @@ def load_dataset(name: str) -> pd.DataFrame:
         raise DatasetError(
             f"{name!r} does not name an R data set. Write package::name, as in pscl::bioChemists."
         )
-    code = Path(__file__).with_suffix(".R").read_text()
+    code = Path(__file__).with_suffix(".R").read_text("utf-8")
     options = {"package": parts[1], "name": parts[2]}
     try:
         found = run(RCall(code, options=options, preload=True, keep_types=True)).value

@@ -92,6 +92,20 @@ def test_a_batch_of_cases_runs_on_the_cluster(cluster):
     assert on_cluster(cluster, run) == alone
 
 
+def test_a_cases_paths_start_where_it_was_found_not_at_the_worker(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "d.csv").write_text("x\n1\n2\n")
+    (tmp_path / "rows.py").write_text("def count(data): return {'n': len(data)}")
+    (tmp_path / "rows.toml").write_text(
+        'data = "d.csv"\npython = "rows.py:count"\nr = "function(data) list(n = nrow(data))"'
+    )
+    (case,) = find_cases(["rows.toml"])
+    with Client(cluster):
+        (outcome,) = run_cases([case], "record", jobs=None)
+    assert (outcome.report.verdict, outcome.report.case.folder) == ("agree", case.folder)
+    assert (tmp_path / "recordings" / "rows.json").exists()
+
+
 @pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
 def test_a_search_survives_a_worker_that_is_killed_part_way(cluster):
     pd.testing.assert_frame_equal(

@@ -6,9 +6,11 @@ pytest loads this for every suite, so nothing heavy is imported until a check ru
 from __future__ import annotations
 
 from collections.abc import Generator
+from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import pluggy
 import pytest
 
 from ..report.formats import SUFFIXES
@@ -45,6 +47,8 @@ def pytest_configure(config: pytest.Config) -> None:
         if Path(path).suffix.lower() not in SUFFIXES:
             raise pytest.UsageError(f"--parity-report {path} must end in {', '.join(SUFFIXES)}.")
     if config.getoption("parity_watch"):
+        if "wrapper" not in signature(pluggy.HookimplMarker.__call__).parameters:
+            raise pytest.UsageError("--parity-watch needs pluggy 1.2 or later. Upgrade it.")
         from .watch import Watch
 
         config.pluginmanager.register(Watch(config), "rparity-watch")
@@ -66,11 +70,13 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return CaseFile.from_parent(parent, path=file_path)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(
-    item: pytest.Item,
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    outcome = yield
+# The older kind of wrapper, since every suite loads this, with whatever pluggy it has.
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    made = yield
+    if made.excinfo:
+        return
+    outcome = made.get_result()
     if checked := item.stash.get(CHECKED, None):
         whole = bool(item.config.getoption("parity_report"))
         # Plain data on the test's report is how a pytest-xdist worker reaches the controller.
@@ -80,7 +86,6 @@ def pytest_runtest_makereport(
         checked.clear()
     if outcome.when == "call" and COVERAGE in item.stash:
         vars(outcome)["parity_coverage"] = pickled(item.stash[COVERAGE])
-    return outcome
 
 
 @pytest.fixture

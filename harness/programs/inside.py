@@ -32,6 +32,10 @@ _SCOPES = (ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)
 
 def start(spool: str) -> None:
     """Arrange to send each object as ``(name, value)``, after any failure as a text."""
+    # Its output goes to no terminal, so Windows would choose cp1252, and fail on printing a β.
+    for stream in (sys.stdout, sys.stderr):
+        assert isinstance(stream, io.TextIOWrapper)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.dont_write_bytecode = True
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
     wrapt.register_post_import_hook(never_block, "matplotlib.pyplot")

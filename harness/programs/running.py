@@ -26,7 +26,7 @@ def run_programs(
     python: Path, r: Path, folder: Path, recorder: Recorder, timeout: float, only: Collection[str]
 ) -> tuple[Workspace, Workspace, "reference.RReply | None"]:
     """Run both in ``folder``. R's reply is None if it gave none."""
-    with TemporaryDirectory(prefix="rparity-") as private:
+    with TemporaryDirectory(prefix="rparity-", ignore_cleanup_errors=True) as private:
         spool, log = Path(private), Path(private, "errors")
         with (
             log.open("wb") as errors,
@@ -49,7 +49,7 @@ def run_programs(
                 return Workspace(failure=failure), theirs, reply
         ours, is_whole = _received(Spool(spool))
         if not ours.failure and (status or not is_whole):
-            said = log.read_text(errors="replace").strip().splitlines()[-_LAST_LINES:]
+            said = log.read_text("utf-8", "replace").strip().splitlines()[-_LAST_LINES:]
             ending = f"exit status {status}" if status >= 0 else f"signal {-status}"
             ours.failure = "\n".join([f"Python failed ({python.name}), with {ending}.", *said])
     return ours, theirs, reply
@@ -79,7 +79,7 @@ def _run_r(
     naming = "".join(f"quote(library({name}))\n" for name in packages)
     place = script.absolute()
     call = reference.RCall(
-        naming + (SCRIPTS / "core/program.R").read_text(),
+        naming + (SCRIPTS / "core/program.R").read_text("utf-8"),
         options={
             "file": str(place.relative_to(folder) if place.is_relative_to(folder) else place),
             "only": sorted(only),

@@ -23,6 +23,8 @@ def changed_file(digests: Mapping[str, str], folder: Path | None) -> str | None:
 
 
 def _relative(path: Path, folder: Path) -> str:
+    if path.drive != folder.absolute().drive:  # On Windows, no relative path leads there.
+        return path.as_posix()
     # relpath would cancel a ".." against a link.
     inside = path.is_relative_to(folder)
     return Path(path.relative_to(folder) if inside else os.path.relpath(path, folder)).as_posix()

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import rattler
 
+from . import locations
 from .pins import CORE, Pin, with_dependencies
+from .stalls import bytes_in, unless_stalled
 
 # R depends on compilers only to build packages from source, and nlopt on numpy only for its Python
 # binding. Together they are more than half of the download.
@@ -25,20 +26,22 @@ def channel() -> rattler.Channel:
 async def solve(
     names: Iterable[str],
     fixed: Mapping[str, Pin],
-    cache: Path | None = None,
-    platforms: Sequence[Any] | None = None,
+    subdir: str,
     system: Sequence[Any] | None = None,
 ) -> dict[str, Pin]:
     """Pin the core and the named packages, without moving any package in ``fixed``."""
     roots = {**dict.fromkeys(names, "*"), **CORE}
-    records = await rattler.solve(
+    cache = locations.cache_folder() / "repodata"
+    solving = rattler.solve(
         [channel()],
         [f"{name} {version}" for name, version in roots.items()],
-        gateway=rattler.Gateway(cache_dir=cache),
-        platforms=platforms,
+        # Unlike the gateway's own, this client tries again after a server's passing error.
+        gateway=rattler.Gateway(cache_dir=cache, client=rattler.Client.default_client()),
+        platforms=[rattler.Subdir(subdir), "noarch"],
         constraints=[f"{name} =={pin['version']} {pin['build']}" for name, pin in fixed.items()],
         virtual_packages=system or rattler.VirtualPackage.detect(),
     )
+    records = await unless_stalled(solving, lambda: bytes_in(cache))
     return with_dependencies(roots, {record.name.normalized: _pin(record) for record in records})
 
 

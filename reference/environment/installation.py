@@ -7,8 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from ..errors import RFailure
+from ..errors import MissingPackage, RFailure
 from . import locations
+from .pins import METHOD_PACKAGES, conda_name
+
+UNAVAILABLE = 4
+"""The installer's status when it installed all but the packages that it prints."""
+
+_OWN_R = (
+    "To use your own R and its packages, install rparity with its [system-r] extra and set "
+    "RPARITY_R=system."
+)
 
 _running: set[subprocess.Popen[str]] = set()
 
@@ -36,6 +45,8 @@ def run_installer(action: Literal["install", "repair"], names: Sequence[str]) ->
             _running.discard(process)
     if process.returncode < 0:
         raise RFailure("Installing R's packages was interrupted. It resumes when R is next needed.")
+    if process.returncode == UNAVAILABLE:
+        raise MissingPackage(_unavailable(complaint.split()))
     if process.returncode > 0:
         raise RFailure(_explain(" ".join(complaint.split()), names))
 
@@ -46,18 +57,28 @@ def stop_installers() -> None:
         process.kill()
 
 
+def _unavailable(names: Sequence[str]) -> str:
+    subdir = locations.installed()["r-base"]["subdir"]
+    advice = f"conda-forge has no {', '.join(names)} for this R on {subdir}. "
+    if {*map(conda_name, METHOD_PACKAGES)}.isdisjoint(names):
+        advice += "Check the spelling. "
+    elif subdir == "osx-arm64":
+        advice += (
+            "For the Intel build, run `softwareupdate --install-rosetta` and delete "
+            f"{locations.prefix()}. "
+        )
+    return advice + _OWN_R
+
+
 def _explain(complaint: str, names: Sequence[str]) -> str:
     what = ", ".join(names) or "R"
     if complaint.startswith("SolverError"):
-        return (
-            f"conda-forge has no {what} that fits this R and platform. Check the spelling, or "
-            "install it in your own R and set RPARITY_R=system."
-        )
+        return f"conda-forge has no R that fits this system. {_OWN_R}"
     reason = complaint[:600] or "the installer's own error is above"
     return (
         f"Could not install {what} into {locations.prefix()} ({reason}). Check the network "
-        "and the free space. RPARITY_MIRROR chooses a mirror of conda-forge, RPARITY_CACHE another "
-        "folder, and RPARITY_R=system your own R."
+        "and the free space, and try again: finished downloads are kept. RPARITY_MIRROR chooses a "
+        "mirror of conda-forge, RPARITY_CACHE another folder, and RPARITY_R=system your own R."
     )
 
 

@@ -8,20 +8,28 @@ import asyncio
 import json
 import os
 import shutil
+import subprocess
 import sys
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 import rattler
 from filelock import FileLock, Timeout
+from rattler.exceptions import SolverError
 
 from . import channel, locations
-from .pins import CORE, Pin, pins, with_dependencies
+from .installation import UNAVAILABLE
+from .pins import CORE, METHOD_PACKAGES, Pin, conda_name, pins, with_dependencies
+from .stalls import Downloads, unless_stalled
 
 
-def install(names: list[str], *, repair: bool) -> None:
-    """Install the core and the named conda packages; to repair, also all that was there."""
+def install(names: list[str], *, repair: bool) -> list[str]:
+    """Install the core and the named conda packages; to repair, also all that was there.
+
+    Give the names that conda-forge has no fitting build of. The rest are installed without them.
+    """
     lock = FileLock(locations.cache_folder() / "install.lock")
     try:
         lock.acquire(timeout=0)
@@ -29,19 +37,18 @@ def install(names: list[str], *, repair: bool) -> None:
         _say("waiting for another process to finish installing R")
         lock.acquire()
     try:
-        asyncio.run(_install(names, repair))
+        return asyncio.run(_install(names, repair))
     finally:
         lock.release()
 
 
-async def _install(names: list[str], repair: bool) -> None:
+async def _install(names: list[str], repair: bool) -> list[str]:
     before = locations.installed()
-    known = {**pins(), **before}
-    wanted = [*CORE, *names, *before]
-    if unknown := [name for name in wanted if name not in known]:
-        solved = await channel.solve(unknown, known, locations.cache_folder() / "repodata")
-        known = {**solved, **known}
-    after = with_dependencies(wanted, known)
+    known = {**pins(), **before} or await _first_solution()
+    known = await _with_solvable([name for name in names if name not in known], known)
+    lacking = [name for name in names if name not in known]
+    names = [name for name in names if name in known]
+    after = with_dependencies([*CORE, *names, *before], known)
     if repair or not before:
         # The marker goes first: what is left of an environment can still start R.
         locations.marker().unlink(missing_ok=True)
@@ -55,6 +62,32 @@ async def _install(names: list[str], repair: bool) -> None:
         unfinished = locations.marker().with_suffix(".new")
         unfinished.write_text(json.dumps(after))
         unfinished.replace(locations.marker())
+    return lacking
+
+
+async def _first_solution() -> dict[str, Pin]:
+    """Pin the core. On Apple Silicon it is the Intel build, if only that has all that we need."""
+    here = str(rattler.Subdir.current())
+    if here == "osx-arm64" and _runs_intel_programs():
+        for subdir in (here, "osx-64"):
+            with suppress(SolverError):
+                return await channel.solve(map(conda_name, METHOD_PACKAGES), {}, subdir)
+    return await channel.solve([], {}, here)
+
+
+def _runs_intel_programs() -> bool:
+    return subprocess.run(["arch", "-x86_64", "true"], capture_output=True).returncode == 0
+
+
+async def _with_solvable(names: list[str], known: dict[str, Pin]) -> dict[str, Pin]:
+    """Add the pins of all of these packages or, failing that, of as many as can be had."""
+    if not names:
+        return known
+    with suppress(SolverError):
+        return {**await channel.solve(names, known, known["r-base"]["subdir"]), **known}
+    if half := len(names) // 2:
+        return await _with_solvable(names[half:], await _with_solvable(names[:half], known))
+    return known
 
 
 async def _link(missing: Mapping[str, Pin], after: Mapping[str, Pin], *, verify: bool) -> None:
@@ -64,9 +97,11 @@ async def _link(missing: Mapping[str, Pin], after: Mapping[str, Pin], *, verify:
     for path in prefix.glob("conda-meta/*.json"):
         if path.name.rsplit("-", 2)[0] in missing:
             path.unlink()
-    await rattler.install(
+    downloads = Downloads()
+    installing = rattler.install(
         [channel.record(name, pin) for name, pin in after.items()],
         prefix,
+        platform=rattler.Subdir(after["r-base"]["subdir"]),
         alternative_target_prefix=locations.plain_path(prefix),
         # Packages that are ready may be in use by other processes.
         ignored_packages=set(after) - set(missing),
@@ -76,8 +111,9 @@ async def _link(missing: Mapping[str, Pin], after: Mapping[str, Pin], *, verify:
         ),
         client=rattler.Client.default_client(),
         execute_link_scripts=False,
-        show_progress=sys.stderr.isatty(),
+        reporter=downloads,
     )
+    await unless_stalled(installing, downloads.progress)
 
 
 def _say(text: str) -> None:
@@ -93,12 +129,13 @@ def _exit_with(parent: int) -> None:
 def main(parent: str, action: str, *names: str) -> None:
     threading.Thread(target=_exit_with, args=(int(parent),), daemon=True).start()
     try:
-        install(list(names), repair=action == "repair")
+        lacking = install(list(names), repair=action == "repair")
     except Exception as error:
         print(f"{type(error).__name__}: {error}", flush=True)
         os._exit(1)
+    print(*lacking, flush=True)
     # rattler's threads can crash an interpreter that is shutting down.
-    os._exit(0)
+    os._exit(UNAVAILABLE if lacking else 0)
 
 
 if __name__ == "__main__":

@@ -5,25 +5,17 @@ import json
 import os
 import re
 import stat
+import sys
 import tempfile
 from functools import cache, lru_cache
 from pathlib import Path
 
-import platformdirs
-
+from ...cache import cache_folder
 from ..errors import RFailure
 from .pins import PINS_FILE, Pin
 
 # R's shell scripts do not quote paths, and conda can patch only so long a prefix into a binary.
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]{1,180}")
-
-
-def cache_folder() -> Path:
-    """The folder of downloads and environments."""
-    chosen = os.environ.get("RPARITY_CACHE")
-    return (
-        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("rparity")
-    )
 
 
 def prefix() -> Path:
@@ -80,7 +72,7 @@ def plain_path(folder: Path) -> Path:
 def temporary_folder() -> Path:
     """A new private folder, with a path that R can cope with."""
     parent = tempfile.gettempdir()
-    usable = parent if _PLAIN_PATH.fullmatch(parent) else "/tmp"
+    usable = parent if sys.platform == "win32" or _PLAIN_PATH.fullmatch(parent) else "/tmp"
     try:
         return Path(tempfile.mkdtemp(prefix="rparity-r-", dir=usable))
     except OSError as error:

@@ -1,13 +1,14 @@
 """Show, install and repair the R environment."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..errors import RFailure
+from ..errors import MissingPackage, RFailure
 from ..worker.pool import stop_workers
 from . import locations
 from .installation import run_installer
@@ -70,10 +71,15 @@ def status() -> Status:
 
 
 def install(packages: Literal["all"] | Iterable[str] | None = None) -> None:
-    """Install R, and with it the named packages or ``"all"`` those of the methods."""
+    """Install R, and with it the named packages or ``"all"`` those of the methods.
+
+    A named package that conda-forge lacks raises ``RFailure``, once the others are installed.
+    ``"all"`` only says which it lacks, since those differ between platforms.
+    """
     _require_pinned()
+    is_all = isinstance(packages, str) and packages == "all"
     if isinstance(packages, str):
-        packages = METHOD_PACKAGES if packages == "all" else [packages]
+        packages = METHOD_PACKAGES if is_all else [packages]
     names = [name for name in packages or () if name not in BASE_PACKAGES]
     for name in names:
         if not re.fullmatch(PACKAGE_NAME, name):
@@ -81,7 +87,12 @@ def install(packages: Literal["all"] | Iterable[str] | None = None) -> None:
     installed = locations.installed()
     missing = sorted({conda_name(name) for name in names} - installed.keys())
     if missing or not installed:
-        run_installer("install", missing)
+        try:
+            run_installer("install", missing)
+        except MissingPackage as lacking:
+            if not is_all:
+                raise
+            print(f"rparity: {lacking}", file=sys.stderr)
 
 
 def repair() -> None:
@@ -94,8 +105,8 @@ def repair() -> None:
 def _require_pinned() -> None:
     if not isinstance(runtime(), PinnedR):
         raise RFailure(
-            "rparity installs nothing into your own R (RPARITY_R=system). Use install.packages() "
-            "there, or unset RPARITY_R."
+            "rparity installs nothing into your own R (RPARITY_R=system, as always on Windows). "
+            "Use install.packages() there; `rparity env` lists what is missing."
         )
 
 

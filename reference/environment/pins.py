@@ -53,6 +53,11 @@ def conda_name(package: str) -> str:
     return f"r-{package.lower()}"
 
 
+def is_listed(package: str) -> bool:
+    """Say whether an R package is pinned or, where there are no pins, one of the methods'."""
+    return package in METHOD_PACKAGES or conda_name(package) in pins()
+
+
 def with_dependencies(names: Iterable[str], known: Mapping[str, Pin]) -> dict[str, Pin]:
     """Collect the named packages and all that they need."""
     found: dict[str, Pin] = {}

@@ -20,7 +20,7 @@ def main() -> None:
         for name, version in _OLDEST_SYSTEM.items()
     ]
     names = map(conda_name, METHOD_PACKAGES)
-    solved = asyncio.run(solve(names, {}, platforms=["linux-64", "noarch"], system=system))
+    solved = asyncio.run(solve(names, {}, "linux-64", system))
     # One package a line keeps the difference between two sets of pins readable.
     lines = [f"{json.dumps(name)}: {json.dumps(pin)}" for name, pin in solved.items()]
     PINS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -14,10 +13,17 @@ from typing import ClassVar, Literal
 
 from ..errors import RFailure
 from . import locations
+from .finding import find_rscript
 from .installation import run_installer
 from .pins import BASE_PACKAGES, PACKAGE_NAME, conda_name, pins
 
 Kind = Literal["pinned", "system", "none"]
+
+# What the user's Python and R need to start. The second line is for Windows.
+_INHERITED = (
+    *("HOME", "PYTHONPATH", "PYTHONUSERBASE", "RPY2_CFFI_MODE"),
+    *("APPDATA", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE", "SYSTEMROOT", "USERPROFILE"),
+)
 
 # Why each package that is not pinned could not be installed, so that each is tried only once.
 _unavailable: dict[str, str] = {}
@@ -74,6 +80,7 @@ class SystemR:
 
     advice: ClassVar[str] = "Check that `python -m rpy2.situation` finds your R and rpy2."
     prefix: Path
+    programs: str
     version: str
     libraries: tuple[str, ...]
     settings: tuple[tuple[str, str], ...]
@@ -83,9 +90,10 @@ class SystemR:
         return [sys.executable, "-P"]
 
     def variables(self) -> dict[str, str]:
-        inherited = ("HOME", "PATH", "PYTHONPATH", "PYTHONUSERBASE", "RPY2_CFFI_MODE")
         return {
-            **{name: os.environ[name] for name in inherited if name in os.environ},
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            # Windows looks for R's own libraries on the PATH.
+            "PATH": os.pathsep.join([self.programs, os.environ.get("PATH", os.defpath)]),
             **dict(self.settings),
             "R_HOME": str(self.prefix),
             "R_LIBS": os.pathsep.join(self.libraries),
@@ -104,7 +112,7 @@ class SystemR:
     def why_missing(self, package: str) -> str:
         return (
             f"There is no R package '{package}' in your R at {self.prefix}. Run "
-            f'install.packages("{package}") there, or unset RPARITY_R to use rparity\'s own R.'
+            f'install.packages("{package}") there{_or_pinned()}.'
         )
 
 
@@ -114,7 +122,9 @@ Runtime = PinnedR | SystemR
 def kind() -> Kind:
     """Read RPARITY_R."""
     match os.environ.get("RPARITY_R", "").strip().lower():
-        case "" | "pinned":
+        case "":
+            return "system" if sys.platform == "win32" else "pinned"
+        case "pinned":
             return "pinned"
         case "system":
             return "system"
@@ -131,24 +141,25 @@ def runtime() -> Runtime:
         raise RFailure(
             "This needs R, but RPARITY_R=none turns R off. Unset it, or replay a recording."
         )
-    if not hasattr(os, "fork"):
-        raise RFailure("rparity runs R on Linux and macOS. On Windows, use WSL or replay.")
     if chosen == "pinned":
+        if sys.platform == "win32":
+            raise RFailure("rparity installs no R on Windows. Unset RPARITY_R to use your own.")
         return PinnedR(locations.prefix())
-    home = os.environ.get("R_HOME")
-    rscript = shutil.which("Rscript", path=f"{home}/bin" if home else None)
+    rscript = find_rscript()
     if rscript is None:
-        where = f"in R_HOME ({home})" if home else "on the PATH"
-        raise RFailure(
-            f"RPARITY_R=system, but there is no Rscript {where}. Install R, set R_HOME, or unset "
-            "RPARITY_R to use rparity's own R."
-        )
+        home = os.environ.get("R_HOME")
+        where = f"in R_HOME ({home})" if home else "on the PATH or in R's usual folders"
+        raise RFailure(f"There is no Rscript {where}. Install R or set R_HOME{_or_pinned()}.")
     if importlib.util.find_spec("rpy2") is None:
         raise RFailure(
-            "RPARITY_R=system needs rpy2 in this Python. Install rparity with its [system-r] "
-            "extra, or unset RPARITY_R to use rparity's own R."
+            "Using your own R needs rpy2 in this Python. Install rparity with its [system-r] "
+            f"extra{_or_pinned()}."
         )
     return _ask_system_r(rscript)
+
+
+def _or_pinned() -> str:
+    return "" if sys.platform == "win32" else ", or unset RPARITY_R to use rparity's own R"
 
 
 @cache
@@ -156,20 +167,22 @@ def _ask_system_r(rscript: str) -> SystemR:
     # R's launcher sets these, and an embedded R starts without the launcher.
     names = ("R_SHARE_DIR", "R_INCLUDE_DIR", "R_DOC_DIR", "LD_LIBRARY_PATH")
     question = (
-        "writeLines(c(R.home(), format(getRversion()), Sys.getenv(commandArgs(TRUE)), .libPaths()))"
+        "writeLines(c(R.home(), R.home('bin'), format(getRversion()),"
+        " Sys.getenv(commandArgs(TRUE)), .libPaths()))"
     )
     try:
         answer = subprocess.run(
             [rscript, "--no-init-file", "--default-packages=base", "-e", question, *names],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="surrogateescape",
             timeout=60,
             check=True,
         )
-        home, version, *rest = answer.stdout.splitlines()
+        home, programs, version, *rest = answer.stdout.splitlines()
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         detail = getattr(error, "stderr", None) or error
-        raise RFailure(f"RPARITY_R=system, but {rscript} does not run: {detail}") from None
+        raise RFailure(f"Your R, {rscript}, does not run: {detail}") from None
     settings = tuple((name, value) for name, value in zip(names, rest, strict=False) if value)
-    return SystemR(Path(home), version, tuple(rest[len(names) :]), settings)
+    return SystemR(Path(home), programs, version, tuple(rest[len(names) :]), settings)

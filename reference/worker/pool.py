@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from ..environment.installation import stop_installers
 from ..environment.runtime import Runtime, runtime
 from ..errors import RFailure
-from .process import Worker
+from .process import Worker, forks
 
 _MOST_IDLE = max(12, os.cpu_count() or 1)
 
@@ -59,7 +59,8 @@ def _take(r: Runtime, packages: frozenset[str]) -> Worker:
         for dead in [worker for worker in _idle if not worker.is_alive()]:
             _idle.remove(dead)
             dead.close()
-        fitting = [each for each in reversed(_idle) if each.r == r and each.packages <= packages]
+        alike = [each for each in reversed(_idle) if (each.r, each.forks) == (r, forks())]
+        fitting = [each for each in alike if each.packages <= packages]
         if fitting:
             worker = max(fitting, key=lambda each: len(each.packages))
             _idle.remove(worker)

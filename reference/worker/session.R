@@ -1,4 +1,5 @@
-# R's side of the worker. prepare() runs in the warm process, and answer() in a fork of it.
+# R's side of the worker. prepare() runs in the warm process, and answer() in a fork of it or, where
+# there is none, in that process itself.
 
 folder <- getwd()
 scripts <- new.env()
@@ -26,11 +27,12 @@ lockBinding("requireNamespace", baseenv())
 # readers all open one of these connections, and those of packages resolve the path first.
 files_read <- files_written <- files_sought <- character()
 watch_files <- function() {
-  not_the_users <- paste0(c(R.home(), .libPaths(), tempdir(), "/etc", "/proc", "/sys"), "/")
+  slashed <- function(paths) if (.Platform$OS.type == "windows") chartr("\\", "/", paths) else paths
+  not_the_users <- paste0(slashed(c(R.home(), .libPaths(), tempdir(), "/etc", "/proc", "/sys")), "/")
   note <- function(paths, mode) {
     if (!is.character(paths)) return()
-    paths <- path.expand(sub("^file://", "", paths[!is.na(paths)]))
-    paths <- ifelse(startsWith(paths, "/"), paths, file.path(getwd(), paths))
+    paths <- slashed(path.expand(sub("^file://", "", paths[!is.na(paths)])))
+    paths <- ifelse(grepl("^([A-Za-z]:)?/", paths), paths, file.path(getwd(), paths))
     if (any(grepl("^[wa]", mode))) return(files_written <<- c(files_written, paths))
     paths <- Filter(function(path) !any(startsWith(path, not_the_users)), paths)
     if (identical(mode, "sought")) return(files_sought <<- union(files_sought, paths))
@@ -179,6 +181,30 @@ answer <- function(key) {
   # Version 2 writes every vector out in full, where version 3 has compact forms.
   serialize(reply, connection, xdr = FALSE, version = 2)
   close(connection)
+}
+
+# Without fork, a tidy call's R serves the next one too, provided that all of this is as it was.
+state <- function() {
+  namespaces <- sort(loadedNamespaces())
+  methods <- vapply(namespaces, function(name) length(asNamespace(name)$.__S3MethodsTable__.), 0)
+  list(methods, search(), options(), Sys.getenv(), Sys.getlocale(), names(getLoadedDLLs()),
+       getAllConnections(), sink.number(), grDevices::dev.list())
+}
+
+remembered <- attached <- NULL
+remember <- function() {
+  La_version()  # R loads LAPACK on first use, and that is no trace.
+  attached <<- search()
+  remembered <<- state()
+}
+
+# Undoes what is simple to undo, and is NULL unless that was everything.
+restore <- function() {
+  setwd(folder)
+  unlink(dir(c("work", tempdir()), all.files = TRUE, full.names = TRUE, no.. = TRUE), recursive = TRUE)
+  rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
+  for (name in setdiff(search(), attached)) try(detach(name, character.only = TRUE), silent = TRUE)
+  if (identical(state(), remembered)) TRUE
 }
 
 # Every fork needs these, so read them from disk once.

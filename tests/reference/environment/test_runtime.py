@@ -8,7 +8,9 @@ from click.testing import CliRunner
 from rparity.harness.commands.env import env
 from rparity.reference import RFailure, evaluate, install, prewarm, status
 from rparity.reference.environment import locations
+from rparity.reference.environment.finding import find_rscript
 from rparity.reference.environment.pins import pins
+from rparity.reference.environment.runtime import kind, runtime
 
 
 @pytest.fixture
@@ -53,6 +55,26 @@ def test_a_missing_system_r_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("R_HOME", str(tmp_path))
     with pytest.raises(RFailure, match="no Rscript in R_HOME"):
         evaluate("1")
+
+
+def test_the_newest_r_is_found_in_the_folders_that_windows_installs_to(tmp_path, monkeypatch):
+    for home in ("all/R/R-4.9.1", "mine/Programs/R/R-4.10.0", "all/R/R-5.0.0"):
+        (tmp_path / home / "bin").mkdir(parents=True)
+        if "5.0.0" not in home:  # Uninstalling leaves the folder.
+            (tmp_path / home / "bin/Rscript").touch(0o755)
+    monkeypatch.delenv("R_HOME", raising=False)
+    for name, folder in {"PATH": "none", "PROGRAMFILES": "all", "LOCALAPPDATA": "mine"}.items():
+        monkeypatch.setenv(name, str(tmp_path / folder))
+    assert find_rscript() == str(tmp_path / "mine/Programs/R/R-4.10.0/bin/Rscript")
+
+
+def test_windows_uses_the_user_s_own_r(monkeypatch):
+    monkeypatch.delenv("RPARITY_R", raising=False)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert kind() == "system"
+    monkeypatch.setenv("RPARITY_R", "pinned")
+    with pytest.raises(RFailure, match="installs no R on Windows"):
+        runtime()
 
 
 def test_a_system_r_without_rpy2_names_the_extra(monkeypatch):

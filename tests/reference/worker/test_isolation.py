@@ -22,6 +22,12 @@ STATE = """
 """
 
 
+@pytest.fixture(autouse=True, params=["fork", "restart"])
+def worker(request, monkeypatch):
+    """Both kinds of worker keep every promise."""
+    monkeypatch.setenv("RPARITY_FORK", "1" if request.param == "fork" else "0")
+
+
 @pytest.fixture
 def busy_processes(tmp_path, wait_for):
     """Wait until BUSY is running in tmp_path, and give its worker, its fork and its helper."""
@@ -34,6 +40,9 @@ def busy_processes(tmp_path, wait_for):
     return find
 
 
+@pytest.mark.parametrize(
+    "worker", ["fork", pytest.param("restart", marks=pytest.mark.sweep)], indirect=True
+)
 @pytest.mark.parametrize(
     ("code", "message"),
     [
