@@ -42,6 +42,7 @@ def main(
         0, {core if core is not None else secrets.choice([*os.sched_getaffinity(0)])}
     )
     threadpool_limits(1)
+    os.environ["RPARITY_COMPILE"] = "1"
     warnings.simplefilter("ignore")
     seed = secrets.randbelow(10**6) if seed is None else seed
     measurements = []

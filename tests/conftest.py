@@ -14,6 +14,9 @@ from rparity.harness import check
 from rparity.harness.strategies import problems
 from rparity.methods import InputError
 
+# Exact equality between two fits would otherwise depend on when their kernel was compiled.
+os.environ.setdefault("RPARITY_COMPILE", "1")
+
 FIELD = Path(__file__).parent / "field"
 # These can leave a model without a finite or unique optimum, where `inconclusive` is right.
 UNDECIDABLE = {"rare_levels", "collinearity", "near_separation"}

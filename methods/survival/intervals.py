@@ -7,14 +7,12 @@ rows that leave, which loses every digit when their risks dwarf those of the row
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from ..core.arrays import Floats, Ints
-from ..core.compiled import compiled
+from ..core.compiled import compiled, routine
 
 
-# Not cached: numba cannot compile a new caller of a generator that it loaded from its cache.
-@njit(nogil=True)
+@routine()
 def _nodes(first: int, last: int, size: int) -> Iterator[int]:
     """Yield the tree's nodes that together cover the times from ``first`` up to ``last``."""
     first, last = first + size, last + size

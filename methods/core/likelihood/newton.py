@@ -3,8 +3,9 @@
 import math
 
 from ..arrays import Floats
-from .lanes import WIDTH, compact, inlined, kernel, load, routine, store
-from .problem import CENSORED, INFLATED, LOG, NEGBIN, TRUNCATED, Model, Rows, Workspace
+from ..compiled import compiled
+from .lanes import OPTIONS, WIDTH, compact, inlined, load, routine, store
+from .problem import BLOCK, CENSORED, INFLATED, LOG, NEGBIN, TRUNCATED, Model, Rows, Workspace
 from .sums import evaluate, parameter_count
 
 EXACT = 1e-11
@@ -21,7 +22,15 @@ _RIDGE = 1e-14
 """Added to the relative diagonal, so that a direction without information gets no step."""
 
 
-@kernel
+def _cost(rows: Rows, model: Model, work: Workspace, estimate: Floats, tolerance: float) -> float:
+    """Estimate the seconds of a fit as Python. Links other than the logit go row by row."""
+    n, cells = rows.columns.shape[1], len(estimate) ** 2
+    per_block = (6e-4 if model.dist else 3e-4) + 4e-6 * cells
+    per_step = (1 + n / BLOCK) * per_block + (5e-6 * n if model.link else 0.0)
+    return per_step * (1 if tolerance == STAY else 6)
+
+
+@compiled(cost=_cost, **OPTIONS)
 def maximise(
     rows: Rows, model: Model, work: Workspace, estimate: Floats, tolerance: float
 ) -> tuple[float, bool]:
@@ -93,7 +102,7 @@ def maximise(
     return value, False
 
 
-@kernel
+@compiled(cost=lambda rows, model, estimate: 1e-5, **OPTIONS)
 def flat_start(rows: Rows, model: Model, estimate: Floats) -> None:
     """Set ``estimate`` to predictors that are the same in every row, and theta to 1."""
     compact()

@@ -86,7 +86,7 @@ def _draw_count(n: int) -> int:
     return int(n)
 
 
-@compiled()
+@compiled(cost=lambda words, n, items, draws, filled: 2e-6 * min(len(words), len(draws)))
 def _draw(words: Ints, n: int, items: Ints, draws: Ints, filled: int) -> tuple[int, int]:
     """Fill ``draws`` while the words last. Return the words used, and the draws made in all.
 

@@ -7,11 +7,10 @@ bounds, and only the few that could matter are then computed in full.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Ints
-from ...core.compiled import compiled
+from ...core.compiled import compiled, routine
 from .distances import CLOSE
 
 _EPS = float(np.finfo(np.float32).eps)
@@ -98,7 +97,7 @@ def join(centroids: Centroids, kept: int, absorbed: int, left: int) -> None:
     drop_first(first_rows[absorbed:left])
 
 
-@njit(inline="always")
+@routine(forceinline=True, error_model="numpy", _nrt=False)
 def drop_first(values: np.ndarray) -> None:
     """Move the values up by one place."""
     for k in range(len(values) - 1):
@@ -133,6 +132,6 @@ def _distance(centroids: Centroids, one: int, other: int) -> float:
     return float(2 * total / (centroids.inverse_sizes[one] + centroids.inverse_sizes[other]))
 
 
-@njit(inline="always")
+@routine(forceinline=True, error_model="numpy", _nrt=False)
 def _gap(points: Floats, offsets: Floats, i: int, j: int, column: int) -> float:
     return float(points[j, column] - points[i, column] + (offsets[j, column] - offsets[i, column]))

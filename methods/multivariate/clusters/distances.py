@@ -7,11 +7,13 @@ differs from that only by rounding, so it settles every comparison but a close c
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.compiled import compiled
+from ...core.compiled import compiled, routine
 
 CLOSE = 1 + 1e-10
 """Two sums within this ratio are a close call. Rounding moves one by 1e-16 for each column."""
 _LANES = 8
+_TERM_SECONDS = 5e-7
+"""What one term of a distance takes as Python."""
 
 
 def padded(values: Floats) -> Floats:
@@ -22,7 +24,16 @@ def padded(values: Floats) -> Floats:
     return points
 
 
-@compiled(fastmath={"reassoc", "contract"}, forceinline=True)
+def _pass_cost(points: Floats, labels: Ints, centres: Floats) -> float:
+    return _TERM_SECONDS * points.size
+
+
+def run_cost(points: Floats, centres: Floats, labels: Ints, limit: int) -> float:
+    """Estimate the seconds of one run of k-means as Python."""
+    return _TERM_SECONDS * points.size * (len(centres) + 1) * min(limit, 6)
+
+
+@routine(fastmath={"reassoc", "contract"}, forceinline=True)
 def rough_distance(points: Floats, row: int, centres: Floats, cluster: int) -> float:
     """Return a squared distance, summed in whatever order is fastest."""
     total = 0.0
@@ -32,7 +43,7 @@ def rough_distance(points: Floats, row: int, centres: Floats, cluster: int) -> f
     return total
 
 
-@compiled()
+@routine()
 def exact_distance(points: Floats, row: int, centres: Floats, cluster: int) -> float:
     """Return a squared distance with R's rounding."""
     total = 0.0
@@ -42,7 +53,7 @@ def exact_distance(points: Floats, row: int, centres: Floats, cluster: int) -> f
     return total
 
 
-@compiled(forceinline=True)
+@routine(forceinline=True)
 def nearest_two(points: Floats, row: int, centres: Floats) -> tuple[int, int]:
     """Return the nearest centre and the next. The earlier wins a tie, and NaN never wins."""
     first = second = 0
@@ -64,7 +75,7 @@ def nearest_two(points: Floats, row: int, centres: Floats) -> tuple[int, int]:
     return first, second
 
 
-@compiled()
+@compiled(cost=_pass_cost)
 def cluster_means(points: Floats, labels: Ints, centres: Floats) -> Floats:
     """Set each centre to its rows' mean, or to NaN if it has none. Return the sizes."""
     sizes = np.zeros(len(centres))
@@ -80,7 +91,7 @@ def cluster_means(points: Floats, labels: Ints, centres: Floats) -> Floats:
     return sizes
 
 
-@compiled()
+@compiled(cost=_pass_cost)
 def own_distances(points: Floats, labels: Ints, centres: Floats) -> Floats:
     """Return each row's squared distance from its own centre."""
     distances = np.empty(len(points))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Flags, Floats, Ints
-from ...core.compiled import compiled
-from .distances import CLOSE, cluster_means, exact_distance, nearest_two, rough_distance
+from ...core.compiled import compiled, routine
+from .distances import CLOSE, cluster_means, exact_distance, nearest_two, rough_distance, run_cost
 
 CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, TRANSFER_LIMIT = 0, 1, 2, 4
 """The values of R's ``ifault``."""
@@ -34,7 +34,7 @@ class _State(NamedTuple):
     """Until which step of the full sweep each cluster counts as recently changed."""
 
 
-@compiled(error_model="numpy")
+@compiled(cost=run_cost, error_model="numpy")
 def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> tuple[int, int]:
     """Improve two or more centres in place and fill ``labels``. Return iterations and a status."""
     n, k = len(points), len(centres)
@@ -51,8 +51,7 @@ def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> 
         joining[cluster] = sizes[cluster] / (sizes[cluster] + 1)
         live[cluster] = n + 1
     state = _State(labels, runner_up, centres, sizes, leaving, joining, changed, live)
-    idle_steps = int(np.int64(0))  # A literal 0 would make numba compile the sweep twice.
-    iterations, status = limit + 1, ITERATION_LIMIT
+    idle_steps, iterations, status = 0, limit + 1, ITERATION_LIMIT
     for iteration in range(1, limit + 1):
         idle_steps = _full_sweep(points, state, idle_steps)
         capped = False
@@ -69,7 +68,7 @@ def hartigan_wong(points: Floats, centres: Floats, labels: Ints, limit: int) -> 
     return iterations, status
 
 
-@compiled(error_model="numpy")
+@routine(error_model="numpy")
 def _full_sweep(points: Floats, state: _State, idle_steps: int) -> int:
     """Offer each row every live cluster. ``idle_steps`` counts those since a row last moved."""
     own, runner_up, centres, sizes, leaving, joining, changed, live = state
@@ -106,7 +105,7 @@ def _full_sweep(points: Floats, state: _State, idle_steps: int) -> int:
     return idle_steps
 
 
-@compiled(error_model="numpy")
+@routine(error_model="numpy")
 def _exact_offer(
     points: Floats, row: int, centres: Floats, joining: Floats, offered: Flags, runner_up: int
 ) -> tuple[int, float]:
@@ -120,7 +119,7 @@ def _exact_offer(
     return best, least
 
 
-@compiled(error_model="numpy")
+@routine(error_model="numpy")
 def _quick_sweeps(points: Floats, state: _State) -> tuple[bool, bool]:
     """Offer each row its runner-up until none moves. Say if any did, and if R's cap was reached.
 
@@ -175,7 +174,7 @@ def _quick_sweeps(points: Floats, state: _State) -> tuple[bool, bool]:
             drift[cluster] = 0.0
 
 
-@compiled(error_model="numpy")
+@routine(error_model="numpy")
 def _reset_margins(
     sizes: Floats, floors: Floats, shrink: Floats, grow: Floats, safe_until: Floats
 ) -> None:
@@ -187,7 +186,7 @@ def _reset_margins(
     safe_until.fill(-np.inf)
 
 
-@compiled(error_model="numpy")
+@routine(error_model="numpy")
 def _move(points: Floats, row: int, state: _State) -> None:
     """Move a row to its runner-up, and update both centres with R's rounding."""
     home, other = state.own[row], state.runner_up[row]
@@ -202,6 +201,6 @@ def _move(points: Floats, row: int, state: _State) -> None:
         state.joining[cluster] = after / (after + 1)
 
 
-@compiled(forceinline=True)
+@routine(forceinline=True)
 def _is_close(one: float, other: float) -> bool:
     return (one <= other * CLOSE) & (other <= one * CLOSE)

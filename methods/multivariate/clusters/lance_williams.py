@@ -7,10 +7,9 @@ equal depends on that order of arithmetic, so it is retraced here for one pair o
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ...core.arrays import Floats, Ints
-from ...core.compiled import compiled
+from ...core.compiled import compiled, routine
 from .distances import exact_distance
 
 Memory = dict[int, float]
@@ -73,7 +72,7 @@ def retraced(nodes: Nodes, one: int, other: int, memory: Memory) -> float:
     return values[-1]
 
 
-@njit(inline="always")
+@routine(forceinline=True, error_model="numpy")
 def _between_rows(points: Floats, sizes: Floats, i: int, j: int) -> float:
     """The copies of row i merge one by one, and then those of the later row j."""
     # R squares the distance that `dist` has rounded.

@@ -2,10 +2,10 @@
 
 from ...core.arrays import Floats, Ints
 from ...core.compiled import compiled
-from .distances import cluster_means, nearest_two
+from .distances import cluster_means, nearest_two, run_cost
 
 
-@compiled(error_model="numpy")
+@compiled(cost=run_cost, error_model="numpy")
 def macqueen(points: Floats, centres: Floats, labels: Ints, limit: int) -> int:
     """Improve the centres in place and fill ``labels``. Return the sweeps, or ``limit + 1``."""
     for row in range(len(points)):

@@ -1,7 +1,7 @@
 """Draw k-means starts as R does, run them, and keep the best."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats, Ints
+from ...core.compiled import expect
 from ...core.errors import InputError
 from ...core.numerics.rng import RStream
-from .distances import CLOSE, own_distances
+from .distances import CLOSE, own_distances, run_cost
 from .hartigan_wong import CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, hartigan_wong
 from .lloyd import lloyd
 from .macqueen import macqueen
@@ -91,9 +92,11 @@ def run_from(points: Floats, start: Floats, algorithm: Algorithm, limit: int) ->
 
 
 def best_from(
-    points: Floats, starts: Iterable[Ints], algorithm: Algorithm, limit: int
+    points: Floats, starts: Sequence[Ints], algorithm: Algorithm, limit: int
 ) -> Partition:
     """Run from each set of rows, and return the best."""
+    kernel = {"Hartigan-Wong": hartigan_wong, "MacQueen": macqueen}.get(algorithm, lloyd)
+    expect(kernel, len(starts) * run_cost(points, points[starts[0]], starts[0], limit))
     return best_of(points, (run_from(points, points[rows], algorithm, limit) for rows in starts))
 
 

@@ -1,13 +1,15 @@
+from functools import partial
+
 import numpy as np
 import pytest
-from numba import njit
 from scipy import special
 
+from rparity.methods.core.compiled.kernel import interpret
 from rparity.methods.core.likelihood.elementary import exp, log, stirling_remainder
-from rparity.methods.core.likelihood.lanes import WIDTH, load, store
+from rparity.methods.core.likelihood.lanes import WIDTH, kernel, load, store
 
 
-@njit
+@kernel
 def _tabulate(table):
     for i in range(0, table.shape[1], WIDTH):
         x, positive = load(table, 0, i), load(table, 1, i)
@@ -21,12 +23,12 @@ def _tabulate(table):
         store(table, 8, i, curvature)
 
 
-@pytest.fixture(scope="module")
-def table():
+@pytest.fixture(scope="module", params=["compiled", "as Python"])
+def table(request):
     table = np.zeros((9, 8000))
     table[0] = np.geomspace(1e-20, 590, 8000) * np.resize([1, -1], 8000)
     table[1] = np.geomspace(1e-40, 1e40, 8000)
-    _tabulate(table)
+    (_tabulate if request.param == "compiled" else partial(interpret, _tabulate))(table)
     return table
 
 
