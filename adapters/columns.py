@@ -63,7 +63,10 @@ def _design(given: Given, part: int) -> Design | None:
     with suppress(InputError, KeyError):
         formula, weights = given.options["formula"], given.options.get("weights")
         specials = ("strata", "cluster")
-        frame = model_frame(formula, given.data, weights=weights, parts=2, specials=specials)
+        subset = given.options.get("subset")
+        frame = model_frame(
+            formula, given.data, weights=weights, subset=subset, parts=2, specials=specials
+        )
         return frame.designs[part]
     return None
 

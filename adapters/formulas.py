@@ -12,8 +12,10 @@ import pandas as pd
 
 from ..methods.core.contrasts import contrasts_of
 from ..methods.core.formula import formula_columns, model_frame
+from ..methods.core.formula.matrices import matrix_columns
 from ..methods.core.formula.syntax import Node, parse
 from ..methods.core.formula.terms import Terms, expand, split_parts
+from .bases import SPLINES, on_own_columns, spline_arguments, write_contrasts, write_spline
 from .script import Script, literal
 
 _NUMPY = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos")
@@ -49,6 +51,7 @@ class Formula:
         used = list(dict.fromkeys([*formula_columns(text, data), *beside]))
         script.complete_rows([*used, *also])
         self._names = {name: name for name in used}
+        self._written: dict[str, str] = {}
         for name in used:
             if (
                 not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
@@ -96,6 +99,8 @@ class Formula:
 
     def whole(self, response: str | None = None) -> str:
         """Write the formula as a quoted argument."""
+        if response is None and isinstance(self.frame.response, pd.DataFrame):
+            self.script.refuse("a response of several columns", "Check a model for each column.")
         return literal(f"{response or self.term(self.response)} ~ {self.right()}")
 
     def matrix(self, part: int = 0) -> str:
@@ -129,6 +134,8 @@ class Formula:
 
     def binomial_response(self) -> str:
         """Write a binomial response as one column of numbers, or as successes plus failures."""
+        if self.response.kind == "name" and (parts := self._matrix_parts(self.response)):
+            return " + ".join(map(self._names.__getitem__, parts))
         grouped = self.response.calls("cbind")
         return " + ".join(map(self.name, self.response.children)) if grouped else self.events()
 
@@ -151,8 +158,42 @@ class Formula:
         calls = [node for node in self.parts[0].specials if node.value == function]
         return [self.name(each) for node in calls for each in node.children]
 
+    def _matrix_parts(self, node: Node) -> list[str]:
+        return matrix_columns(node.value, self.script.data.columns)
+
+    def _several_columns(self, node: Node) -> str:
+        """Write a spline, a matrix or ``C()``, and say what R calls its columns."""
+        script = self.script
+        if script.library == "lifelines":
+            script.refuse(f"{node.label} in a formula", _ADVICE)
+        if node.calls(*SPLINES):
+            call = spline_arguments(script, node)
+            name, size = write_spline(script, call, on_own_columns(script, self.value(call["x"])))
+            code = f"{name}({self.name(call['x'])})"
+            suffixes = [str(number + 1) * (size > 1) for number in range(size)]
+        elif node.calls("C"):
+            given = node.children[0]
+            inner = given.children[0] if given.calls("factor") and given.tags == ("",) else given
+            if inner.kind != "name" or node.tags[0] or not all(x.intercept for x in self.parts):
+                script.refuse(f"{node.label} in this formula", _ADVICE)
+            used = self.frame.variables[node.label]
+            name, suffixes = write_contrasts(script, node, inner.value, used)
+            code = f"C({self.term(inner)}, {name})"
+        else:
+            script.add("import numpy as np")
+            parts = self._matrix_parts(node)
+            code = f"np.column_stack([{', '.join(map(self._names.__getitem__, parts))}])"
+            suffixes = [part.removeprefix(f"{node.value}.") for part in parts]
+        script.labels[code] = node.label
+        script.labels |= {f"{code}[{j}]": node.label + end for j, end in enumerate(suffixes)}
+        return code
+
     def _coded(self, node: Node) -> str:
         """Write a variable with the contrasts that are stored on it, unless they have lapsed."""
+        if node.calls("C", *SPLINES) or (node.kind == "name" and self._matrix_parts(node)):
+            if node.label not in self._written:
+                self._written[node.label] = self._several_columns(node)
+            return self._written[node.label]
         name = (node.children[0] if node.calls("as.factor", "I") else node).value
         stored = contrasts_of(self.script.data, name) if name in self._names else None
         values = self.frame.variables.get(node.value if node.kind == "name" else node.label)
@@ -186,6 +227,10 @@ class Formula:
             inner = [f"({each})" for each in inner] if node.value in "&|" else inner
             rest = (f" {_OPERATORS[tag]} {x}" for tag, x in zip(node.tags, inner[1:], strict=True))
             return inner[0] + "".join(rest)
+        if node.calls("scale") and self.script.data is not self.script.given:
+            self.script.refuse(
+                f"{node.label} with a subset, which R applies after scaling", _ADVICE
+            )
         if node.kind == "call" and node.tags == ("",):
             if node.value in _NUMPY:
                 self.script.add("import numpy as np")

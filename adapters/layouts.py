@@ -78,7 +78,7 @@ def pair_labels(minuends: Iterable[Any], subtrahends: Iterable[Any]) -> list[str
 
 def group_levels(given: Given) -> list[Any]:
     """Return the levels of a case's factor, in the order of pandas' groupby."""
-    frame = model_frame(given.options["formula"], given.data)
+    frame = model_frame(given.options["formula"], given.data, subset=given.options.get("subset"))
     name = given.options.get("which") or list(frame.variables)[1]
     values = given.data[name].iloc[frame.rows] if name in given.data else frame.variables[name]
     return list(pd.factorize(values, sort=True)[1])

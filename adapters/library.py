@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pkgutil import walk_packages
 from typing import Any
@@ -15,6 +16,7 @@ from ..methods.core.options import RUN_OPTIONS
 from ..methods.core.rtypes.columns import quote_name
 from .adapter import Adapter, Entry, Given, Reader, Reading, Writer
 from .script import Script
+from .subsets import write_subset
 
 
 def library(name: str, package: str, module: str, arrays: Collection[str] = ()) -> Adapter:
@@ -41,24 +43,36 @@ def _runner(name: str, method: str, write: Writer, read: Reader | None) -> Calla
 
     def run(data: pd.DataFrame, **options: Any) -> Reading:
         script = Script(name, method, data)
+        if (subset := options.pop("subset", None)) is not None:
+            write_subset(script, subset)
         write(script, **_honoured(script, options, signature.parameters))
         variables = script.run()
         result = variables["result"]
         if read is None or type(result) is dict:
             reading = Reading(result)
         else:
-            reading = read(result, Given(method, data, options, variables.get("X")))
+            reading = read(result, Given(method, script.data, options, variables.get("X")))
+        labels = {key: quote_name(x) for key, x in script.renamed.items()} | script.labels
         return replace(
             reading,
-            values={key: _renamed(value, script.renamed) for key, value in reading.values.items()},
+            values={key: _renamed(value, labels) for key, value in reading.values.items()},
             call=script.text,
             library=name,
             conversions=tuple(dict.fromkeys([*script.conversions, *reading.conversions])),
         )
 
     # A hunt draws only the options that a side takes.
-    run.__wrapped__ = write  # type: ignore[attr-defined]
+    run.__wrapped__ = _with_subset(write) if "formula" in signature.parameters else write  # type: ignore[attr-defined]
     return run
+
+
+def _with_subset(write: Writer) -> Writer:
+    """Return the writer under a signature that has ``subset``, which its runner takes for it."""
+    signature, shown = inspect.signature(write), partial(write)
+    subset = inspect.Parameter("subset", inspect.Parameter.KEYWORD_ONLY, default=None)
+    parameters = sorted([*signature.parameters.values(), subset], key=lambda each: each.kind)
+    shown.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return shown
 
 
 def _honoured(script: Script, options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
@@ -71,12 +85,12 @@ def _honoured(script: Script, options: Mapping[str, Any], known: Collection[str]
 def _renamed(value: Any, names: Mapping[str, str]) -> Any:
     if not (names and isinstance(value, pd.Series | pd.DataFrame)):
         return value
-    stand_in = re.compile("|".join(names))
+    stand_in = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
 
     def restore(label: Any) -> Any:
         if not isinstance(label, str):
             return label
-        return stand_in.sub(lambda match: quote_name(names[match[0]]), label)
+        return stand_in.sub(lambda match: names[match[0]], label)
 
     value = value.rename(index=restore)
     return value.rename(columns=restore) if value.ndim == 2 else value

@@ -27,6 +27,8 @@ class Script:
     conversions: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
     """By its stand-in, each column whose own name the library would not take as a name."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """R's label for each term, and each of its columns, that was written in another way."""
 
     def __post_init__(self) -> None:
         # Under a subset, ``data`` becomes the rows that the script's first lines choose.

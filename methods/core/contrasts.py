@@ -9,6 +9,9 @@ import pandas as pd
 
 from .arrays import Floats
 
+MOST_POLYNOMIAL_LEVELS = 20
+"""With more, R's own polynomial contrasts are inaccurate."""
+
 
 class StoredContrasts(TypedDict):
     """Plain lists, since pandas copies and compares ``attrs``, and recordings store them."""

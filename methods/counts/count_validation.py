@@ -195,6 +195,8 @@ def _model_to_validate(
         data = model.call.data
     if data is None:
         raise InputError("count_validation needs data to search, or a fitted result.")
+    if options.get("subset"):
+        raise InputError("a search takes no subset. Choose the rows beforehand.", option="subset")
     if not searched:
         options = search_within(count_fit(options, data, "count_validation"), criterion)
     selection = Selection.of({"criteria": criterion, **options}, data)

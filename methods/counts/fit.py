@@ -182,10 +182,11 @@ def fit_formula(
     data: pd.DataFrame,
     weights: str | None,
     robust: Errors | None = None,
+    subset: str | None = None,
 ) -> CountFit:
     """Fit any count model to a formula."""
     two_part = model.kind != "glm"
-    frame = model_frame(formula, data, weights=weights, parts=1 + two_part)
+    frame = model_frame(formula, data, weights=weights, subset=subset, parts=1 + two_part)
     name = _NAMES.get(model.kind, f"a {_DISTS[model.dist]} model")
     arrays = count_data(frame, checked_counts(frame, name, needs_zeros=two_part))
     if robust:

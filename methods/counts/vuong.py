@@ -13,6 +13,7 @@ from ..core.errors import InputError
 from ..core.method import Model, method
 from ..core.na import NA
 from ..core.result import Result
+from ..regression.comparable import refuse_subsets
 from .fit import CountFit
 from .given import count_fit
 
@@ -97,6 +98,7 @@ def _on_the_same_rows(
     notes = first.frame.notes
     unfitted = not any(isinstance(model, Result) for model in models.values())
     if data is not None and unfitted and not np.array_equal(first.frame.rows, second.frame.rows):
+        refuse_subsets(models.values())
         common = data.iloc[np.intersect1d(first.frame.rows, second.frame.rows)]
         notes = (f"Both models use the {len(common):,} rows that are complete for both.",)
         fits = {name: count_fit(model, common, "vuong") for name, model in models.items()}

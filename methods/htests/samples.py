@@ -40,7 +40,12 @@ class Samples:
 
 
 def read_samples(
-    data: pd.DataFrame, formula: str | None, x: str | None, y: str | None, paired: bool
+    data: pd.DataFrame,
+    formula: str | None,
+    x: str | None,
+    y: str | None,
+    paired: bool,
+    subset: str | None = None,
 ) -> Samples:
     """Split a response by a group (``y ~ g``), or take one or two columns."""
     if formula is not None and x is None and y is None:
@@ -49,9 +54,15 @@ def read_samples(
                 "a formula does not say which rows are pairs. Put the two measurements in two "
                 "columns, and name them with x and y."
             )
-        return _by_group(formula, data)
+        return _by_group(formula, data, subset)
     if formula is not None or x is None:
         raise InputError('give either a formula, such as "y ~ group", or a column x (and y).')
+    if subset is not None:
+        raise InputError(
+            'subset goes with a formula, such as "x ~ 1": with x and y, R ignores it. For pairs, '
+            "choose the rows beforehand.",
+            option="subset",
+        )
     if paired and y is None:
         raise InputError("a paired test needs a second column: give y.")
     names = (x,) if y is None else (x, y)
@@ -74,8 +85,16 @@ def check_mu(mu: float) -> None:
         raise InputError(f"option 'mu' is {mu}, but must be a finite number.")
 
 
-def _by_group(formula: str, data: pd.DataFrame) -> Samples:
-    frame = model_frame(formula, data)
+def _by_group(formula: str, data: pd.DataFrame, subset: str | None) -> Samples:
+    frame = model_frame(formula, data, subset=subset)
+    if frame.response is not None and str(frame.response_label).startswith("Pair("):
+        if subset is not None or len(frame.variables) > 1:
+            raise InputError(
+                'write pairs as "Pair(x, y) ~ 1", and choose their rows beforehand: under a '
+                "subset, R tests both columns as one sample."
+            )
+        pair = tuple(frame.response.to_numpy().T)
+        return Samples(pair, ("x", "y"), True, str(frame.response_label), frame.notes)
     response, (name, *others) = single_response(frame), frame.variables
     if len(others) > 1 or len(frame.design.terms) != len(others):
         raise InputError(f'{formula!r} must name one grouping variable, as "y ~ group" does.')

@@ -37,6 +37,7 @@ def ttest(
     x: str | None = None,
     y: str | None = None,
     paired: bool = False,
+    subset: str | None = None,
     alternative: Alternative = "two.sided",
     mu: float = 0.0,
     var_equal: bool = False,
@@ -45,10 +46,10 @@ def ttest(
     """Test a mean or a difference of means, as ``t.test`` does: Welch's test by default."""
     check_proportion("conf_level", conf_level)
     check_mu(mu)
-    samples = read_samples(data, formula, x, y, paired)
+    samples = read_samples(data, formula, x, y, paired, subset)
     title, estimate, se, df = _estimate(samples, var_equal)
     if se <= 10 * np.finfo(float).eps * max(abs(each.mean()) for each in samples.values):
-        what = "differences" if paired else "values"
+        what = "differences" if samples.paired else "values"
         raise InputError(
             f"the {what} of {samples.subject} are constant, so there is no variance to test "
             "against. A t test needs values that vary."

@@ -40,6 +40,7 @@ def wilcox(
     x: str | None = None,
     y: str | None = None,
     paired: bool = False,
+    subset: str | None = None,
     alternative: Alternative = "two.sided",
     mu: float = 0.0,
     exact: bool | None = None,
@@ -57,7 +58,7 @@ def wilcox(
     check_mu(mu)
     if digits_rank is not None and not digits_rank >= 1:
         raise InputError(f"option 'digits_rank' is {digits_rank:g}, but must be at least 1.")
-    samples = read_samples(data, formula, x, y, paired)
+    samples = read_samples(data, formula, x, y, paired, subset)
     values = shifted_values(samples, mu, digits_rank)
     ranked = rank_statistic(values)
     notes, diagnoses = samples.notes, []

@@ -14,6 +14,7 @@ from ..core.errors import InputError
 from ..core.method import method
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin, wald_p
+from ..core.options import OWN_FUNCTIONS, also_takes, lacks
 from ..core.regression import interval_labels
 from .estimates import reported_estimates
 from .fit import ItemFit, by_item, item_table
@@ -72,6 +73,12 @@ class GrmFit(ItemFit):
 
 
 @method
+@also_takes(itemtype="graded", model=1)
+@lacks(
+    itemtype=f"Only graded items are supported, not gpcm or other types. {OWN_FUNCTIONS}",
+    model=f"Only one factor is supported. {OWN_FUNCTIONS}",
+    survey_weights=f"Repeat each row for a whole-number weight. {OWN_FUNCTIONS}",
+)
 def grm(
     data: pd.DataFrame,
     *,

@@ -1,6 +1,6 @@
 """Fit models to the same observations, since only then can their likelihoods be compared."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any
 
@@ -32,11 +32,21 @@ def fit_on_common_rows(
         for name in [
             name for name in fits if name not in ready and len(_rows(fits[name])) > len(common)
         ]:
+            refuse_subsets(models.values())
             fits[name] = _fit(name, models[name], numbered.loc[common])
         if len(common) < len(numbered):
             notes = (f"All models use the {len(common):,} of {len(numbered):,} complete rows.",)
     _require_same_observations(fits, by_label=len(ready) in (0, len(models)))
     return fits, notes
+
+
+def refuse_subsets(models: Iterable[Model]) -> None:
+    """Refuse to refit a model on fewer rows, of which its subset could choose others."""
+    if any(describe_model(model).get("subset") for model in models):
+        raise InputError(
+            "the models use different rows, and one has a subset. Give all the same subset, with "
+            "!is.na(x) in it for each variable that only some of them use."
+        )
 
 
 def _fit(name: str, model: Model, data: pd.DataFrame | None) -> Any:

@@ -184,11 +184,12 @@ def read_glm(
     family: Family = "binomial",
     link: Link | None = None,
     weights: str | None = None,
+    subset: str | Ints | None = None,
 ) -> Glm:
     """Evaluate a formula, and check its response against the family."""
     if link is not None and family != "binomial":
         raise InputError(f"option 'link' is for the binomial family, but the family is {family!r}.")
-    frame = model_frame(formula, data, weights=weights)
+    frame = model_frame(formula, data, weights=weights, subset=subset)
     n, design = len(frame.rows), frame.design
     if not design.names:
         raise InputError(f"{formula!r} has no coefficient to estimate. Keep the intercept.")
@@ -211,9 +212,11 @@ def read_glm(
     )
 
 
-def read_classifier(formula: str, data: pd.DataFrame, link: Link = "logit") -> Glm:
+def read_classifier(
+    formula: str, data: pd.DataFrame, link: Link = "logit", subset: str | None = None
+) -> Glm:
     """Read a model in which every row is one subject, and both classes occur."""
-    model = read_glm(formula, data, link=link)
+    model = read_glm(formula, data, link=link, subset=subset)
     read_cases(model.frame)
     if model.fractional:
         raise InputError(f"{model.frame.response_name!r} must be 0 or 1 in every row.")

@@ -39,10 +39,15 @@ class Calibration(Significance):
 
 @method
 def hosmer_lemeshow(
-    formula: str, data: pd.DataFrame, *, bins: int = 10, link: ConcaveLink = "logit"
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    bins: int = 10,
+    link: ConcaveLink = "logit",
+    subset: str | None = None,
 ) -> Calibration:
     """Test the fit in quantiles of risk, as ``performance::performance_hosmer`` does."""
-    model = read_classifier(formula, data, link)
+    model = read_classifier(formula, data, link, subset)
     if not 3 <= bins <= len(model.y):
         raise InputError(
             f"option 'bins' is {bins}, but must be from 3 to the number of rows, {len(model.y):,}."

@@ -6,18 +6,23 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.likelihood.links import Link, probability
 from ..core.method import method
+from ..core.model_options import ANY_MODEL
+from ..core.options import also_takes, lacks
 from ..core.robust import Cluster, Errors, Vcov
 from .fit import GlmFit, fit_fields
 from .glm_estimate import read_glm
 
 
 @method
+@also_takes(family="binomial")
+@lacks(**ANY_MODEL, family="Set link for another link; for quasibinomial, use the method glm.")
 def logistic(
     formula: str,
     data: pd.DataFrame,
     *,
     link: Link = "logit",
     weights: str | None = None,
+    subset: str | None = None,
     vcov: Vcov | None = None,
     cluster: Cluster | None = None,
     lag: int | None = None,
@@ -27,14 +32,15 @@ def logistic(
     """Fit a binomial model, as ``glm(family = binomial(link))`` does.
 
     The response is 0 or 1, logical, text (whose first level is failure), a proportion with its
-    trials as ``weights``, or ``cbind(successes, failures)``.
+    trials as ``weights``, or ``cbind(successes, failures)``. ``subset`` chooses rows,
+    as in ``"age > 50"``.
 
     ``vcov`` asks for robust errors, as R's sandwich package gives them: "HC0" to "HC3"; "cluster",
     with the columns in ``cluster``; or Newey and West's "HAC", with ``lag`` and ``prewhite``.
     ``adjust`` sets the small-sample factor of the last two.
     """
     model, errors = (
-        read_glm(formula, data, "binomial", link, weights),
+        read_glm(formula, data, "binomial", link, weights, subset),
         Errors(vcov, cluster, lag, prewhite, adjust),
     )
     errors.check(model.frame, data)

@@ -16,7 +16,9 @@ from ..core.arrays import Flags
 from ..core.errors import InputError, listed
 from ..core.formula import Design, ModelFrame, model_frame
 from ..core.method import method
+from ..core.model_options import ANY_MODEL
 from ..core.na import NA, is_na
+from ..core.options import OWN_FUNCTIONS, also_takes, lacks
 from ..core.regression import RegressionFit, spread_aliased
 from ..core.rtypes.frame import as_frame
 from ..core.rtypes.vectors import Factor, to_factor, to_vector
@@ -132,12 +134,25 @@ class MultinomFit(RegressionFit[pd.DataFrame]):
 
 
 @method
-def multinom(formula: str, data: pd.DataFrame, *, weights: str | None = None) -> MultinomFit:
+@also_takes(Hess=True, trace=False)
+@lacks(**ANY_MODEL, decay=f"A penalised fit is not supported. {OWN_FUNCTIONS}")
+def multinom(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    weights: str | None = None,
+    subset: str | None = None,
+    maxit: int = 100,
+) -> MultinomFit:
     """Fit a multinomial logit model, as ``nnet::multinom`` does.
 
     The response's first level is the reference. An ``offset()`` enters each other class's logit.
+    ``subset`` chooses rows, as in ``"age > 50"``. ``maxit`` limits only R's plain call in a check;
+    this fit always runs to convergence.
     """
-    frame = model_frame(formula, data, weights=weights)
+    if maxit < 1:
+        raise InputError(f"option 'maxit' is {maxit}, but must be at least 1.", option="maxit")
+    frame = model_frame(formula, data, weights=weights, subset=subset)
     design, response = frame.design, _classes(frame)
     levels, aliased = list(response.levels), design.aliased
     if aliased.all():

@@ -9,6 +9,8 @@ from ..core import limits
 from ..core.errors import InputError
 from ..core.formula import build_formula
 from ..core.method import method
+from ..core.model_options import ANY_MODEL
+from ..core.options import OWN_FUNCTIONS, lacks
 from ..core.outcome import read_cases
 from .fit import GlmFit, fit_fields
 from .glm_estimate import ConcaveLink, Family, Glm, on_complete_rows, read_glm
@@ -32,6 +34,11 @@ class StepFit(GlmFit):
 
 
 @method
+@lacks(
+    **ANY_MODEL,
+    family=f"count_search selects among negative binomial models, not stepwise. {OWN_FUNCTIONS}",
+    scope="The formula is the largest model, keep the smallest, and initial the first.",
+)
 def step(
     formula: str,
     data: pd.DataFrame,
@@ -43,6 +50,7 @@ def step(
     initial: Sequence[str] | None = None,
     link: ConcaveLink | None = None,
     weights: str | None = None,
+    subset: str | None = None,
 ) -> StepFit:
     """Select among the formula's terms by AIC, as ``step`` does.
 
@@ -50,10 +58,12 @@ def step(
     Terms in ``keep`` are in every model. Every model uses the rows that the whole formula can.
     """
     check_penalty(k)
-    model = read_glm(formula, data, family, link, weights)
+    model = read_glm(formula, data, family, link, weights, subset)
     _check_comparable(model)
-    notes, data = model.notes, on_complete_rows(model, data)
-    if model.frame.dropped:
+    notes, used = model.notes, None if subset is None else model.frame.rows
+    # Under a subset the data stay whole, since each model's variables are evaluated on all rows.
+    if subset is None and model.frame.dropped:
+        data = on_complete_rows(model, data)
         model = read_glm(formula, data, family, link, weights)
     design = model.frame.design
     scope, kept = range(len(design.terms)), design.terms_with_margins(keep, "keep")
@@ -70,7 +80,7 @@ def step(
     path = walk(model, first, scope, direction, k, kept)
     chosen = formula_of(model, path[-1].terms)
     rows = [(each.change or "start", each.df, each.deviance, each.criterion) for each in path]
-    final = read_glm(chosen, data, family, link, weights)
+    final = read_glm(chosen, data, family, link, weights, used)
     notes += ("The standard errors and p-values take no account of the selection.",)
     return StepFit(
         **fit_fields(final.fit(), notes),

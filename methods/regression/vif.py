@@ -9,7 +9,9 @@ from ..core.arrays import Flags, Floats
 from ..core.errors import InputError, quoted
 from ..core.likelihood.links import probability
 from ..core.method import method
+from ..core.model_options import ANY_MODEL
 from ..core.na import NA, with_na
+from ..core.options import OWN_FUNCTIONS, also_takes, lacks
 from ..core.result import Result
 from .fit import diagnose
 from .glm_estimate import ConcaveLink, Family, Glm, GlmEstimate, read_glm
@@ -32,6 +34,8 @@ class Inflation(Result):
 
 
 @method
+@also_takes(type="terms")
+@lacks(**ANY_MODEL, type=f"Factors for whole predictors are not supported. {OWN_FUNCTIONS}")
 def vif(
     formula: str,
     data: pd.DataFrame,
@@ -39,9 +43,10 @@ def vif(
     family: Family = "gaussian",
     link: ConcaveLink | None = None,
     weights: str | None = None,
+    subset: str | None = None,
 ) -> Inflation:
     """Find each term's variance inflation from the fit's covariance, as ``car::vif`` does."""
-    model = read_glm(formula, data, family, link, weights)
+    model = read_glm(formula, data, family, link, weights, subset)
     design = model.frame.design
     if len(design.terms) < 2:
         raise InputError(f"{formula!r} has fewer than two terms, so none can inflate another.")

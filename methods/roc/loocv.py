@@ -59,11 +59,12 @@ def loocv(
     *,
     link: ConcaveLink = "logit",
     threshold: float = 0.5,
+    subset: str | None = None,
     jobs: int | None = None,
 ) -> Validation:
     """Predict each row from a binomial model of the others. Above ``threshold`` is a case."""
     check_proportion("threshold", threshold)
-    model = read_classifier(formula, data, link)
+    model = read_classifier(formula, data, link, subset)
     check_work(model, "Validate on a sample of the rows, or use fewer terms.")
     eta, cases = held_out(model, jobs=jobs), model.y > 0
     predictions = with_na(model.mean(eta))

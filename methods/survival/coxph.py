@@ -8,7 +8,9 @@ from scipy.special import chdtrc
 
 from ..core.arrays import Floats, Ints
 from ..core.method import method
+from ..core.model_options import ANY_MODEL, CONVERGED
 from ..core.na import NA, with_na
+from ..core.options import OWN_FUNCTIONS, also_takes, lacks
 from ..core.regression import spread_aliased
 from .estimate import Estimate, Problem, estimate_coefficients
 from .exact import check_exact_size
@@ -19,8 +21,21 @@ from .proportionality import Transform
 from .result import CoxFit, Predictor
 from .risk_sets import RiskSets
 
+_UNFINISHED = f"A model that is held at given coefficients is not supported. {OWN_FUNCTIONS}"
+_MULTI_STATE = (
+    "For robust errors by subject, name that column as cluster. Multi-state models are not "
+    f"supported. {OWN_FUNCTIONS}"
+)
+
 
 @method
+@also_takes({"method": "ties"})
+@lacks(
+    **ANY_MODEL,
+    **dict.fromkeys(("init", "iter", "iter_max", "eps"), f"{CONVERGED} {_UNFINISHED}"),
+    **dict.fromkeys(("id", "istate"), _MULTI_STATE),
+    tt=f"Covariates that are transformed with time are not supported. {OWN_FUNCTIONS}",
+)
 def coxph(
     formula: str,
     data: pd.DataFrame,
@@ -28,6 +43,7 @@ def coxph(
     ties: Ties = "efron",
     robust: bool | None = None,
     weights: str | None = None,
+    subset: str | None = None,
     cluster: str | None = None,
     transform: Transform = "km",
     basehaz_centered: bool = True,
@@ -36,8 +52,9 @@ def coxph(
 
     Errors are robust by default when rows are clustered or some weight is not a whole number.
     ``transform`` is the scale of time in the test of proportional hazards.
+    ``subset`` chooses rows, as in ``"age > 50"``. As in R, a level without rows stays, as an NA.
     """
-    given = survival_data(formula, data, weights, cluster)
+    given = survival_data(formula, data, weights, cluster, subset)
     design, sets = given.frame.design, RiskSets(given.follow_up)
     robust = given.needs_robust(robust, ties)
     x, scale, reference = standardised(design.matrix[:, 1:], given.reference_weights)

@@ -61,7 +61,7 @@ class SurvivalData:
 
 
 def survival_data(
-    formula: str, data: pd.DataFrame, weights: str | None, cluster: str | None
+    formula: str, data: pd.DataFrame, weights: str | None, cluster: str | None, subset: str | None
 ) -> SurvivalData:
     """Evaluate the formula, and check that it describes follow-up with some events."""
     if cluster is not None:
@@ -71,9 +71,10 @@ def survival_data(
         formula,
         data,
         weights=weights,
+        subset=subset,
         specials=("strata", "cluster"),
         force_intercept=True,
-        keep_contrasts=True,
+        keep_levels=True,
     )
     response, clusters = frame.response, frame.specials["cluster"]
     if not isinstance(response, pd.DataFrame) or "status" not in response.columns[-1:]:

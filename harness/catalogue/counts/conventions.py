@@ -7,14 +7,12 @@ import numpy as np
 from scipy.special import gammaln
 
 from ..declaration import Context, Convention, Values
+from ..inputs import frame_of
 
 
 def _frame(context: Context) -> Any:
-    from ....methods.core.formula import model_frame
-
     parts = 1 + ("|" in context.options["formula"])
-    weights = context.options.get("weights")
-    return model_frame(context.options["formula"], context.data, weights=weights, parts=parts)
+    return frame_of(context.data, context.options, parts=parts)
 
 
 def _without_factorials(context: Context) -> Values:

@@ -8,8 +8,10 @@ import numpy as np
 from scipy.special import expit
 
 from ....methods.core.formula import build_formula
+from ....methods.core.model_options import ANY_MODEL
+from ....methods.core.options import lacks
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
-from ..inputs import Column, Formula, NumericColumn
+from ..inputs import Column, Formula, NumericColumn, Subset
 from ..problem import Awkward, Draw, Problem
 from ..properties import rescaling
 from ..scales import (
@@ -27,6 +29,7 @@ from ..scales import (
 from .shared import CONF_INT, visits
 
 
+@lacks(**ANY_MODEL)
 @dataclass(frozen=True)
 class Options:
     formula: Formula
@@ -35,6 +38,7 @@ class Options:
     link: Literal["identity", "logit", "probit", "cloglog", "log", "inverse"] | None = None
     corstr: Literal["independence", "exchangeable", "ar1", "unstructured"] = "independence"
     weights: NumericColumn | None = None
+    subset: Subset | None = None
 
 
 def _ratio(name: str) -> tuple[Quantity, Quantity]:

@@ -7,27 +7,37 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ....methods.core.arrays import Ints
 from ....methods.core.errors import InputError
-from ....methods.core.formula import build_formula, model_frame
+from ....methods.core.formula import build_formula, model_frame, subset_rows
 from ....methods.core.formula.random_effects import mixed_columns, split_random
+from ....methods.core.model_options import ANY_MODEL
+from ....methods.core.options import lacks
 from ....methods.core.rtypes.columns import quote_name
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from ..inputs import MixedFormula
+from ..inputs import MixedFormula, Subset
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order
 from ..scales import FIT_QUANTITIES, OPTIMISED, quantity, spread
 from .shared import CONF_INT, visits
 
 
+@lacks(**ANY_MODEL)
 @dataclass(frozen=True)
 class Options:
     formula: MixedFormula
     reml: bool = True
     ddf: Literal["satterthwaite", "asymptotic"] = "satterthwaite"
+    subset: Subset | None = None
+
+
+def _rows_used(data: pd.DataFrame, options: Mapping[str, Any]) -> Ints:
+    rows = subset_rows(data, options["subset"]) if options.get("subset") else np.arange(len(data))
+    return rows[data[mixed_columns(options["formula"], data)].iloc[rows].notna().all(axis=1)]
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
-    complete = data[mixed_columns(options["formula"], data)].dropna()
+    complete = data.iloc[_rows_used(data, options)]
     for term in split_random(options["formula"])[1]:
         levels, name = len(complete[list(term.groups)].drop_duplicates()), ":".join(term.groups)
         if levels < 2:
@@ -50,9 +60,11 @@ def _standard_deviations(context: Context) -> Values:
 
 
 def _fixed_part_alone(context: Context) -> Values:
-    formula = context.options["formula"]
-    complete = context.data.dropna(subset=mixed_columns(formula, context.data))
-    design = model_frame(split_random(formula)[0], complete).design
+    fixed, rows = (
+        split_random(context.options["formula"])[0],
+        _rows_used(context.data, context.options),
+    )
+    design = model_frame(fixed, context.data, subset=rows).design
     means = design.matrix @ context.r["coef"][list(design.names)].fillna(0).to_numpy()
     return {"fitted": pd.Series(means, context.r["fitted"].index)}
 

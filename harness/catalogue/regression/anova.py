@@ -9,10 +9,16 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from ....methods.core.errors import InputError
-from ....methods.core.formula import ModelFrame, build_formula, formula_columns, model_frame
+from ....methods.core.formula import (
+    ModelFrame,
+    build_formula,
+    formula_columns,
+    model_frame,
+    subset_rows,
+)
 from ....methods.core.rtypes.columns import quote_name
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from ..inputs import Column, Formula, NumericColumn
+from ..inputs import Column, Formula, NumericColumn, Subset, frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import common_rescaling, row_order
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one
@@ -27,6 +33,7 @@ class Options:
     contrasts: Literal["treatment", "sum"] = "treatment"
     keep_order: bool = False
     weights: NumericColumn | None = None
+    subset: Subset | None = None
     white_adjust: Literal["hc0", "hc1", "hc2", "hc3"] | None = None
     reduced: Sequence[str] | None = None
     hypothesis: Sequence[Mapping[str, float]] | None = None
@@ -46,7 +53,9 @@ _FORMS = {
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     usual = METHOD.defaults
-    given = {name for name in usual if options.get(name) not in (None, usual[name])}
+    given = {
+        name for name in usual.keys() - {"subset"} if options.get(name) not in (None, usual[name])
+    }
     form = next((name for name in _FORMS if name in given), None)
     if form and (others := sorted(given - {form, *_FORMS[form]})):
         raise InputError(f"{others[0]} cannot be used with {form}. Leave one out.", option=form)
@@ -55,7 +64,9 @@ def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     if "white_adjust" in given and not given & {"type", "hypothesis"}:
         raise InputError("white_adjust needs type 2 or 3.", option="white_adjust")
     formula, subject = options["formula"], options.get("subject")
-    frame = model_frame(formula, data.dropna(subset=subject) if subject else data)
+    rows = subset_rows(data, options["subset"]) if options.get("subset") else np.arange(len(data))
+    known = data[subject].iloc[rows].notna().to_numpy() if subject else slice(None)
+    frame = model_frame(formula, data, subset=rows[known])
     require_numeric_response(frame, "anova")
     if len(frame.variables) < 2 and form != "hypothesis":
         raise InputError(f"{formula} has no term to test.", option="formula")
@@ -66,7 +77,7 @@ def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     if form == "var_equal":
         _require_variances(frame)
     if subject:
-        _require_balance(frame, data[subject].dropna().iloc[frame.rows])
+        _require_balance(frame, data[subject].iloc[frame.rows])
 
 
 def _require_variances(frame: ModelFrame) -> None:
@@ -114,7 +125,7 @@ def _factors_first(context: Context) -> Mapping[str, Any] | None:
     """patsy groups terms by their numeric variables, and those that have none go first."""
     if context.options["type"] != 1 or not _of_one_model(context):
         return None
-    frame = model_frame(context.options["formula"], context.data)
+    frame = frame_of(context.data, context.options)
     design, factors = frame.design, {*factors_of(frame), *map(quote_name, factors_of(frame))}
     groups: dict[frozenset[str], list[str]] = {frozenset(): []}
     for term, variables in zip(design.terms, design.term_variables, strict=True):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ....methods.core.formula import model_frame
 from ..declaration import Context, Convention, Values
+from ..inputs import frame_of
 
 
 def _within_rounding(context: Context) -> Values | None:
@@ -12,7 +12,7 @@ def _within_rounding(context: Context) -> Values | None:
     A pseudo-inverse loses the digits of that number, and an inverse of X'X twice those that it
     has for columns of equal length.
     """
-    matrix = model_frame(context.options["formula"], context.data).design.matrix
+    matrix = frame_of(context.data, context.options).design.matrix
     even = matrix / np.linalg.norm(matrix, axis=0)
     lost = np.finfo(float).eps * max(np.linalg.cond(matrix), np.linalg.cond(even) ** 2)
     if not 1e-10 < lost < 1:

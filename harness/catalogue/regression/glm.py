@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.special import expit
 
 from ....methods.core.errors import InputError
-from ....methods.core.formula import build_formula, model_frame
+from ....methods.core.formula import build_formula
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
+from ..inputs import frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import relabelled_levels, rescaling
 from ..scales import EXACT, FIT_QUANTITIES, OPTIMISED, one, small_cell
@@ -59,7 +60,7 @@ def refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
             "use the method negbin."
         )
     if family in _CONTINUOUS[1:]:
-        frame = model_frame(options["formula"], data)
+        frame = frame_of(data, options)
         y = frame.response
         if isinstance(y, pd.Series) and y.dtype.kind in "iuf" and (low := y.to_numpy() <= 0).any():
             raise InputError(

@@ -8,18 +8,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln, xlogy
 
-from ....methods.core.formula import model_frame
+from ....methods.core.model_options import ANY_MODEL
+from ....methods.core.options import lacks
 from ....methods.core.robust import Cluster, Errors, Vcov
 from ..declaration import CauseCode, Context, Convention, Kind, Quantity, Rule, Values
-from ..inputs import Formula, NumericColumn
+from ..inputs import Formula, NumericColumn, Subset, frame_of
 from ..problem import Draw, Problem
 from ..scales import exponential, interval, quantity
 
 
+@lacks(**ANY_MODEL)
 @dataclass(frozen=True)
 class RegressionOptions:
     formula: Formula
     weights: NumericColumn | None = None
+    subset: Subset | None = None
     vcov: Vcov | None = None
     cluster: Cluster | None = None
     lag: int | None = None
@@ -32,7 +35,7 @@ def check_errors(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     """Refuse options for robust errors that cannot be met."""
     errors = Errors(**{each.name: options.get(each.name) for each in fields(Errors)})
     if errors != Errors():
-        errors.check(model_frame(options["formula"], data, weights=options.get("weights")), data)
+        errors.check(frame_of(data, options), data)
 
 
 CONF_INT = Quantity("conf_int", Rule(Kind.OPTIMISED, interval("coef", "se"), conclusion="sign"))
@@ -143,7 +146,7 @@ def _bic_of_frequencies(context: Context) -> Values | None:
     r, name = context.r, context.options.get("weights")
     if not name or "bic" not in r:
         return None
-    frame = model_frame(context.options["formula"], context.data, weights=name)
+    frame = frame_of(context.data, context.options)
     total = context.data[name].iloc[frame.rows].sum()
     return {"bic": np.log(total) * r["df"] - 2 * r["loglik"]}
 
@@ -168,7 +171,7 @@ WEIGHTS = (
 
 def _weighted_bernoulli(context: Context) -> Values | None:
     r, options = context.r, context.options
-    frame = model_frame(options["formula"], context.data, weights=options.get("weights"))
+    frame = frame_of(context.data, options)
     response = frame.response
     if "loglik" not in r or not isinstance(response, pd.Series) or response.dtype.kind not in "iuf":
         return None

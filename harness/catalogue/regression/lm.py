@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ....methods.core.formula import build_formula, model_frame
+from ....methods.core.formula import build_formula
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
+from ..inputs import frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import nested_likelihoods, relabelled_levels, rescaling
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, interval, one, quantity, spread
@@ -34,7 +35,7 @@ def _raw_powers(context: Context) -> Mapping[str, Any] | None:
 
 def _centred(centre: bool) -> Any:
     def options(context: Context) -> Mapping[str, Any] | None:
-        design = model_frame(context.options["formula"], context.data).design
+        design = frame_of(context.data, context.options).design
         return None if design.intercept == centre else {"centre": centre}
 
     return options

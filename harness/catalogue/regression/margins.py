@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
-from ....methods.core.formula import build_formula, model_frame
+from ....methods.core.formula import build_formula
 from ..declaration import Convention, Kind, Method, Quantity, Rule
+from ..inputs import frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import row_order
 from ..scales import ESTIMATE, OPTIMISED, OPTIMISED_P, N, interval, one, quantity
@@ -41,10 +42,12 @@ def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
         raise InputError("rhs and joint need a hypothesis.")
     if "rhs" in given and len(options["rhs"]) != len(options["hypothesis"]):
         raise InputError("rhs needs one number for each row of hypothesis.", option="rhs")
-    frame = model_frame(options["formula"], data, weights=options.get("weights"))
+    frame = frame_of(data, options)
     require_estimable(frame, "margins")
     if options.get("predict") == "new" and len(frame.rows) == len(data):
         raise InputError('predict = "new" needs rows whose response is missing.', option="predict")
+    if options.get("predict") == "new" and "subset" in given:
+        raise InputError('predict = "new" takes no subset. Choose the rows beforehand.')
     averaged = not given & {"predict", "hypothesis"}
     if averaged and (frame.weights is not None or frame.design.offset is not None):
         raise InputError("marginal effects are checked only without weights and offsets.")

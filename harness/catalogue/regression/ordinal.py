@@ -2,30 +2,37 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
-from ....methods.core.formula import build_formula, model_frame
+from ....methods.core.formula import build_formula
+from ....methods.core.model_options import ANY_MODEL
+from ....methods.core.options import OWN_FUNCTIONS, Spellings, also_takes, lacks
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from ..inputs import Formula, NumericColumn
+from ..inputs import Formula, NumericColumn, Subset, frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import row_order, sums_to_one
 from ..scales import ESTIMATE, FIT_QUANTITIES, OPTIMISED, exponential, interval, one, quantity
 from .design import require_estimable
 
 
+@also_takes({"method": "link"}, Hess=True)
+@lacks(**ANY_MODEL, link=f"The Cauchy link is not supported. {OWN_FUNCTIONS}")
 @dataclass(frozen=True)
 class Options:
     formula: Formula
-    link: Literal["logit", "probit", "cloglog", "loglog"] = "logit"
+    link: Annotated[
+        Literal["logit", "probit", "cloglog", "loglog"], Spellings({"logistic": "logit"})
+    ] = "logit"
     weights: NumericColumn | None = None
+    subset: Subset | None = None
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
-    frame = model_frame(options["formula"], data)
+    frame = frame_of(data, options)
     response, name = frame.response, frame.response_name
     if not isinstance(response, pd.Series) or response.nunique() < 3:
         raise InputError(

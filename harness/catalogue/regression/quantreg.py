@@ -7,26 +7,30 @@ from typing import Any, Literal
 import pandas as pd
 
 from ....methods.core.errors import InputError
-from ....methods.core.formula import build_formula, model_frame
+from ....methods.core.formula import build_formula
+from ....methods.core.model_options import ANY_MODEL
+from ....methods.core.options import lacks
 from ..declaration import Convention, Kind, Method, Quantity, Rule
-from ..inputs import Formula
+from ..inputs import Formula, Subset, frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import row_order
 from ..scales import ESTIMATE, OPTIMISED, N, interval, one, p_value, spread
 from .design import require_estimable, require_numeric_response
 
 
+@lacks(**ANY_MODEL)
 @dataclass(frozen=True)
 class Options:
     formula: Formula
     tau: float = 0.5
     se: Literal["nid", "iid", "ker", "greene", "greene-iid"] = "nid"
+    subset: Subset | None = None
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     if not 0 < options.get("tau", 0.5) < 1:
         raise InputError("tau must be between 0 and 1, as 0.5 is for the median.", option="tau")
-    frame = model_frame(options["formula"], data)
+    frame = frame_of(data, options)
     require_numeric_response(frame, "quantreg")
     require_estimable(frame, "quantreg")
     if frame.design.offset is not None:

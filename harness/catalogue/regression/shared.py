@@ -100,7 +100,8 @@ def glm_of(context: Context) -> Glm:
 
     options = context.options
     family, link = options.get("family", "binomial"), options.get("link")
-    return read_glm(options["formula"], context.data, family, link, options.get("weights"))
+    weights, subset = options.get("weights"), options.get("subset")
+    return read_glm(options["formula"], context.data, family, link, weights, subset)
 
 
 def terms_in_any_order(python: Values, r: Values) -> tuple[Values, list[str]]:

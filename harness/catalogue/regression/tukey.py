@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
-from ....methods.core.formula import model_frame
 from ....methods.core.rtypes.columns import quote_name
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from ..inputs import Formula
+from ..inputs import Formula, Subset, frame_of
 from ..problem import Awkward, Draw, Problem, with_missing
 from ..properties import common_rescaling, row_order
 from ..scales import N, interval, one, p_value, quantity
@@ -23,10 +22,11 @@ class Options:
     formula: Formula
     which: str | None = None
     conf_level: float = 0.95
+    subset: Subset | None = None
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
-    frame = model_frame(options["formula"], data)
+    frame = frame_of(data, options)
     require_numeric_response(frame, "tukey")
     factors = {*factors_of(frame), *map(quote_name, factors_of(frame))}
     design, which = frame.design, options.get("which")
@@ -63,7 +63,7 @@ def _in_rs_direction(python: Values, r: Values) -> tuple[Values, list[str]]:
 
 def _without_blocks(context: Context) -> Mapping[str, Any] | None:
     which = context.options["which"]
-    frame = model_frame(context.options["formula"], context.data)
+    frame = frame_of(context.data, context.options)
     has_blocks = which and len(frame.design.terms) > 1
     return {"formula": f"{frame.response_label} ~ {which}"} if has_blocks else None
 

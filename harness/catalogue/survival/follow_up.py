@@ -18,7 +18,7 @@ def refuse_other_responses(data: pd.DataFrame, options: Mapping[str, Any]) -> No
     response = parse(options["formula"])[0]
     if response is None or not response.calls("Surv", "survival::Surv"):
         raise InputError("the response must be a Surv, as in Surv(time, status) ~ group.")
-    model_frame(f"{response.label} ~ 1", data)
+    model_frame(f"{response.label} ~ 1", data, subset=options.get("subset"))
 
 
 def _with_status(change: Callable[[pd.Series], pd.Series]) -> Any:

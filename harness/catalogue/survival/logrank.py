@@ -10,7 +10,7 @@ import pandas as pd
 from ....methods.core.errors import InputError
 from ....methods.core.formula.syntax import parse
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
-from ..inputs import Formula
+from ..inputs import Formula, Subset
 from ..problem import Awkward, Draw, Problem
 from ..properties import relabelled_levels, row_order
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one
@@ -21,6 +21,7 @@ from .follow_up import STATUS_CONVENTIONS, follow_up, refuse_other_responses
 class Options:
     formula: Formula
     rho: float = 0.0
+    subset: Subset | None = None
 
 
 def _without_strata(context: Context) -> dict[str, str]:

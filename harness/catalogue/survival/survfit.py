@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from ....methods.core.na import NA
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
-from ..inputs import Formula, NumericColumn
+from ..inputs import Formula, NumericColumn, Subset
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order
 from ..scales import CLOSED_FORM, EXACT, N, one
@@ -26,6 +26,7 @@ class Options:
     conf_type: Literal["log", "log-log", "plain", "logit", "arcsin"] = "log"
     conf_int: float = 0.95
     weights: NumericColumn | None = None
+    subset: Subset | None = None
     robust: bool | None = None
 
 

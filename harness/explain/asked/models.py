@@ -16,7 +16,7 @@ from ...catalogue.htests.shared import samples_of
 from .columns import column_differences, is_other_base
 from .origins import UntracedError, origin, same
 
-DATA_OPTIONS = ("formula", "weights", "x", "y")
+DATA_OPTIONS = ("formula", "weights", "subset", "x", "y")
 """The options whose meaning is compared here."""
 _RANDOM_TERM = re.compile(r"\+\s*\(((?:[^()|]|\([^()]*\))*\|\|?[^()|]*)\)")
 
@@ -108,6 +108,7 @@ def _frame(context: Context) -> ModelFrame:
         fixed,
         context.data,
         weights=weights,
+        subset=context.options.get("subset"),
         parts=1 + ("dist" in context.options),
         specials=("strata", "cluster"),
         force_intercept="ties" in context.options,

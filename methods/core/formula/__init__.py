@@ -4,6 +4,7 @@ from .aliasing import aliased_columns
 from .design import Design
 from .frame import ModelFrame, model_frame
 from .rewriting import build_formula, formula_columns, without_offsets
+from .subsets import subset_rows
 
 __all__ = [
     "Design",
@@ -12,5 +13,6 @@ __all__ = [
     "build_formula",
     "formula_columns",
     "model_frame",
+    "subset_rows",
     "without_offsets",
 ]

@@ -9,13 +9,11 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Floats
-from ..contrasts import polynomial_contrasts
+from ..contrasts import MOST_POLYNOMIAL_LEVELS, polynomial_contrasts
 from ..rtypes.vectors import Factor, Numbers
 from .syntax import Node
 from .terms import Terms
 from .values import Matrix, Value
-
-_MOST_ORDERED_LEVELS = 20
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -108,10 +106,11 @@ def _code_factor(node: Node, value: Numbers | Factor, *, contrasts: bool) -> Cod
         return Coding(node, stored["names"], levels, np.array(stored["columns"], dtype=float))
     if value.kind != "ordered":
         return Coding(node, levels[1:], levels)
-    if len(levels) > _MOST_ORDERED_LEVELS:
+    if len(levels) > MOST_POLYNOMIAL_LEVELS:
         raise node.error(
-            f"{node.label} has {len(levels)} ordered levels, and past {_MOST_ORDERED_LEVELS} R's "
-            f"polynomial contrasts are inaccurate. Write factor({node.label}, ordered = FALSE)."
+            f"{node.label} has {len(levels)} ordered levels, and past {MOST_POLYNOMIAL_LEVELS} "
+            "R's polynomial contrasts are inaccurate. "
+            f"Write factor({node.label}, ordered = FALSE)."
         )
     columns, suffixes = polynomial_contrasts(len(levels))
     return Coding(node, suffixes, levels, columns)

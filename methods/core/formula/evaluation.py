@@ -12,21 +12,25 @@ from ..errors import suggestion
 from ..rtypes.columns import checked_vector, column
 from ..rtypes.spelling import quote_name
 from ..rtypes.vectors import Factor, Numbers, Vector, to_factor, to_vector
-from . import factor_functions, numeric_functions, operators
+from . import contrast_functions, factor_functions, numeric_functions, operators, splines
+from .matrices import BUILT_IN_NAMES, matrix_columns
 from .survival_functions import SPECIALS, SURV
 from .syntax import Node
-from .values import Arguments, Value, as_vector, scalar
+from .unsupported import unsupported_function
+from .values import Arguments, Matrix, Value, as_numbers, as_vector, scalar
 
-FUNCTIONS = {**numeric_functions.FUNCTIONS, **factor_functions.FUNCTIONS, "Surv": SURV}
-_QUALIFIED = ("survival::Surv", "stats::poly", "stats::relevel")
+FUNCTIONS = {
+    **numeric_functions.FUNCTIONS,
+    **factor_functions.FUNCTIONS,
+    **contrast_functions.FUNCTIONS,
+    **splines.FUNCTIONS,
+    "Surv": SURV,
+}
+_QUALIFIED = ("survival::Surv", "stats::poly", "stats::relevel", "splines::ns", "splines::bs")
 _CONSTANTS = {"TRUE": 1.0, "T": 1.0, "FALSE": 0.0, "F": 0.0, "NA": np.nan}
 _NUMBERS = {"pi": np.pi, "Inf": np.inf, "NaN": np.nan}
-_FROM_PYTHON = {"C": "factor", "center": "scale", "standardize": "scale", "ln": "log"}
 _TAKE_ANY_TEXT = ("factor", "as.factor", "ordered", "as.ordered", "as.character", "interaction")
 _NO_ROWS = np.empty(0, dtype=np.int64)
-
-BUILT_IN_NAMES = ("T", "F", "pi")
-"""Names that have a value unless a column takes them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,8 @@ class Memory:
     calls: dict[str, Any] = field(default_factory=dict)
     columns: dict[str, Vector] = field(default_factory=dict)
     """The type and levels of each column, without its values."""
+    matrices: dict[str, list[str]] = field(default_factory=dict)
+    """The columns of each matrix."""
 
 
 class Evaluator:
@@ -109,12 +115,27 @@ class Evaluator:
         for name in self.data.columns:
             if isinstance(name, str) and name.startswith(written):
                 return f"a column name with brackets goes in backticks: {quote_name(name)}."
-        bare = node.value.removeprefix("np.").rpartition("::")[2]
-        hint = suggestion(_FROM_PYTHON.get(bare, bare), [*FUNCTIONS, *self.specials])
-        hint = hint if hint.startswith("Did") else "Compute it as a column of the data instead."
-        return f"the function {node.value}() is not supported. {hint}"
+        return unsupported_function(node.value, [*FUNCTIONS, *self.specials])
 
-    def name(self, node: Node, any_text: bool = False) -> Vector:
+    def name(self, node: Node, any_text: bool = False) -> Value:
+        name, matrices = node.value, self.memory.matrices
+        if not self.is_new and (columns := matrix_columns(name, self.data.columns)):
+            matrices[name] = columns
+        return (
+            self.matrix(node, matrices[name]) if name in matrices else self.column(node, any_text)
+        )
+
+    def matrix(self, node: Node, columns: list[str]) -> Matrix:
+        parts = [replace(node, value=name, label=quote_name(name)) for name in columns]
+        names = tuple(name.removeprefix(f"{node.value}.") for name in columns)
+        # The kind of censoring was lost when the matrix became columns.
+        if names in (("time", "status"), ("start", "stop", "status")):
+            written = ", ".join(part.label for part in parts)
+            raise node.error(f"a stored Surv is not supported. Write Surv({written}).")
+        values = [as_numbers(self.column(part), part).values for part in parts]
+        return Matrix(np.column_stack(values), names)
+
+    def column(self, node: Node, any_text: bool = False) -> Vector:
         name = node.value
         if (name, any_text) in self.columns:
             return self.columns[name, any_text]
@@ -147,7 +168,7 @@ def _constant(node: Node) -> Numbers:
     if node.value in _CONSTANTS:
         return Numbers(np.array([_CONSTANTS[node.value]]), "logical")
     if node.value not in _NUMBERS:
-        raise node.error(f"{node.value} is not a value.")
+        raise node.error("NULL, or an argument that is left out, is not a value.")
     return scalar(_NUMBERS[node.value])
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ..errors import suggestion
 from ..rtypes.vectors import LARGEST_INTEGER, Factor, Numbers, Vector, to_factor
-from .values import Arguments, Function, as_text, common_length, logical
+from .values import Arguments, Function, Value, as_text, common_length, logical
 
 _MOST_INTERVALS = 10_000
+_LONGEST_REPETITION = 10_000_000
 
 
 def combine(factors: Sequence[Factor], join: Callable[[list[str]], str]) -> Factor:
@@ -164,6 +165,21 @@ def _as_integer(call: Arguments) -> Numbers:
     return Numbers(np.where(np.abs(values) <= LARGEST_INTEGER, values, np.nan), "integer")
 
 
+def _unclass(call: Arguments) -> Value:
+    value = call.evaluate(call["x"])
+    return _as_integer(call) if isinstance(value, Factor) and value.kind != "character" else value
+
+
+def _repeat(call: Arguments) -> Vector:
+    vector, times, each = call.vector("x"), call.number("times", 1), call.number("each", 1)
+    length = len(vector) * times * each
+    if times % 1 or each % 1 or min(times, each) < 1 or length > _LONGEST_REPETITION:
+        raise call.node.error(
+            f"rep() takes whole numbers from 1, and gives at most {_LONGEST_REPETITION:,} values."
+        )
+    return vector.take(np.tile(np.arange(len(vector)).repeat(int(each)), int(times)))
+
+
 def _as_logical(call: Arguments) -> Numbers:
     values = call.numbers("x")
     return logical(values != 0, np.isnan(values))
@@ -226,6 +242,8 @@ FUNCTIONS: dict[str, Function] = {
     "as.integer": ("x", _as_integer),
     "as.logical": ("x", _as_logical),
     "as.character": ("x", lambda call: as_text(call.vector("x")).without_unused()),
+    "unclass": ("x", _unclass),
+    "rep": ("x times * each", _repeat),
     "is.na": ("x", lambda call: logical(call.vector("x").missing())),
     "c": ("...", _concatenate),
     "ifelse": ("test yes no", _ifelse),

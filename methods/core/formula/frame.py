@@ -14,6 +14,7 @@ from ..rtypes.frame import as_frame
 from ..rtypes.vectors import Factor
 from .design import Design, build_design, check_matrix_size, refuse_infinite
 from .evaluation import Evaluator
+from .subsets import subset_rows
 from .syntax import Node
 from .terms import Formula, expand
 from .values import Matrix, Value
@@ -27,6 +28,7 @@ class ModelFrame:
     """The positions in the data of the rows used, from 0."""
     index: pd.Index = field(repr=False)
     dropped: int
+    """How many rows are incomplete, or outside the subset."""
     weights: Floats | None = field(repr=False)
     designs: tuple[Design, ...]
     notes: tuple[str, ...]
@@ -83,16 +85,18 @@ def model_frame(
     data: pd.DataFrame,
     *,
     weights: str | None = None,
+    subset: str | Ints | None = None,
     parts: int = 1,
     specials: Sequence[str] = (),
     force_intercept: bool = False,
-    keep_contrasts: bool = False,
+    keep_levels: bool = False,
 ) -> ModelFrame:
     """Evaluate a formula on the data, drop incomplete rows, and build a design for each part.
 
-    ``specials`` names functions whose terms stay out of the design. ``force_intercept`` ignores
-    ``- 1``, and ``keep_contrasts`` keeps the unused levels of a factor with stored contrasts, both
-    as a Cox model does.
+    ``subset`` is an expression, or the positions of rows. As in R it applies after the variables
+    are evaluated. ``specials`` names functions whose terms stay out of the design.
+    ``force_intercept`` ignores ``- 1``, and ``keep_levels`` keeps unused levels, both as a Cox
+    model does.
     """
     if not isinstance(formula, str):
         raise InputError(f'a formula is text, such as "y ~ x", not {type(formula).__name__}.')
@@ -106,11 +110,13 @@ def model_frame(
     weight = None if weights is None else numeric_columns(data, [weights]).to_numpy()[:, 0]
     if weights is not None and weight is not None:
         missing[weights] = np.isnan(weight)
-    rows, notes = _complete_rows(missing, len(data))
+    rows, notes = _rows_used(missing, data, subset)
+    for name, members in evaluator.memory.matrices.items():
+        notes += (f"{name} is the matrix of the columns {listed(members)}.",)
     dropped = len(data) - len(rows)
     for node in nodes:
         value = values[node.label].take(rows) if dropped else values[node.label]
-        if isinstance(value, Factor) and not (keep_contrasts and value.contrasts):
+        if isinstance(value, Factor) and not keep_levels:
             if value.contrasts and not value.counts().all():
                 notes += (f"{node.label} has an unused level: its stored contrasts do not apply.",)
             value = value.without_unused()
@@ -159,9 +165,19 @@ def _used_labels(formula: Formula) -> set[str]:
     return {node.label for node in nodes}
 
 
-def _complete_rows(missing: Mapping[str, Flags], total: int) -> tuple[Ints, tuple[str, ...]]:
-    if not total:
+def _rows_used(
+    missing: Mapping[str, Flags], data: pd.DataFrame, subset: str | Ints | None
+) -> tuple[Ints, tuple[str, ...]]:
+    if not len(data):
         raise InputError("the data have no rows.")
+    if subset is None:
+        return _complete_rows(missing, len(data))
+    chosen = subset_rows(data, subset) if isinstance(subset, str) else subset
+    rows, notes = _complete_rows({name: x[chosen] for name, x in missing.items()}, len(chosen))
+    return chosen[rows], (f"The subset has {len(chosen):,} of the {len(data):,} rows.", *notes)
+
+
+def _complete_rows(missing: Mapping[str, Flags], total: int) -> tuple[Ints, tuple[str, ...]]:
     incomplete = np.zeros(total, dtype=bool)
     for flags in missing.values():
         incomplete |= flags

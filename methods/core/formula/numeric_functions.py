@@ -97,12 +97,16 @@ def _quantile(call: Arguments) -> Numbers:
     probs = call.numbers("probs") if "probs" in call else np.linspace(0, 1, 5)
     if not ((probs >= 0) & (probs <= 1)).all():
         raise call["probs"].error("probabilities lie between 0 and 1.")
-    values = np.sort(_observed(call))
-    # Hyndman and Fan's type 7. numpy's rounds differently, which moves values across a cut.
+    return Numbers(sample_quantiles(_observed(call), probs))
+
+
+def sample_quantiles(values: Floats, probs: Floats) -> Floats:
+    """Return Hyndman and Fan's type 7. numpy's rounds otherwise, which moves values over a cut."""
+    values = np.sort(values)
     place = 1 + (len(values) - 1) * probs
     low, high = values[np.floor(place).astype(int) - 1], values[np.ceil(place).astype(int) - 1]
     fraction = place - np.floor(place)
-    return Numbers(np.where(low == high, low, (1 - fraction) * low + fraction * high))
+    return np.where(low == high, low, (1 - fraction) * low + fraction * high)
 
 
 def _seq(call: Arguments) -> Numbers:
@@ -131,7 +135,8 @@ def _scale(call: Arguments) -> Numbers:
     return Numbers((x - centre) / spread)
 
 
-def _check_cells(call: Arguments, rows: int, columns: int) -> None:
+def check_cells(call: Arguments, rows: int, columns: int) -> None:
+    """Refuse a value that would exhaust the memory."""
     what = f"{call.node.value}() would have {{}} cells"
     limits.check_limit(rows * columns, limits.MATRIX_CELLS, what, "Give it fewer columns.")
 
@@ -144,7 +149,7 @@ def _poly(call: Arguments) -> Matrix:
     if degree not in range(1, _HIGHEST_DEGREE + 1):
         raise call["degree"].error(f"the degree is a whole number from 1 to {_HIGHEST_DEGREE}.")
     powers = np.arange(1, int(degree) + 1)
-    _check_cells(call, len(x), len(powers))
+    check_cells(call, len(x), len(powers))
 
     def fit() -> Polynomials:
         if not np.isfinite(x).all():
@@ -165,10 +170,17 @@ def _poly(call: Arguments) -> Matrix:
 def _cbind(call: Arguments) -> Matrix:
     columns = call.all_numbers()
     length = common_length(columns, call.node)
-    _check_cells(call, length, len(columns))
+    check_cells(call, length, len(columns))
     names = [tag or (child.value if child.kind == "name" else "") for tag, child in call.rest]
     values = np.column_stack([np.broadcast_to(each.values, length) for each in columns])
     return Matrix(values, tuple(names if any(names) else map(str, range(1, len(names) + 1))))
+
+
+def _pair(call: Arguments) -> Matrix:
+    x, y = call.numbers("x"), call.numbers("y")
+    if len(x) != len(y):
+        raise call.node.error("Pair() takes two columns.")
+    return Matrix(np.column_stack([x, y]), ("x", "y"))
 
 
 FUNCTIONS: dict[str, Function] = {
@@ -183,5 +195,6 @@ FUNCTIONS: dict[str, Function] = {
     "scale": ("x center scale", _scale),
     "poly": ("x degree * raw", _poly),
     "cbind": ("...", _cbind),
+    "Pair": ("x y", _pair),
     "offset": ("object", lambda call: Numbers(call.numbers("object"))),
 }

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ..errors import suggestion
-from .evaluation import BUILT_IN_NAMES
+from .contrast_functions import CONTRAST_NAMES
+from .matrices import BUILT_IN_NAMES, matrix_columns
 from .syntax import Node, parse
 from .terms import expand, split_parts
 
@@ -14,14 +15,18 @@ def formula_columns(formula: str, data: pd.DataFrame) -> list[str]:
     """Return the columns that a formula reads, in order of appearance, with a dot expanded."""
     columns = tuple(map(str, data.columns))
     variables = expand(formula, columns).variables
-    names = [node for variable in variables for node in variable.walk() if node.kind == "name"]
-    known = set(columns)
-    for node in names:
-        if node.value not in known and node.value not in BUILT_IN_NAMES:
-            raise node.error(
-                f"the data have no column {node.value!r}. {suggestion(node.value, columns)}"
-            )
-    return list(dict.fromkeys(node.value for node in names if node.value in known))
+    nodes = [node for variable in variables for node in variable.walk()]
+    settings = {each for node in nodes if node.calls("C") for each in node.children[1:]}
+    known, found = dict.fromkeys(columns), []
+    for node in (node for node in nodes if node.kind == "name"):
+        name = node.value
+        if node in settings and name in CONTRAST_NAMES:
+            continue
+        read = [name] if name in known else matrix_columns(name, known)
+        if not read and name not in BUILT_IN_NAMES:
+            raise node.error(f"the data have no column {name!r}. {suggestion(name, columns)}")
+        found += read
+    return list(dict.fromkeys(found))
 
 
 def build_formula(response: str | None, terms: Iterable[str], *, intercept: bool = True) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats
+from ..options import OWN_FUNCTIONS
 from ..rtypes.columns import row_name
 from ..rtypes.vectors import Factor, Numbers, to_factor
 from .factor_functions import combine
@@ -14,7 +15,8 @@ def _surv(call: Arguments) -> Matrix:
     kind = "counting" if counting else "right"
     if "type" in call and not kind.startswith(call.texts("type")[0] or "?"):
         raise call["type"].error(
-            "only Surv(time, event) and Surv(start, stop, event) are supported."
+            "only Surv(time, event) and Surv(start, stop, event) are supported: not left or "
+            f"interval censoring, nor multi-state models. {OWN_FUNCTIONS}"
         )
     times = [call.numbers(name) for name in (("time", "time2") if counting else ("time",))]
     event = next((name for name in ("event", "time2") if name in call), None)
@@ -31,7 +33,10 @@ def _status(call: Arguments, name: str) -> Floats:
     given, node = call.vector(name), call[name]
     if isinstance(given, Factor):
         example = f'{node.label} == "{given.levels[-1]}"' if given.levels else "status == 1"
-        raise node.error(f"the event must be numbers or logicals. Write it as in {example}.")
+        raise node.error(
+            "a factor as the event makes a multi-state model, which is not supported. For one "
+            f"kind of event, write it as in {example}. {OWN_FUNCTIONS}"
+        )
     status = given.values - (np.nanmax(given.values, initial=0) == 2)
     wrong = np.flatnonzero((status != 0) & (status != 1) & ~np.isnan(status))
     if len(wrong):

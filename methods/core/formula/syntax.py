@@ -27,8 +27,8 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _HINTS = {
-    "$": "Name the column alone, without its data frame.",
-    "[": "Indexing is not supported; make the column in the data.",
+    "$": "A formula takes its columns from the data: write x for df$x, without its data frame.",
+    "[": "Indexing is not supported. Make it a column of the data, or choose rows with subset.",
     "<-": "To compare with a negative number, put a space before the minus.",
     "=": "To compare values, write ==.",
 }
@@ -50,10 +50,12 @@ class Node:
     tags: tuple[str, ...] = ()
     """A call's argument names (empty where unnamed), or the operators between a chain's parts."""
     depth: int = 0
+    option: str = "formula"
+    """The option whose text this is."""
 
     def error(self, message: str) -> InputError:
         """Return an error that points at this expression."""
-        return _pointed(self.source, self.start, self.end, message)
+        return _pointed(self.source, self.start, self.end, message, self.option)
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -76,10 +78,10 @@ def parse(source: str) -> tuple[Node | None, Node]:
     limits.check_limit(
         len(source), limits.FORMULA_CHARACTERS, "the formula has {} characters", "Use a dot."
     )
-    parser = _Parser(source)
+    parser = _Parser(source, "formula")
     left = None if parser.next.text == "~" else parser.expression(2, 0)
     if parser.next.kind == "end":
-        raise _pointed(source, 0, len(source), "there is no ~. Write it as in y ~ x.")
+        raise _pointed(source, 0, len(source), "there is no ~. Write it as in y ~ x.", "formula")
     parser.expect("~")
     right = parser.expression(2, 0)
     if parser.next.kind != "end":
@@ -87,12 +89,23 @@ def parse(source: str) -> tuple[Node | None, Node]:
     return left, right
 
 
-def _pointed(source: str, start: int, end: int, message: str) -> InputError:
+def parse_subset(source: str) -> Node:
+    """Return the expression of the option ``subset``."""
+    advice = "Make the condition a column of the data."
+    limits.check_limit(len(source), limits.FORMULA_CHARACTERS, "subset has {} characters", advice)
+    parser = _Parser(source, "subset")
+    node = parser.expression(2, 0)
+    if parser.next.kind != "end":
+        raise parser.unexpected()
+    return node
+
+
+def _pointed(source: str, start: int, end: int, message: str, option: str) -> InputError:
     first, last = max(start - 40, 0), min(end, start + 60) + 20
     lead, trail = "..." * (first > 0), "..." * (last < len(source))
     shown = "".join(each if each.isprintable() else " " for each in source[first:last])
     marks = " " * (len(lead) + start - first) + "^" * max(min(end - start, 60), 1)
-    return InputError("in the formula, " + message + f"\n  {lead}{shown}{trail}\n  {marks}")
+    return InputError(f"in the {option}, " + message + f"\n  {lead}{shown}{trail}\n  {marks}")
 
 
 def _precedence(token: _Token) -> int:
@@ -102,8 +115,8 @@ def _precedence(token: _Token) -> int:
 
 
 class _Parser:
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, option: str) -> None:
+        self.source, self.option = source, option
         tokens = [
             _Token(match.lastgroup or "", "^" if match[0] == "**" else match[0], *match.span())
             for match in _TOKEN.finditer(source)
@@ -126,7 +139,7 @@ class _Parser:
         return self.take()
 
     def fail(self, token: _Token, message: str) -> InputError:
-        return _pointed(self.source, token.start, token.end, message)
+        return _pointed(self.source, token.start, token.end, message, self.option)
 
     def unexpected(self, wanted: str = "") -> InputError:
         token = self.next
@@ -151,7 +164,7 @@ class _Parser:
         depth = max((child.depth + 1 for child in children), default=0)
         self.check_depth(depth)
         end = self.tokens[self.position - 1].end
-        return Node(kind, value, label, self.source, start, end, children, tags, depth)
+        return Node(kind, value, label, self.source, start, end, children, tags, depth, self.option)
 
     def check_depth(self, depth: int) -> None:
         if depth > limits.FORMULA_DEPTH:
@@ -218,7 +231,11 @@ class _Parser:
             tags.append(self.name(self.take()) if named else "")
             if named:
                 self.take()
-            arguments.append(self.expression(2, depth + 1))
+            if not named and self.next.text in (",", ")"):
+                # An argument that is left out, as in C(g, , 1).
+                arguments.append(self.node("constant", "NULL", "", self.next.start))
+            else:
+                arguments.append(self.expression(2, depth + 1))
             labels.append((f"{quote_name(tags[-1])} = " if named else "") + arguments[-1].label)
         self.take()
         label = f"{function}({', '.join(labels)})"

@@ -7,6 +7,7 @@ from operator import or_
 
 from .. import limits
 from ..rtypes.spelling import quote_name
+from .matrices import matrix_columns
 from .syntax import Node, parse
 
 Term = tuple[int, ...]
@@ -74,7 +75,7 @@ def expand(
     if response and response.kind == "name" and response.value == ".":
         raise response.error("a dot cannot be the response. Name its column.")
     on_left = {node.value for node in response.walk() if node.kind == "name"} if response else set()
-    others = [name for name in columns if name not in on_left]
+    others = [name for name in _with_matrices(columns, response, right) if name not in on_left]
     expanded = [
         _Expansion(response, others, specials).finish(side, later=position > 0)
         for position, side in enumerate(sides if len(sides) > 1 else sides * (parts or 1))
@@ -82,6 +83,15 @@ def expand(
     if response and len(expanded) > 1:
         _refuse_response_in_dot(response, sides[-1], on_left)
     return Formula(response, tuple(expanded))
+
+
+def _with_matrices(columns: tuple[str, ...], *sides: Node | None) -> list[str]:
+    """Put each matrix that the formula names last, and its own columns nowhere."""
+    names = [node.value for side in sides if side for node in side.walk() if node.kind == "name"]
+    known = dict.fromkeys(columns)
+    matrices = {name: parts for name in names if (parts := matrix_columns(name, known))}
+    hidden = {part for parts in matrices.values() for part in parts}
+    return [*(name for name in columns if name not in hidden), *matrices]
 
 
 def _refuse_response_in_dot(response: Node, side: Node, on_left: set[str]) -> None:

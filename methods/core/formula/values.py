@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
-    """Several columns under one name, from ``poly``, ``cbind`` or ``Surv``."""
+    """Several columns under one name, as from ``poly``, ``cbind`` or ``Surv``."""
 
     values: Floats
     names: tuple[str, ...]
@@ -112,7 +112,7 @@ class Arguments:
                 self.rest.append((tag, child))
             else:
                 raise child.error(f"{node.value}() has too many arguments.")
-        self.named = {name: child for name, child in self.named.items() if child.label != "NULL"}
+        self.named = {name: x for name, x in self.named.items() if x.label not in ("NULL", "")}
 
     def __contains__(self, name: str) -> bool:
         return name in self.named

@@ -1,4 +1,5 @@
 include("core/code")
+include("core/formulas")
 
 # What every method's script returns.
 #
@@ -73,14 +74,24 @@ run_model <- function(model, data, ...) {
   do.call(run, c(list(data = quote(data)), model[names(model) != "method"], list(...)))
 }
 
+# A rerun in search of a cause needs only some quantities, so a script may skip costly others.
+is_wanted <- function(method, quantities) {
+  wanted <- getOption("rparity.wanted")
+  !identical(wanted$method, method) || any(quantities %in% wanted$names)
+}
+
 # Runs a method for the harness, which may add `start`. For a convention that sets an option which
 # the method does not have, it adds <family>/imitations/<method>.R, and so imitate_<method>().
-run_for_harness <- function(data, method, options, ...) {
+run_for_harness <- function(data, method, options, ..., wanted = NULL) {
+  base::options(rparity.wanted = if (!is.null(wanted)) list(method = method, names = unlist(wanted)))
   # A method may have an option of its own called "method", so the two are never in one list.
   run <- get0(paste0("imitate_", method), ifnotfound = get(paste0("run_", method)))
+  prepared <- prepare_formulas(data, formulas_in(options))
+  data <- prepared$data
+  if (!"subset" %in% names(formals(run))) options <- fold_subsets(options)
   result <- do.call(run, c(list(data = quote(data)), options, list(...)))
   if (is.environment(made <- result$call)) {
-    result$call <- shown_code(made)
+    result$call <- c(prepared$.code, shown_code(made))
     result$printing <- printing_code(made)
   }
   result$model <- NULL

@@ -17,7 +17,7 @@ with_options <- function(.call, ...) {
 column_call <- function(name) if (!is.null(name)) call("$", quote(data), as.name(name))
 
 # A formula as code. It takes its environment from where it is run.
-formula_call <- function(formula) if (is.character(formula)) str2lang(formula) else formula
+formula_call <- function(formula) if (is.character(formula)) str2lang(formula) else with_subset(formula, NULL)
 
 # Runs statements, and returns the environment that holds what they made. `.from` is the data, or
 # such an environment to go on in. A named statement is assigned to that name and is a result, which

@@ -5,9 +5,10 @@ include("readers/coeftest")
 
 # The statements that test the coefficients of `fit`. With `cluster_df`, t has one degree of freedom
 # fewer than there are clusters. `dispersion` is a number or "deviance".
-errors_code <- function(data, rows, ..., wald_test = NULL, cluster_df = FALSE, dispersion = NULL) {
+errors_code <- function(made, rows, ..., wald_test = NULL, cluster_df = FALSE, dispersion = NULL) {
+  data <- made$data
   if (identical(dispersion, "deviance")) dispersion <- quote(deviance(fit) / df.residual(fit))
-  covariance <- covariance_call(data, ...)
+  covariance <- covariance_call(data, ..., .is_subset = !is.null(made$fit$call[["subset"]]))
   if (is.null(covariance)) covariance <- r_call(vcov, quote(fit), dispersion = dispersion)
   df <- if (identical(wald_test, "z")) Inf else if (cluster_df && !is.null(list(...)[["cluster"]])) {
     cluster_count(data, rows, list(...)[["cluster"]]) - 1
@@ -17,14 +18,15 @@ errors_code <- function(data, rows, ..., wald_test = NULL, cluster_df = FALSE, d
        conf_int = quote(confint(tests)))
 }
 
-covariance_call <- function(data, vcov = NULL, cluster = NULL, lag = NULL, prewhite = NULL, adjust = NULL) {
+covariance_call <- function(data, vcov = NULL, cluster = NULL, lag = NULL, prewhite = NULL, adjust = NULL,
+                            .is_subset = FALSE) {
   if (is.null(vcov)) return(NULL)
   if (vcov == "HAC") {
     return(r_call(sandwich::NeweyWest, quote(fit), lag = lag, prewhite = prewhite, adjust = adjust))
   }
   if (is.null(cluster)) return(r_call(sandwich::vcovHC, quote(fit), type = vcov))
   cluster <- as.character(unlist(cluster))
-  groups <- call("[", quote(data), cluster)
+  groups <- if (.is_subset) bquote(data[rownames(model.frame(fit)), .(cluster), drop = FALSE]) else bquote(data[.(cluster)])
   # vcovCL would count a factor's levels that no fitted row has.
   if (any(vapply(data[cluster], is.factor, NA))) groups <- bquote(lapply(.(groups), as.character))
   r_call(sandwich::vcovCL, quote(fit), cluster = groups, type = if (vcov != "cluster") vcov, cadjust = adjust)

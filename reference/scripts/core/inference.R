@@ -8,7 +8,7 @@ include("core/regression")
 with_inference <- function(result, ratio = NULL, ...) {
   made <- result$call
   other <- length(Filter(Negate(is.null), list(...))) > 0
-  code <- if (other) errors_code(made$data, result$rows, ...) else list(conf_int = quote(confint.default(fit)))
+  code <- if (other) errors_code(made, result$rows, ...) else list(conf_int = quote(confint.default(fit)))
   if (!is.null(ratio)) code[paste0(ratio, c("", "_ci"))] <- list(quote(exp(coef(fit))), quote(exp(conf_int)))
   wanted <- setdiff(c(names(result$values), names(code)), c("", "tests"))
   run <- function(where) {

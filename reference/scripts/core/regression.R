@@ -5,10 +5,9 @@ include("readers/glm")
 
 NO_MAXIMUM <- "R's likelihood has no maximum that Newton's method can reach from R's fit."
 
-# The numbers of the data's rows in a model frame.
-rows_used <- function(frame, data) setdiff(seq_len(nrow(data)), attr(frame, "na.action"))
-
 fitted_rows <- function(model) {
+  # Data are never cut down under a subset, so their row names are still their numbers.
+  if (!is.null(model$call[["subset"]])) return(as.integer(attr(model$model, "row.names")))
   setdiff(seq_len(NROW(model$fitted.values) + length(model$na.action)), model$na.action)
 }
 
@@ -119,7 +118,7 @@ answer_from <- function(arguments, made) do.call(answer, c(arguments, list(call 
 
 glm_call <- function(formula, family, weights = NULL, data = quote(data)) {
   r_call(glm, formula_call(formula), family = family, data = data,
-         weights = if (!is.null(weights)) as.name(weights))
+         weights = if (!is.null(weights)) as.name(weights), subset = subset_of(formula))
 }
 
 # answer()'s arguments for a fitted glm, apart from `call`. `model` is glm's own fit from the

@@ -5,12 +5,12 @@ include("counts/forecast")
 
 # The arrays that R builds for a model, without aliased columns, on which pscl fails.
 count_problem <- function(data, method, formula, weights = NULL, dist = NULL, link = NULL,
-                          zero_dist = NULL) {
+                          zero_dist = NULL, em = NULL) {
   call <- switch(
     method,
     poisson = glm_call(formula, quote(poisson), weights),
     negbin = formula_and_data(quote(MASS::glm.nb), formula, weights),
-    zeroinfl = formula_and_data(quote(pscl::zeroinfl), formula, weights, dist = dist, link = link),
+    zeroinfl = formula_and_data(quote(pscl::zeroinfl), formula, weights, dist = dist, link = link, EM = em),
     hurdle = formula_and_data(quote(pscl::hurdle), formula, weights, dist = dist,
                               zero.dist = zero_dist, link = link),
     stop("'", method, "' is not a count model")
@@ -41,7 +41,7 @@ count_problem <- function(data, method, formula, weights = NULL, dist = NULL, li
 
 # A call such as MASS::glm.nb(y ~ x, data = data, weights = w). `weights` enters only as a name.
 formula_and_data <- function(fitter, formula, weights, ...) {
-  options <- list(..., weights = if (!is.null(weights)) as.name(weights))
+  options <- list(..., weights = if (!is.null(weights)) as.name(weights), subset = subset_of(formula))
   as.call(c(fitter, formula_call(formula), data = quote(data), Filter(Negate(is.null), options)))
 }
 
@@ -56,7 +56,7 @@ on_complete_rows <- function(data, models, rows) {
     if (identical(as.list(formula[[3]])[[1]], quote(`|`))) formula[[3]][[1]] <- quote(`+`)
     formula_and_data(quote(model.frame), formula, model[["weights"]], na.action = quote(na.pass))
   })
-  run_code(data, if (length(rows) < nrow(data)) {
+  run_code(data, if (length(rows) < nrow(data) && !any_subset(models)) {
     bquote(data <- data[complete.cases(..(frames)), , drop = FALSE], splice = TRUE)
   })
 }

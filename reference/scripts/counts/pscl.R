@@ -23,6 +23,7 @@ pscl_with_optimiser <- function(call, data, optimiser, steps = NULL) {
   ))
   original <- call
   call[[1]] <- quote(fitter)
+  call$EM <- NULL
   model <- suppressWarnings(eval(call, list(data = data, fitter = fitter), globalenv()))
   model$call <- original
   model

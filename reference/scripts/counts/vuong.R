@@ -4,7 +4,7 @@
 include("counts/scoring")
 
 run_vuong <- function(data, models, start = NULL) {
-  rows <- Reduce(intersect, lapply(models, function(model) model_problem(model, data)$rows))
+  rows <- common_rows(lapply(models, function(model) model_problem(model, data)$rows), models)
   made <- on_complete_rows(data, models, rows)
   fitted <- Map(converge_count_model, unname(models), list(made), list(start$first, start$second),
                 c("first", "second"))

@@ -2,8 +2,8 @@
 
 include("counts/answer")
 
-run_zeroinfl <- function(data, formula, dist = NULL, link = NULL, weights = NULL, start = NULL) {
-  problem <- count_problem(data, "zeroinfl", formula, weights, dist, link)
+run_zeroinfl <- function(data, formula, dist = NULL, link = NULL, weights = NULL, start = NULL, em = NULL) {
+  problem <- count_problem(data, "zeroinfl", formula, weights, dist, link, em = em)
   inflated_answer(converge_count(problem, data, start))
 }
 

@@ -3,7 +3,7 @@ include("htests/samples")
 run_kruskal <- function(data, formula) {
   formula <- numeric_formula(data, formula)
   made <- run_code(data, call("<-", quote(samples), samples_code(formula)),
-                   test = r_call(kruskal.test, formula, data = quote(data)))
+                   test = samples_call(quote(kruskal.test), formula))
   values <- read_kruskal(made)
   answer(values, made, undetermined = list(open_statistic(values, "All ranks are tied.")))
 }

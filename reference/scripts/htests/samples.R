@@ -8,7 +8,7 @@ samples_call <- function(.function, formula = NULL, x = NULL, y = NULL, paired =
   samples <- if (is.null(formula)) {
     lapply(c(x, y), column_call)
   } else {
-    list(formula_call(formula), data = quote(data))
+    c(formula_call(formula), data = quote(data), subset = subset_of(formula))
   }
   with_options(as.call(c(.function, samples)), paired = if (isTRUE(paired)) TRUE, ...)
 }
@@ -19,11 +19,13 @@ samples_code <- function(formula = NULL, x = NULL, y = NULL, paired = NULL) {
     columns <- bquote(data[.(c(x, y))])
     return(if (isTRUE(paired)) bquote(na.omit(.(columns))) else bquote(lapply(.(columns), na.omit)))
   }
-  formula <- formula_call(formula)
-  frame <- bquote(model.frame(.(formula), data))
-  if (identical(formula[[3]], 1)) return(frame)
+  frame <- frame_call(formula)
+  if (is_pair(formula)) return(bquote(as.data.frame(unclass(.(frame)[[1]]))))
+  if (identical(frame[[2]][[3]], 1)) return(frame)
   bquote(with(list(frame = .(frame)), split(frame[[1]], frame[[2]], drop = TRUE)))
 }
+
+is_pair <- function(formula) !is.null(formula) && identical(as.list(formula_call(formula)[[2]])[[1]], quote(Pair))
 
 # Most tests refuse logical values. This code makes numbers of such columns.
 numbers_code <- function(data, columns) {
@@ -33,11 +35,11 @@ numbers_code <- function(data, columns) {
 
 # Likewise for a formula's response.
 numeric_formula <- function(data, formula) {
-  formula <- formula_call(formula)
-  if (!is.null(formula) && !is.numeric(eval(formula[[2]], data, globalenv()))) {
-    formula[[2]] <- call("as.numeric", formula[[2]])
+  code <- formula_call(formula)
+  if (!is.null(code) && !is.numeric(eval(code[[2]], data, globalenv()))) {
+    code[[2]] <- call("as.numeric", code[[2]])
   }
-  formula
+  with_subset(code, subset_of(formula))
 }
 
 # Pairs count once. `samples` is what samples_code() made, and `test` is the htest.

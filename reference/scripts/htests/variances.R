@@ -5,9 +5,9 @@ run_variances <- function(data, formula, test = "levene", center = NULL) {
   # leveneTest refuses groups that are coded as numbers.
   if (test == "levene" && !is.factor(eval(formula[[3]], data, globalenv()))) formula[[3]] <- call("factor", formula[[3]])
   made <- run_code(data, call("<-", quote(samples), samples_code(formula)), test = switch(test,
-    levene = r_call(car::leveneTest, formula, data = quote(data), center = if (!is.null(center)) as.name(center)),
-    bartlett = r_call(bartlett.test, formula, data = quote(data)),
-    fligner = r_call(fligner.test, formula, data = quote(data))
+    levene = with_options(levene_call(formula), center = if (!is.null(center)) as.name(center)),
+    bartlett = samples_call(quote(bartlett.test), formula),
+    fligner = samples_call(quote(fligner.test), formula)
   ))
   values <- read_variances(made)
   # Two values are equally far from their centre, which leaves only rounding error to test against.
@@ -15,6 +15,13 @@ run_variances <- function(data, formula, test = "levene", center = NULL) {
   answer(values, made, undetermined = list(open_statistic(
     if (flat) replace(values, "statistic", NA) else values, "The spread within a group is zero, or cannot vary."
   )))
+}
+
+# leveneTest has no subset of its own.
+levene_call <- function(formula) {
+  if (is.null(subset_of(formula))) return(samples_call(quote(car::leveneTest), formula))
+  frame <- frame_call(formula, drop.unused.levels = TRUE)
+  bquote(car::leveneTest(.(frame)[[1]], .(frame)[[2]]))
 }
 
 read_variances <- function(made) {

@@ -26,7 +26,7 @@ run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE,
     ))))
   }
   mu <- c(mu, 0)[[1]]
-  shifted <- shifted_samples(unname(lapply(made$samples, as.numeric)), paired, mu, digits_rank)
+  shifted <- shifted_samples(unname(lapply(made$samples, as.numeric)), paired || is_pair(formula), mu, digits_rank)
   right <- if (is.null(digits_rank)) test(shifted) else made$test
   ranked <- c("statistic", "p")
   values[ranked] <- quantities(right)[ranked]

@@ -4,22 +4,28 @@ include("readers/geeglm")
 
 run_gee <- function(data, formula, id, family = "gaussian", link = NULL, corstr = NULL,
                     weights = NULL) {
+  subset <- subset_of(formula)
+  chosen <- rows_kept(data, subset)
   formula <- formula_call(formula)
   frame <- stats::model.frame(eval(formula, globalenv()), data, na.action = stats::na.pass)
-  used <- which(stats::complete.cases(frame, data[c(id, weights)]))
+  used <- intersect(which(stats::complete.cases(frame, data[c(id, weights)])), chosen)
   # geeglm takes each run of equal numbers for a cluster.
   scattered <- anyDuplicated(rle(as.integer(factor(data[[id]][used])))$values) > 0
+  # It also refuses a level that no row has, so its own subset serves only where no row needs work.
+  levels_kept <- identical(lapply(frame, levels), lapply(droplevels(frame[used, , drop = FALSE]), levels))
+  first <- !is.null(subset) && (scattered || !levels_kept || length(used) < length(chosen))
   if (is.factor(frame[[1]])) formula[[2]] <- bquote(as.numeric(as.integer(.(formula[[2]])) > 1))
   call <- r_call(geepack::geeglm, formula, family = as.call(c(as.name(family), link)),
                  data = quote(data), id = call("factor", as.name(id)), corstr = corstr,
-                 weights = if (!is.null(weights)) as.name(weights),
+                 weights = if (!is.null(weights)) as.name(weights), subset = if (!first) subset,
                  control = quote(geepack::geese.control(epsilon = 1e-9, maxit = 200)))
   complete <- bquote(complete.cases(model.frame(.(formula), data, na.action = na.pass), data[.(c(id, weights))]))
   made <- run_code(data,
-                   if (length(used) < nrow(data)) bquote(data <- data[.(complete), ]),
+                   if (first) bquote(data <- data[na.omit(seq_len(nrow(data))[with(data, .(subset))]), ]),
+                   if (length(used) < length(chosen)) bquote(data <- data[.(complete), ]),
                    if (any(vapply(frame, is.factor, NA))) quote(data <- droplevels(data)),
                    if (scattered) bquote(data <- data[order(.(column_call(id))), ]))
-  columns <- stats::model.matrix(eval(formula, made), made$data)
+  columns <- stats::model.matrix(eval(formula, made), formula_frame(made$data, with_subset(formula, call$subset)))
   if (qr(columns)$rank < ncol(columns)) {
     stop("geeglm cannot fit predictors that follow from each other. Remove one of them.", call. = FALSE)
   }
@@ -29,8 +35,9 @@ run_gee <- function(data, formula, id, family = "gaussian", link = NULL, corstr 
   values$fitted <- values$fitted[order(rows)]
   answer(values, made, rows = used, undetermined = list(gee_undetermined(made$fit, values)),
          model = list(call = call, order = order(rows)),
-         notes = if (scattered) paste("The rows were sorted by cluster for R. Unsorted, geeglm takes",
-                                      "each run of rows for a cluster, with no warning."))
+         notes = c(if (scattered) paste("The rows were sorted by cluster for R. Unsorted, geeglm takes",
+                                        "each run of rows for a cluster, with no warning."),
+                   if (first) "geeglm cannot take this subset, so the rows were chosen before the formula was evaluated."))
 }
 
 read_gee <- function(made) quantities(made$fit)

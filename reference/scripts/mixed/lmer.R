@@ -4,7 +4,7 @@ include("core/polish")
 include("readers/lmerMod")
 
 run_lmer <- function(data, formula, reml = NULL, ddf = "satterthwaite", start = NULL) {
-  call <- r_call(lme4::lmer, formula_call(formula), data = quote(data), REML = reml)
+  call <- r_call(lme4::lmer, formula_call(formula), data = quote(data), REML = reml, subset = subset_of(formula))
   plain <- call
   if (ddf == "satterthwaite") call[[1]] <- quote(lmerTest::lmer)
   made <- run_code(data, fit = call)
@@ -24,7 +24,7 @@ run_lmer <- function(data, formula, reml = NULL, ddf = "satterthwaite", start = 
   errors <- variance_errors(fit, moves, values)
   at_start <- if (!is.null(given)) lmer_loglik_at(refit(plain, given), start)
   answer(c(values, errors), made, read_lmer(made),
-         setdiff(seq_len(nrow(data)), attr(stats::model.frame(fit), "na.action")),
+         rows_used(stats::model.frame(fit), data),
          list(lmer_undetermined(top, values, singular)), formulas = if (ddf != "satterthwaite") "p",
          model = list(fit = fit, moves = moves, singular = singular),
          objective = objective(values$loglik, top$converged, at_start))

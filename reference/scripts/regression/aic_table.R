@@ -9,9 +9,9 @@ run_aic_table <- function(data, models, rank = "aic", start = NULL) {
   everyone <- seq_len(nrow(data))
   fits <- sapply(names(models), fit, everyone, simplify = FALSE)
   used <- lapply(fits, function(each) if (is.null(each$rows)) everyone else each$rows)
-  rows <- Reduce(intersect, used)
+  rows <- common_rows(used, models)
   for (name in names(models)[lengths(used) > length(rows)]) fits[[name]] <- fit(name, rows)
-  made <- run_code(data, if (length(rows) < nrow(data)) {
+  made <- run_code(data, if (length(rows) < nrow(data) && !any_subset(models)) {
     bquote(data <- data[-.(as.numeric(setdiff(everyone, rows))), , drop = FALSE])
   })
   do.call(answer, c(rank_answers(made, fits, rank), list(rows = rows)), quote = TRUE)

@@ -42,14 +42,19 @@ read_anova <- function(made) {
 }
 
 sum_contrasts <- function(data, formula) {
-  factors <- Filter(function(x) !is.numeric(x), stats::model.frame(stats::as.formula(formula), data)[-1])
+  factors <- Filter(function(x) !is.numeric(x), formula_frame(data, formula)[-1])
   if (length(factors)) lapply(factors, function(x) "contr.sum")
 }
 
 # All the models are fitted to the rows of the largest, or their sums of squares could not be compared.
 nested_code <- function(made, reduced, weights) {
-  if (!is.null(made$fit$na.action)) run_code(made, quote(data <- data[-fit$na.action, , drop = FALSE]))
-  as.call(c(quote(anova), lapply(unname(reduced), lm_call, weights), quote(fit)))
+  subset <- made$fit$call$subset
+  if (!is.null(made$fit$na.action)) {
+    if (is.null(subset)) run_code(made, quote(data <- data[-fit$na.action, , drop = FALSE]))
+    if (!is.null(subset)) subset <- subset_for_frame(made, quote(model.frame(fit)))
+  }
+  smaller <- lapply(unname(reduced), function(formula) lm_call(with_subset(formula, subset), weights))
+  as.call(c(quote(anova), smaller, quote(fit)))
 }
 
 effect_sizes <- function(values) {
@@ -74,9 +79,9 @@ design_notes <- function(fit, is_type_3) {
 }
 
 welch_anova <- function(data, formula) {
-  made <- run_code(data, table = r_call(oneway.test, formula_call(formula), data = quote(data)))
+  made <- run_code(data, table = r_call(oneway.test, formula_call(formula), data = quote(data), subset = subset_of(formula)))
   default <- read_anova(made)
-  frame <- stats::model.frame(stats::as.formula(formula), data)
+  frame <- formula_frame(data, formula)
   between <- sum((stats::ave(frame[[1]], frame[[2]]) - mean(frame[[1]]))^2)
   values <- c(default, n = nrow(frame), partial_eta_squared = between / sum((frame[[1]] - mean(frame[[1]]))^2))
   answer(values, made, default, rows_used(frame, data))

@@ -52,7 +52,7 @@ first_glm <- function(data, formula, family, link, theta, weights) {
     plain$family <- NULL
   }
   tryCatch(suppressWarnings(run_code(data, fit = plain)), error = function(failure) {
-    frame <- stats::model.frame(formula_call(formula), data)
+    frame <- formula_frame(data, formula, drop.unused.levels = TRUE)
     y <- stats::model.response(frame)
     mean <- if (is.matrix(y)) sum(y[, 1]) / sum(y) else mean(if (is.factor(y)) y != levels(y)[1] else y)
     intercept <- attr(stats::model.matrix(attr(frame, "terms"), frame), "assign") == 0

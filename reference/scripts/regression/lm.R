@@ -19,7 +19,8 @@ run_lm <- function(data, formula, weights = NULL, count_variance = TRUE, ...) {
 }
 
 lm_call <- function(formula, weights = NULL) {
-  r_call(lm, formula_call(formula), data = quote(data), weights = if (!is.null(weights)) as.name(weights))
+  r_call(lm, formula_call(formula), data = quote(data), weights = if (!is.null(weights)) as.name(weights),
+         subset = subset_of(formula))
 }
 
 read_lm <- function(made) {

@@ -20,7 +20,7 @@ run_margins <- function(data, formula, family = "gaussian", link = NULL, theta =
     suppressWarnings(run_code(made, fit = r_call(update, quote(fit), start = unname(stats::coef(end$model)))))
   }
   rows <- fitted_rows(made$fit)
-  do.call(run_code, c(list(made), errors_code(data, rows, ...)[1:2]), quote = TRUE)
+  do.call(run_code, c(list(made), errors_code(made, rows, ...)[1:2]), quote = TRUE)
   if (!is.null(.covariance)) made$covariance <- .covariance(list(call = made, rows = rows, model = made$fit), ...)
   run_code(made, quote(residual_df <- attr(tests, "df")), quote(if (residual_df == 0) residual_df <- Inf))
   if (length(hypothesis)) {
@@ -86,7 +86,7 @@ marginal_effects <- function(fit, covariance, df, at, discrete) {
 
 # Intervals are taken on the link's scale, and their ends transformed.
 predicted_means <- function(fit, covariance, df, rows) {
-  x <- stats::model.matrix(stats::delete.response(stats::terms(fit)), rows, xlev = fit$xlevels)
+  x <- stats::model.matrix(stats::delete.response(stats::terms(fit)), rows, fit$contrasts, xlev = fit$xlevels)
   link <- stats::family(fit)
   eta <- unname(stats::predict(fit, rows))
   se <- unname(sqrt(rowSums(x %*% covariance * x)))

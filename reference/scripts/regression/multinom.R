@@ -1,15 +1,14 @@
 include("core/regression")
 include("readers/multinom")
 
-run_multinom <- function(data, formula, weights = NULL, start = NULL) {
-  multinom_answer(data, formula, weights, start)
+run_multinom <- function(data, formula, weights = NULL, start = NULL, maxit = NULL) {
+  multinom_answer(data, formula, weights, start, maxit = maxit)
 }
 
 # `tests` adds the likelihood-ratio tests. `penalty(x, classes)` is the matrix of a quadratic penalty.
-multinom_answer <- function(data, formula, weights = NULL, start = NULL, tests = TRUE, penalty = NULL) {
-  formula <- formula_call(formula)
-  framing <- r_call(model.frame, formula, quote(data), weights = if (!is.null(weights)) as.name(weights),
-                    drop.unused.levels = TRUE)
+multinom_answer <- function(data, formula, weights = NULL, start = NULL, tests = TRUE, penalty = NULL,
+                            maxit = NULL) {
+  framing <- frame_call(formula, weights = if (!is.null(weights)) as.name(weights), drop.unused.levels = TRUE)
   frame <- eval(framing, list(data = data), globalenv())
   whole <- stats::model.matrix(attr(frame, "terms"), frame)
   y <- factor(stats::model.response(frame))
@@ -19,7 +18,7 @@ multinom_answer <- function(data, formula, weights = NULL, start = NULL, tests =
   x <- whole[, !aliased, drop = FALSE]
   rivals <- levels(y)[-1]
 
-  made <- run_multinom_code(data, framing, frame, aliased, length(rivals))
+  made <- run_multinom_code(data, framing, frame, aliased, length(rivals), maxit)
   model <- made$fit
   default <- read_multinom(made)
   plain <- as.vector(t(stats::coef(model)))
@@ -82,15 +81,16 @@ multinom_answer <- function(data, formula, weights = NULL, start = NULL, tests =
 
 # nnet gives arbitrary values to aliased columns and to unused levels, and needs an offset for each
 # class. In those cases it gets a matrix.
-run_multinom_code <- function(data, framing, frame, aliased, rivals) {
+run_multinom_code <- function(data, framing, frame, aliased, rivals, maxit) {
   has_offset <- !is.null(stats::model.offset(frame))
   fitting <- function(formula, ...) {
-    r_call(nnet::multinom, formula, ..., Hess = !has_offset, trace = FALSE,
+    r_call(nnet::multinom, formula, ..., maxit = maxit, Hess = !has_offset, trace = FALSE,
            MaxNWts = if ((length(aliased) + rivals + 2) * (rivals + 1) > 1000) 1e5)
   }
   undropped <- eval(framing[names(framing) != "drop.unused.levels"], list(data = data), globalenv())
   if (!any(aliased) && !has_offset && identical(lapply(frame, levels), lapply(undropped, levels))) {
-    return(run_code(data, fit = fitting(framing[[2]], data = quote(data), weights = framing$weights)))
+    return(run_code(data, fit = fitting(framing[[2]], data = quote(data), weights = framing$weights,
+                                        subset = framing$subset)))
   }
   run_code(
     data, bquote(frame <- .(framing)), quote(y <- factor(model.response(frame))),

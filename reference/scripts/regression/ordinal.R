@@ -7,13 +7,21 @@ include("readers/polr")
 run_ordinal <- function(data, formula, link = "logit", weights = NULL, start = NULL) {
   model <- formula_call(formula)
   model[[2]] <- call("factor", model[[2]])
-  call <- r_call(MASS::polr, model, data = quote(data), weights = if (!is.null(weights)) as.name(weights),
-                 method = if (link != "logit") link, Hess = TRUE)
+  model <- with_subset(model, subset_of(formula))
+  if (!is.null(weights)) weights <- as.name(weights)
+  framing <- frame_call(model, weights = weights, drop.unused.levels = TRUE)
+  frame <- eval(framing, list(data = data), globalenv())
+  fitting <- function(...) r_call(MASS::polr, ..., method = if (link != "logit") link)
+  # polr keeps a level that no row has, and then takes it for a category or for the reference.
+  unused <- !identical(lapply(frame, levels), lapply(formula_frame(data, model, weights = weights), levels))
+  call <- if (unused) fitting(data = quote(frame)) else {
+    fitting(formula_call(model), data = quote(data), weights = weights, subset = subset_of(formula))
+  }
   # polr can fail to find a start, or to difference its Hessian.
-  made <- suppressWarnings(run_code(data, fit = call, .may_fail = TRUE))
+  made <- suppressWarnings(run_code(data, if (unused) bquote(frame <- .(framing)),
+                                    fit = with_options(call, Hess = TRUE), .may_fail = TRUE))
   default <- tryCatch(suppressWarnings(read_ordinal(made)), error = function(e) NULL)
 
-  frame <- eval(r_call(stats::model.frame, model, quote(data), weights = call$weights, drop.unused.levels = TRUE), made)
   x <- stats::model.matrix(attr(frame, "terms"), frame)[, -1, drop = FALSE]
   likelihood <- ordinal_likelihood(frame, x, link)
   given <- c(start_coef(start, colnames(x)), unname(unlist(start$thresholds)))
@@ -22,9 +30,6 @@ run_ordinal <- function(data, formula, link = "logit", weights = NULL, start = N
   if (length(from) != length(likelihood$null)) from <- likelihood$null
   top <- polish(unname(from), likelihood$objective, likelihood$gradient, likelihood$basis)
 
-  call$Hess <- NULL
-  # A level that only incomplete rows have is no category of the model.
-  call$data <- droplevels(data[rows_used(frame, data), , drop = FALSE])
   at_top <- eval(with_options(call, start = top$estimate, control = list(maxit = 0)), made)
   values <- quantities(at_top, se = sqrt(abs(diag(top$covariance))))
   rest_on_errors <- intersect(c("se", "statistic", "p", "conf_int", "odds_ratio_ci", "se_thresholds"), names(values))
@@ -33,6 +38,7 @@ run_ordinal <- function(data, formula, link = "logit", weights = NULL, start = N
     setdiff(names(values), c("n", "df"))
   )
   answer(values, made, default, rows_used(frame, data), list(open), formulas = rest_on_errors,
+         notes = if (unused) "polr would keep the levels that no row has, so they were dropped first.",
          objective = objective(top$value, top$converged, if (usable) top$at_start),
          approximations = list(approximation("polr's Hessian comes from differences of a fixed step.", rest_on_errors)))
 }

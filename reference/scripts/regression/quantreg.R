@@ -6,7 +6,7 @@ include("readers/rq")
 QUANTILE_ERRORS <- c("se", "statistic", "p", "conf_int")
 
 run_quantreg <- function(data, formula, tau = 0.5, se = "nid", start = NULL) {
-  call <- r_call(quantreg::rq, formula_call(formula), tau = tau, data = quote(data))
+  call <- r_call(quantreg::rq, formula_call(formula), tau = tau, data = quote(data), subset = subset_of(formula))
   made <- suppressWarnings(run_code(data, bquote(fit <- .(call))))
   is_own <- !startsWith(se, "greene")
   suppressWarnings(run_code(made, .may_fail = TRUE, coefficients = if (is_own) {

@@ -2,17 +2,22 @@
 
 repeated_measures <- function(data, formula, subject) {
   model <- formula_call(formula)
-  columns <- unique(c(all.vars(stats::terms(stats::as.formula(formula), data = data)), subject))
-  rows <- which(stats::complete.cases(data[columns]))
-  made <- run_code(data, bquote(data <- na.omit(data[.(columns)])),
-                   bquote(.(column_call(subject)) <- factor(.(column_call(subject)))))
-  frame <- stats::model.frame(stats::as.formula(formula), made$data)
-  who <- made$data[[subject]]
+  columns <- intersect(c(all.vars(stats::terms(eval(model, globalenv()), data = data)), subject), names(data))
+  subset <- subset_of(formula)
+  made <- run_code(data, if (is.null(subset)) bquote(data <- na.omit(data[.(columns)])))
+  # A condition on the subjects must see them before they become a factor.
+  if (!is.null(subset) && (anyNA(data[columns]) || subject %in% all.vars(subset))) {
+    subset <- subset_for_frame(made, frame_call(formula, subject = as.name(subject)))
+  }
+  run_code(made, bquote(.(column_call(subject)) <- factor(.(column_call(subject)))))
+  frame <- eval(frame_call(with_subset(formula, subset), drop.unused.levels = TRUE), made)
+  rows <- rows_used(frame, data)
+  who <- factor(data[[subject]][rows])
   varies <- vapply(frame[-1], function(x) any(x != x[match(who, who)]), NA)
   within <- as.list(attr(attr(frame, "terms"), "variables"))[-(1:2)][varies]
   strata <- call("/", as.name(subject), Reduce(function(a, b) call("*", a, b), within))
   model[[3]] <- call("+", model[[3]], call("Error", strata))
-  run_code(made, table = r_call(summary, r_call(aov, model, data = quote(data))))
+  run_code(made, table = r_call(summary, r_call(aov, model, data = quote(data), subset = subset)))
   default <- read_anova(made)
   errors <- sum(vapply(made$table, function(stratum) utils::tail(stratum[[1]][["Sum Sq"]], 1), 0))
   values <- c(default, effect_sizes(default),

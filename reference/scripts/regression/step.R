@@ -11,12 +11,17 @@ run_step <- function(data, formula, family = "gaussian", direction = "both", k =
   lower <- with_margins(full, keep)
   first <- if (direction == "forward") lower else labels
   if (!is.null(initial)) first <- with_margins(full, c(unlist(keep), unlist(initial)))
-  begin <- glm_call(formula_with(full, first), family, weights)
-  run_code(made, complete_rows_code(full))
+  subset <- subset_of(formula)
+  if (is.null(subset)) {
+    run_code(made, complete_rows_code(full))
+  } else if (length(full$na.action)) {
+    subset <- subset_for_frame(made, quote(model.frame(full)))
+  }
+  begin <- glm_call(with_subset(formula_with(full, first), subset), family, weights)
   run_step_code(made, begin, lower, labels, direction, k)
   default <- read_step(made)
 
-  path <- step_path(begin, made$data, made$scope, direction, k)
+  path <- step_path(begin, made$data, made$scope, direction, k, made)
   final <- settled_glm(path$models[[length(path$models)]])
   fits <- c(lapply(utils::head(path$models, -1), settled_glm, likelihood_only = TRUE), list(final))
   pick <- function(name) vapply(fits, function(fit) as.numeric(fit$values[[name]]), 0)
@@ -92,9 +97,9 @@ with_margins <- function(model, names) {
 
 # Runs step one move at a time. Between equally good moves it chooses by rounding error, so the
 # first of them is made instead.
-step_path <- function(begin, data, scope, direction, k) {
+step_path <- function(begin, data, scope, direction, k, around = globalenv()) {
   # step refits by evaluating the model's call again, and must find `data` when it does.
-  home <- list2env(list(data = data), parent = globalenv())
+  home <- list2env(list(data = data), parent = around)
   begin$maxit <- 100
   run <- function(name, ...) suppressWarnings(do.call(name, list(...), envir = home))
   model <- suppressWarnings(eval(begin, home))

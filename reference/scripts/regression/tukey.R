@@ -6,12 +6,12 @@ include("regression/lm")
 run_tukey <- function(data, formula, which = NULL, conf_level = 0.95) {
   # TukeyHSD cannot find a column whose name needs backticks.
   plain <- stats::setNames(lapply(make.names(names(data), unique = TRUE), as.name), names(data))
-  renamed <- function(code) do.call(substitute, list(str2lang(code), plain))
+  renamed <- function(code) do.call(substitute, list(if (is.character(code)) str2lang(code) else code, plain))
   needs_names <- !identical(make.names(names(data)), names(data))
   if (!is.null(which)) which <- deparse1(renamed(which))
   made <- run_code(
     data, if (needs_names) quote(names(data) <- make.names(names(data), unique = TRUE)),
-    bquote(fit <- aov(.(renamed(formula)), data = data)),
+    call("<-", quote(fit), r_call(aov, renamed(formula), data = quote(data), subset = renamed(subset_of(formula)))),
     differences = r_call(TukeyHSD, quote(fit), which = which, conf.level = if (conf_level != 0.95) conf_level)
   )
   default <- read_tukey(made)

@@ -19,7 +19,7 @@ read_coxph <- function(made) {
 coxph_call <- function(formula, ties = NULL, robust = NULL, weights = NULL, cluster = NULL) {
   column <- function(name) if (!is.null(name)) as.name(name)
   r_call(survival::coxph, formula_call(formula), data = quote(data), weights = column(weights),
-         cluster = column(cluster), ties = ties, robust = robust, x = TRUE)
+         subset = subset_of(formula), cluster = column(cluster), ties = ties, robust = robust, x = TRUE)
 }
 
 # With `extras = FALSE` there is no test of proportional hazards, and no baseline hazard.
@@ -50,7 +50,7 @@ coxph_answer <- function(data, call, transform = NULL, centered = NULL, start = 
   }
   counted <- coxph_with_lost_columns(values, sum(!optimum$aliased))
   values[names(counted)] <- counted
-  answer(values, made, read_coxph(made), setdiff(seq_len(nrow(data)), first$na.action),
+  answer(values, made, read_coxph(made), rows_kept(data, call$subset, first$na.action),
          coxph_undetermined(optimum, values, extras), model = fit,
          approximations = repaired$approximations, formulas = c(repaired$formulas, names(counted)),
          converged = c("zph", "baseline_hazard"),

@@ -10,8 +10,8 @@ coxph_classed <- function(fit) {
 # poly() gives equal values columns that differ by rounding. Its rule for new data does not.
 coxph_rowwise_matrix <- function(fit, data) {
   if (!any(grepl("poly(", colnames(fit$x), fixed = TRUE))) return(fit$x)
-  used <- setdiff(seq_len(nrow(data)), fit$na.action)
-  fit$x[] <- stats::model.matrix(fit, data = data[used, , drop = FALSE])
+  frame <- stats::model.frame(stats::terms(fit), data, na.action = stats::na.pass)
+  fit$x[] <- stats::model.matrix(fit, data = frame[rows_kept(data, fit$call$subset, fit$na.action), , drop = FALSE])
   fit$x
 }
 

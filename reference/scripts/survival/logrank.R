@@ -2,11 +2,11 @@ include("readers/survdiff")
 
 run_logrank <- function(data, formula, rho = NULL) {
   made <- run_code(data, quote(library(survival)))
-  call <- r_call(survival::survdiff, formula_call(formula), data = quote(data), rho = rho)
+  call <- r_call(survival::survdiff, formula_call(formula), data = quote(data), subset = subset_of(formula), rho = rho)
   run_code(made, test = call, .may_fail = TRUE)
   values <- if (!is.null(made$test)) read_logrank(made)
   if (isTRUE(values$df > 0)) {
-    return(answer(values, made, rows = setdiff(seq_len(nrow(data)), made$test$na.action)))
+    return(answer(values, made, rows = rows_kept(data, call$subset, made$test$na.action)))
   }
   # Any failure but these two is R's to report.
   if (is.null(values)) tryCatch(eval(call, made), error = function(e) {
@@ -15,7 +15,7 @@ run_logrank <- function(data, formula, rho = NULL) {
   reason <- paste("The groups cannot be compared: the test needs events at times when two or more",
                   "of them are at risk.")
   tests <- list(statistic = NA_real_, df = NA_real_, p = NA_real_)
-  answer(c(list(n = nrow(stats::model.frame(eval(call[[2]], made), data))), tests), made,
+  answer(c(list(n = nrow(formula_frame(data, formula))), tests), made,
          undetermined = list(wholly_undetermined(reason, names(tests))))
 }
 

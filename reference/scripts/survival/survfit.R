@@ -3,7 +3,7 @@ include("readers/survfit")
 run_survfit <- function(data, formula, conf_type = NULL, conf_int = NULL, weights = NULL,
                         robust = NULL) {
   call <- r_call(survival::survfit, formula_call(formula), data = quote(data),
-                 weights = if (!is.null(weights)) as.name(weights), robust = robust)
+                 weights = if (!is.null(weights)) as.name(weights), subset = subset_of(formula), robust = robust)
   made <- run_code(data, quote(library(survival)),
                    fit = with_options(call, conf_type = conf_type, conf_int = conf_int))
   values <- read_survfit(made)
@@ -11,7 +11,7 @@ run_survfit <- function(data, formula, conf_type = NULL, conf_int = NULL, weight
   reason <- paste0("There are no events", if (length(values$median) > 1) {
     paste(" in", toString(names(values$median)[flat], width = 200))
   }, ", so the curve stays at 1 and has no median.")
-  answer(values, made, rows = setdiff(seq_len(nrow(data)), made$fit$na.action),
+  answer(values, made, rows = rows_kept(data, call$subset, made$fit$na.action),
          undetermined = list(if (!values$n_events) {
            wholly_undetermined(reason, c("se", "conf_int", "median"))
          }),
