@@ -222,7 +222,7 @@ class Method:
     reruns: int = 150
     """The most times that R is run to find a cause. Fewer, where a run is slow."""
     choices: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
-    """The values to try blindly for an option, where its type has synonyms or a convention tries it."""
+    """The values to try blindly for an option that has synonyms, or that a convention tries."""
     stands_in: bool = False
     """The native implementation compiles nothing and is far faster than R. So it tries each
     convention first, and R only those that close a gap."""

@@ -35,8 +35,8 @@ def explain(
         comparison = restart.comparison
         evidence += [restart.restarted] if restart.restarted else []
     if comparison.differing and not failure and search:
-        finder = Search(judge, r, unpenalised=python.penalised is False)
-        causes, answers = _demonstrated(finder, comparison, python, restart.restarted)
+        finder = Search(judge, r, comparison, restart.restarted, python.penalised is False)
+        causes, answers = _demonstrated(finder, python)
         evidence += answers
     reasons = dict.fromkeys(each.reason for each in comparison.answer.undetermined)
     causes += [Cause("boundary", reason) for reason in reasons]
@@ -45,11 +45,9 @@ def explain(
     return Explanation(comparison, tuple(causes), tuple(evidence))
 
 
-def _demonstrated(
-    search: Search, comparison: Comparison, python: Reading, restarted: Answer | None
-) -> tuple[list[Cause], list[Answer]]:
+def _demonstrated(search: Search, python: Reading) -> tuple[list[Cause], list[Answer]]:
     """Name the conventions that close the gap, and then what the objective shows of the rest."""
-    trial, shown = _proved(search, search.explain(comparison), python, restarted)
+    trial, shown = _proved(search, search.explain(), python)
     causes = [
         Cause(
             each.cause,
@@ -61,7 +59,7 @@ def _demonstrated(
     ]
     causes += [shown.cause] if shown.cause else []
     # A library's advice on stopping early is of no use where there is no optimum to reach.
-    fixes = {} if comparison.answer.undetermined else python.fixes
+    fixes = {} if search.comparison.answer.undetermined else python.fixes
     causes = [replace(each, fix=fixes.get(each.code, each.fix)) for each in causes]
     differing = trial.comparison.differing - shown.covers
     if left := [name for name in trial.comparison.quantities if name in differing]:
@@ -69,18 +67,16 @@ def _demonstrated(
     return causes, [*trial.answers, *shown.evidence]
 
 
-def _proved(
-    search: Search, trial: Trial, python: Reading, restarted: Answer | None
-) -> tuple[Trial, Showing]:
+def _proved(search: Search, trial: Trial, python: Reading) -> tuple[Trial, Showing]:
     """Give up the last conventions until each of the rest accounts for all that it claims."""
     if not trial.comparison.differing:
         return trial, Showing()
-    shown = consult_objective(search, trial, python, restarted)
+    shown = consult_objective(search, trial, python)
     if not shown.cause:
         trial, shown = same_objective(search, trial, python) or (trial, shown)
     if trial.before is None or trial.holds(shown.covers):
         return trial, shown
-    return _proved(search, trial.before, python, restarted)
+    return _proved(search, trial.before, python)
 
 
 def _lead(trial: Trial, at: int) -> str:
@@ -98,7 +94,7 @@ def _lead(trial: Trial, at: int) -> str:
 
 def _unexplained(names: list[str], search: Search, hint: str) -> Cause:
     text = f"No known convention closes the gap in {', '.join(names)}. {hint}".strip()
-    if search.cut_short:
+    if search.reruns.cut_short:
         text += f" Not all were tried: the search stops at {search.most_reruns} reruns of R."
     if search.r.recorder.mode == "replay":
         text += " A replay cannot rerun R; a live run may find the cause."

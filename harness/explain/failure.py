@@ -7,7 +7,7 @@ from ...methods.core.na import is_na
 from ..base.values import cells
 from ..compare.sides import Comparison
 from ..model.findings import Cause, QuantityReport
-from .search import ESTIMATES
+from .evidence import ESTIMATES
 
 _DIVERGED = 1e6
 """How many times R's log-likelihood no fit of the same data comes to, whatever its model."""

@@ -10,9 +10,10 @@ from ..compare.sides import Comparison
 from ..model.findings import Cause, QuantityReport
 from ..sides.answer import Answer
 from .closing import ITERATED
+from .evidence import ESTIMATES
 from .optimum import noise, starting_values
-from .penalty import can_be_probed, find_penalty, gradient_at
-from .search import ESTIMATES, Search, Trial
+from .penalty import can_be_probed, find_penalty, slope_at
+from .search import Search, Trial
 
 _NEAR_THE_TOP = 0.005
 """A gap in log-likelihood that puts every estimate within a tenth of a standard error."""
@@ -33,10 +34,8 @@ class Showing:
     evidence: tuple[Answer, ...] = ()
 
 
-def consult_objective(
-    search: Search, trial: Trial, python: Reading, restarted: Answer | None
-) -> Showing:
-    """Score Python's estimates under a trial's conventions. ``restarted`` is R's run under none."""
+def consult_objective(search: Search, trial: Trial, python: Reading) -> Showing:
+    """Score Python's estimates under a trial's conventions."""
     left, method = trial.comparison, search.judge.method
     own, digits = left.answer.objective, _estimate_digits(left)
     if not (method and method.restarts and own) or digits is None or "coef" in trial.transformed:
@@ -44,7 +43,7 @@ def consult_objective(
     if limit := _short_of_the_limit(left, own.value, digits):
         return limit
     start = starting_values(left, python)
-    restarted = search.rerun(trial, start) if trial.answers else restarted
+    restarted = search.restarted if trial.is_same_fit else search.rerun(trial, start)
     if not (restarted and restarted.objective and restarted.objective.at_start is not None):
         return Showing()
     climbed, at_start = restarted.objective, restarted.objective.at_start
@@ -91,7 +90,7 @@ def same_objective(search: Search, trial: Trial, python: Reading) -> tuple[Trial
         return None
     for step in search.variants(trial):
         if step.conventions[-1].cause != "penalty" and "loglik" not in step.transformed:
-            shown = consult_objective(search, step, python, None)
+            shown = consult_objective(search, step, python)
             if shown.cause and step.holds(shown.covers):
                 return step, shown
     return None
@@ -150,8 +149,9 @@ def _was_climbing(
     if search.r.case.python_is(python.library):  # It was run here, on the case's own data.
         return True
     if python.gradient_tolerance is not None and "n" in r:
-        slope = gradient_at(search, trial, starting_values(trial.comparison, python))
-        return slope is not None and np.abs(slope).max() <= 2 * python.gradient_tolerance * r["n"]
+        start, most = starting_values(trial.comparison, python), 2 * python.gradient_tolerance
+        cells = np.ndindex(np.shape(r.get("se")))
+        return all(abs(slope_at(search, trial, start, at)) <= most * r["n"] for at in cells)
     return digits >= _DEFAULT_TOLERANCE_DIGITS
 
 

@@ -27,7 +27,7 @@ def restart_from_python(judge: Judge, r: RSide, comparison: Comparison, python: 
     if not (judge.method and judge.method.restarts and own.objective and start):
         return Restart(comparison)
     try:
-        restarted = r.answer(start=start)
+        restarted = r.answer(start=start, wanted=judge.python)
     except SideFailure:
         return Restart(comparison)
     if restarted.objective is None:
@@ -35,6 +35,7 @@ def restart_from_python(judge: Judge, r: RSide, comparison: Comparison, python: 
     before, after = own.objective, restarted.objective
     gain, slack = after.value - before.value, noise(before.value)
     if after.converged and (gain > slack or (gain >= -slack and not before.converged)):
+        restarted = r.answer(start=start)  # The reference must have every quantity.
         return Restart(judge.against(_confirmed(own, restarted, gain > slack)), restarted)
     again = judge.against(restarted)
     if after.converged and gain >= -slack and again.differing < comparison.differing:

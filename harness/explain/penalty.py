@@ -34,7 +34,9 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
     """Return the penalty under which Python's estimates are an optimum, if there is one."""
     r, coef = trial.comparison.answer.values, start.get("coef")
     ruled_out = python.penalised is False or (python.converged is False and not python.penalised)
-    if ruled_out or "coef" not in trial.comparison.differing or "se" not in r:
+    context = search.context(trial)
+    is_regression = "formula" in context.options and "se" in r
+    if ruled_out or "coef" not in trial.comparison.differing or not is_regression:
         return None
     assert coef is not None
     ours, theirs, se = (np.asarray(each, dtype=float) for each in (coef, r["coef"], r["se"]))
@@ -44,14 +46,23 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
     shrunk = np.sum((ours / se)[is_slope] ** 2) < np.sum((theirs / se)[is_slope] ** 2)
     if not (shrunk or python.penalised) or (ours.size < 2 and not python.penalised):
         return None
-    gradient = gradient_at(search, trial, start)
-    if gradient is None:
-        return None
     # A library that is known to penalise may stop well short. Few cells can fit by chance.
     allowed = 0.25 if python.penalised else 0.02 if ours.size > 2 else 0.002
+    shapes = {
+        kind: (shape, (ours == 0) & ("lasso" in kind))
+        for kind, shape in _shapes(coef, is_slope, context)
+    }
+    gradient = np.full(ours.shape, np.nan)
+    # The cells that a penalty would pull hardest are the soonest to show that there is none.
+    pull = np.max([_shares(shape * se * ~free) for shape, free in shapes.values()], axis=0)
+    for at in sorted(np.ndindex(ours.shape), key=lambda at: -pull[at]):
+        gradient[at] = slope_at(search, trial, start, at)
+        if np.isnan(gradient[at]) or not any(
+            _could_fit(gradient * se, shape * se, free, allowed) for shape, free in shapes.values()
+        ):
+            return None
     fits = [
-        (*_proportion(gradient, shape, se, (ours == 0) & ("lasso" in kind)), kind)
-        for kind, shape in _shapes(coef, is_slope, search.context(trial))
+        (*_proportion(gradient, shape, se, free), kind) for kind, (shape, free) in shapes.items()
     ]
     misfit, weight, kind = min(fits, key=lambda fit: round(fit[0], 3))
     if misfit > allowed:
@@ -63,21 +74,19 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
     return Cause("penalty", text, "turn the penalty off.")
 
 
-def gradient_at(search: Search, trial: Trial, start: Values) -> Floats | None:
-    """Return the slope of R's objective in each of Python's coefficients, if R can give it."""
-    steps = _STEP * np.asarray(trial.comparison.answer.values.get("se", np.nan), dtype=float)
-    if not (can_be_probed(search, trial) and np.isfinite(steps).all()):
-        return None
-    gradient = np.zeros(steps.shape)
-    for at in np.ndindex(steps.shape):
-        for sign in (1, -1):
-            move = np.zeros(steps.shape)
-            move[at] = sign * steps[at]
-            answer = search.rerun(trial, {**start, "coef": start["coef"] + move})
-            if not (answer and answer.objective and answer.objective.at_start is not None):
-                return None
-            gradient[at] += sign * answer.objective.at_start / (2 * steps[at])
-    return gradient
+def slope_at(search: Search, trial: Trial, start: Values, at: tuple[int, ...]) -> float:
+    """Return the slope of R's objective in one of Python's coefficients, or NaN if R has none."""
+    se = np.asarray(trial.comparison.answer.values.get("se", np.nan), dtype=float)
+    if not (can_be_probed(search, trial) and np.isfinite(se).all()):
+        return np.nan
+    move, slope = np.zeros(se.shape), 0.0
+    move[at] = _STEP * se[at]
+    for sign in (1, -1):
+        answer = search.rerun(trial, {**start, "coef": start["coef"] + sign * move})
+        if not (answer and answer.objective and answer.objective.at_start is not None):
+            return np.nan
+        slope += sign * answer.objective.at_start / (2 * move[at])
+    return slope
 
 
 def _shapes(
@@ -108,3 +117,19 @@ def _proportion(gradient: Floats, shape: Floats, se: Floats, free: Flags) -> tup
     if weight <= 0 or (np.abs(gradient[free]) > 2 * weight).any():
         return np.inf, weight
     return float(np.linalg.norm(ours - weight * theirs) / np.linalg.norm(ours)), weight
+
+
+def _shares(shape: Floats) -> Floats:
+    return np.asarray(np.abs(shape) / (np.linalg.norm(shape) or np.inf))
+
+
+def _could_fit(gradient: Floats, shape: Floats, free: Flags, allowed: float) -> bool:
+    """Say whether any values for the gradient's NaN cells could leave as little as is allowed.
+
+    If the shape fits, the known cells bound the whole gradient's length, and so what may be left.
+    """
+    known = ~np.isnan(gradient) & ~free
+    ours, theirs = gradient[known], shape[known]
+    room = np.linalg.norm(_shares(shape * ~free)[known]) * np.sqrt(1 - allowed**2) - allowed
+    weight = max(ours @ theirs / (theirs @ theirs or np.inf), 0)
+    return bool(room * np.linalg.norm(ours - weight * theirs) <= allowed * np.linalg.norm(ours))

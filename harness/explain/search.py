@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,19 +15,12 @@ from ..compare.sides import Comparison, Judge
 from ..sides.answer import Answer
 from ..sides.r import RSide
 from .closing import Closure, closure, is_slight, moved, progress
+from .evidence import ESTIMATES, INFERENCE, Evidence, changes_labels, falls_short, is_of_inference
 from .generic import generic_conventions, last_generic_conventions, partner_conventions
 from .generic.arithmetic import LOST_TAILS
+from .generic.coding import Rounding
+from .reruns import Reruns, attempt
 
-ESTIMATES = (
-    "coef",
-    "variance",
-    "theta",
-    "theta_zero",
-    "discrimination",
-    "thresholds",
-    "uniquenesses",
-)
-"""The parameters that an objective takes."""
 _MOST_CAUSES = 4
 _RERUNS_OF_OWN_CODE = 60
 _CELLS_IN_ALL_RERUNS = 10**8
@@ -51,6 +45,13 @@ class Trial:
     """For each convention, the quantities that must agree if it is to be named."""
     before: "Trial | None" = None
     """The trial to fall back on if they do not."""
+    guessed: bool = False
+    """A stand-in answered for R on the way here, so nothing is shown yet."""
+
+    @property
+    def is_same_fit(self) -> bool:
+        """R has the case's own model and data, and so its objective."""
+        return is_of_inference(self.options) and not any(each.data for each in self.conventions)
 
     def holds(self, excused: frozenset[str]) -> bool:
         """Say whether every claim is met, but for quantities that another cause accounts for."""
@@ -64,14 +65,18 @@ class Search:
 
     judge: Judge
     r: RSide
+    comparison: Comparison
+    restarted: Answer | None = None
+    """R's run from Python's estimates, under no convention."""
     unpenalised: bool = False
     """The fit's own settings rule out a penalty, which an unfinished climb can mimic."""
-    cut_short: bool = False
-    _reruns: dict[tuple[str, int], tuple[pd.DataFrame, Answer | None]] = field(default_factory=dict)
 
-    def explain(self, comparison: Comparison) -> Trial:
+    def __post_init__(self) -> None:
+        self.reruns = Reruns(self.judge, self.r, self.comparison, self.most_reruns)
+
+    def explain(self) -> Trial:
         """Stack conventions while each closes more of the gap. Return where that ends."""
-        trial = Trial(comparison, self.r.data.reset_index(drop=True))
+        trial = Trial(self.comparison, self.r.data.reset_index(drop=True))
         while trial.comparison.differing and len(trial.conventions) < _MOST_CAUSES:
             settled = trial.conventions and is_slight(trial.comparison)
             step, found = self._best_step(trial, thorough=not settled)
@@ -82,8 +87,9 @@ class Search:
         return trial
 
     def rerun(self, trial: Trial, start: Values) -> Answer | None:
-        """Run R under a trial's conventions, from a given start."""
-        return self._answer(trial.options, trial.data, start)
+        """Run R under a trial's conventions, from a given start, for its objective alone."""
+        options = {name: x for name, x in trial.options.items() if name not in INFERENCE}
+        return attempt(self.r, options, trial.data, (), start)
 
     @property
     def most_reruns(self) -> int:
@@ -93,8 +99,9 @@ class Search:
         return min(usual, max(_CELLS_IN_ALL_RERUNS // (self.r.data.size or 1), _FEWEST_RERUNS))
 
     def variants(self, trial: Trial) -> Iterator[Trial]:
-        """Yield the trial under each of the method's other options."""
-        return self._steps(trial, (x for x in self._own if x.options and not x.last_resort))
+        """Yield the trial under each of the method's options that give another objective."""
+        others = (x for x in self._own if x.options and not (x.last_resort or _is_inference(x)))
+        return self._steps(trial, others, guess=False)
 
     def context(self, trial: Trial) -> Context:
         """Return what a convention may look at, after a trial's."""
@@ -109,7 +116,9 @@ class Search:
         best = self._best(trial, self._steps(trial, self._candidates(trial, thorough)), singles)
         if not best[1] and thorough:
             best = self._best(trial, self._pairs(trial, singles), [])
-        return best if best[1] else (_with_same_labels(trial, singles), Closure())
+        if best[1]:
+            return best
+        return self._confirmed(trial, _with_same_labels(trial, singles)) or trial, Closure()
 
     def _best(
         self, trial: Trial, steps: Iterable[Trial], tried: list[Trial]
@@ -117,21 +126,57 @@ class Search:
         best = trial, Closure()
         for step in steps:
             found = self._closure(trial, step)
-            if found.whole or (found and not step.answers and is_slight(step.comparison)):
+            if found and step.guessed:
+                step = self._confirmed(trial, step) or trial
+                if step is trial:
+                    continue
+                found = self._closure(trial, step)
+            if found.whole or (found and self._leaves_only_the_optimiser(step)):
                 return step, found
             best = max(best, (step, found), key=lambda each: len(each[1]))
             tried.append(step)
         return best
 
+    def _confirmed(self, trial: Trial, step: Trial) -> Trial | None:
+        """Take a step again, with R itself in the place of any stand-in."""
+        if not step.guessed:
+            return step
+        reached: Trial | None = trial
+        for convention in step.conventions[len(trial.conventions) :]:
+            reached = reached and next(self._steps(reached, [convention], guess=False), None)
+        return reached
+
+    def _leaves_only_the_optimiser(self, step: Trial) -> bool:
+        evidence = self._evidence(step)
+        is_shown = not step.answers or (evidence.is_scored_alike and evidence.errors_agree)
+        return is_shown and is_slight(step.comparison)
+
+    def _evidence(self, trial: Trial) -> Evidence:
+        is_scored = trial.is_same_fit and not trial.transformed & {*ESTIMATES, "loglik"}
+        return Evidence(trial.comparison, self.restarted if is_scored else None)
+
     def _candidates(self, trial: Trial, thorough: bool) -> Iterator[Convention]:
         """The method's own go first: where two close a gap, the more specific tells more."""
-        method, context = self.judge.method, self.context(trial)
-        yield from (each for each in self._own if not each.last_resort)
-        for each in generic_conventions(method, context, trial.comparison):
-            if thorough or not (each.options or each.data):
+        method, context, evidence = self.judge.method, self.context(trial), self._evidence(trial)
+        is_labelled = evidence.has_labels(self.judge.python.get("coef"))
+        generic = (
+            each
+            for each in generic_conventions(method, context, trial.comparison)
+            if (thorough or not (each.options or each.data))
+            and not evidence.rules_out_generic(each)
+            and not (is_labelled and changes_labels(each, context))
+        )
+        # Other errors cannot be the whole cause of other estimates, so they wait.
+        waiting = []
+        for each in chain((x for x in self._own if not x.last_resort), generic):
+            if evidence.is_far and _is_inference(each):
+                waiting.append(each)
+            else:
                 yield each
+        yield from waiting
         if thorough:
             yield from (each for each in self._own if each.last_resort)
+        if thorough and not evidence.has_same_rows:
             yield from last_generic_conventions(method, context, self.most_reruns)
 
     def _pairs(self, trial: Trial, singles: list[Trial]) -> Iterator[Trial]:
@@ -140,14 +185,19 @@ class Search:
         generic = [s for s in singles if s.conventions[-1] not in self._own and gains[id(s)] > 0.1]
         generic.sort(key=lambda step: -gains[id(step)])
         own = [step for step in singles if step.conventions[-1] in self._own]
-        limit = len(self._reruns) + _RERUNS_FOR_PAIRS
+        own = [step for step in own if moved(trial.comparison, step.comparison)]
+        limit = len(self.reruns) + _RERUNS_FOR_PAIRS
         for first in sorted([*own, *generic[:_GENERIC_FIRST_STEPS]], key=lambda s: -gains[id(s)]):
             partners = [each for each in self._own if not each.last_resort]
             if gains[id(first)] > 0.1:
                 partners += partner_conventions(self.judge.method, self.context(first))
+            # Where the estimates stay far off, other errors mend nothing.
+            if self._evidence(first).is_far:
+                is_idle = _is_inference(first.conventions[-1])
+                partners = [each for each in partners if not (is_idle or _is_inference(each))]
             for step in self._steps(first, partners):
                 yield step
-                if len(self._reruns) > limit:
+                if len(self.reruns) > limit:
                     return
 
     @property
@@ -163,21 +213,30 @@ class Search:
         other_data = any(each.data for each in added)
         return closure(trial.comparison, step.comparison, one_of_many=many, other_data=other_data)
 
-    def _steps(self, trial: Trial, conventions: Iterable[Convention]) -> Iterator[Trial]:
+    def _steps(
+        self, trial: Trial, conventions: Iterable[Convention], *, guess: bool = True
+    ) -> Iterator[Trial]:
+        too_fine: list[Rounding] = []
         for convention in conventions:
             if any(convention.text == each.text for each in trial.conventions):
                 continue
+            if isinstance(convention, Rounding) and any(map(convention.is_finer, too_fine)):
+                continue
             try:
                 with np.errstate(all="ignore"):
-                    step = self._apply(trial, convention)
+                    step = self._apply(trial, convention, guess)
             # It may need a quantity that Python did not give, or gave in another shape.
             except (SideFailure, InputError, LookupError, ValueError, TypeError, AttributeError):
                 continue
             if step:
+                if isinstance(convention, Rounding) and falls_short(
+                    trial.comparison, step.comparison
+                ):
+                    too_fine.append(convention)
                 claim = _claim(convention, trial.comparison, step.comparison)
                 yield replace(step, claims=(*trial.claims, claim))
 
-    def _apply(self, trial: Trial, convention: Convention) -> Trial | None:
+    def _apply(self, trial: Trial, convention: Convention, guess: bool) -> Trial | None:
         context = self.context(trial)
         step = replace(trial, conventions=(*trial.conventions, convention))
         if not (convention.options or convention.data):
@@ -193,27 +252,17 @@ class Search:
             "formula"
         }:
             return None
+        if data is trial.data and self._evidence(trial).rules_out(options):
+            return None
         options = {**trial.options, **options}
-        key = repr(sorted(options.items())), id(data)
-        if key not in self._reruns:
-            if len(self._reruns) >= self.most_reruns:
-                self.cut_short = True
-                return None
-            self._reruns[key] = data, self._answer(options, data)
-        if (answer := self._reruns[key][1]) is None:
+        foretold = self.reruns.guess(options, data) if guess else None
+        if (answer := foretold or self.reruns.answer(options, data)) is None:
             return None
         step = Trial(
             self.judge.against(answer), data, options, step.conventions, (*trial.answers, answer)
         )
+        step = replace(step, guessed=trial.guessed or foretold is not None)
         return self._transformed(step, step.conventions)
-
-    def _answer(
-        self, options: Mapping[str, Any], data: pd.DataFrame, start: Values | None = None
-    ) -> Answer | None:
-        try:
-            return self.r.answer(options=options, data=data, start=start)
-        except (SideFailure, InputError):
-            return None
 
     def _transformed(self, step: Trial, conventions: Iterable[Convention]) -> Trial | None:
         for transform in (each.transform for each in conventions if each.transform):
@@ -223,6 +272,14 @@ class Search:
             comparison = self.judge.against(step.comparison.answer.changed(values))
             step = replace(step, comparison=comparison, transformed=step.transformed | {*values})
         return step
+
+
+def _is_inference(convention: Convention) -> bool:
+    """Say whether it is of standard errors or tests, as far as that shows without a context."""
+    options = convention.options
+    if convention.data or not options:
+        return False
+    return convention.cause == "information" if callable(options) else is_of_inference(options)
 
 
 def _claim(convention: Convention, before: Comparison, after: Comparison) -> frozenset[str]:

@@ -195,6 +195,17 @@ def _with_other_parameters(option: str) -> Any:
     return options
 
 
+def _wishart(context: Context) -> dict[str, str] | None:
+    """It raises each variance by one part in N - 1. Where they show otherwise it is not tried."""
+    ours, theirs = context.python.get("coef"), context.r.get("coef")
+    if isinstance(ours, pd.Series) and theirs is not None and not context.options["group"]:
+        variances = theirs[[x for x in theirs.index if len(set(_signed_by(x))) == 1]]
+        parts = (ours / variances - 1).dropna().abs() * context.r["n"]
+        if len(parts) and parts.median() > 2:
+            return None
+    return {"likelihood": "wishart"}
+
+
 def _other_missing(context: Context) -> dict[str, str] | None:
     same_rows = "n" in context.python and not _differs(context, "n")
     if same_rows or not context.data.isna().to_numpy().any():
@@ -257,7 +268,7 @@ _CONVENTIONS = (
         "divisor",
         'with likelihood = "wishart", which divides by N - 1; its default divides by N',
         "compute the sample covariance with ddof=0, and multiply the discrepancy by N.",
-        options={"likelihood": "wishart"},
+        options=_wishart,
     ),
     Convention(
         "information",
@@ -367,6 +378,13 @@ METHOD = Method(
     align=_align,
     conventions=_CONVENTIONS,
     restarts=True,
+    choices={
+        "missing": ("listwise", "fiml"),
+        "meanstructure": (False,),
+        "std_lv": (),
+        "orthogonal": (),
+    },
+    stands_in=True,
     reruns=60,
     properties=(kinds.row_order(groups="group"), kinds.common_rescaling("std_all", "p")),
     strategy=_problem,

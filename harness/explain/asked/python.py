@@ -72,6 +72,7 @@ def account(
         # Where the estimates agree, other data are only another way to write the same model.
         if "coef" in given.keys() - comparison.differing and not all(x.options for x in changes):
             return Account()
+        changes = _in_own_words(changes, judge.method, ours, theirs, by_term=by_term)
         changes += _family_differences(ours, theirs, families)
         # Lost rows have conventions that tell why they were lost.
         if remodelled and (hint or not changes or changes[0].cause == "rows-used"):
@@ -85,6 +86,24 @@ def account(
             changes += [each for each in side.definitions if each.name in known]
         return _shown(changes, hint, side, replace(judge, python=given), comparison.differing)
     return Account()
+
+
+def _in_own_words(
+    changes: list[Convention], method: Method, ours: Context, theirs: Context, *, by_term: bool
+) -> list[Convention]:
+    """A convention of the method that turns R's question into Python's tells why they differ."""
+    if not changes or any(each.options for each in changes):
+        return changes
+    for each in (x for x in method.conventions if not (x.last_resort or x.transform)):
+        with suppress(LookupError, InputError, UntracedError):
+            options = (each.options(theirs) if callable(each.options) else each.options) or {}
+            data = each.data(theirs) if each.data else theirs.data
+            if data is None or options.keys() - {"formula"} or not (options or each.data):
+                continue
+            changed = Context(data, {**theirs.options, **options}, {}, {})
+            if not data_differences(ours, changed, by_term=by_term):
+                return [Convention(each.cause, each.text, each.fix)]
+    return changes
 
 
 def _shown(
@@ -184,7 +203,9 @@ def _option_differences(
             "specification" if name == "dist" else code, text, f"give both sides the same {name}."
         )
         known = next((x for x in method.conventions if x.options == {name: own}), usual)
-        yield Convention(known.cause, known.text, known.fix, options={name: other})
+        # Python's data may have the column that the case names, under another name.
+        undone = next((x for x in ours.data if are_same_columns(ours, x, theirs, other)), other)
+        yield Convention(known.cause, known.text, known.fix, options={name: undone})
 
 
 def _needed(

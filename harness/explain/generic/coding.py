@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,18 @@ from ...reading.data import with_factors
 
 _FEW_LEVELS = 8
 _FEW_COLUMNS = 4
+
+
+@dataclass(frozen=True)
+class Rounding(Convention):
+    """The data with fewer digits."""
+
+    errors: pd.Series = field(default_factory=pd.Series, compare=False)
+    """The most that it changes each column."""
+
+    def is_finer(self, other: "Rounding") -> bool:
+        """Say whether it changes no column more than the other does."""
+        return bool((self.errors <= other.errors).all())
 
 
 def other_references(context: Context) -> Iterator[Convention]:
@@ -87,18 +100,21 @@ def _rescalings(context: Context, numeric: pd.DataFrame) -> Iterator[Convention]
 
 
 def _roundings(context: Context, floats: pd.DataFrame) -> Iterator[Convention]:
+    def rounding(version: pd.DataFrame, text: str) -> Rounding:
+        fix = "give Python the data at full precision."
+        changed = _with(context, dict(version.items()), "coding", text, fix)
+        return Rounding(**vars(changed), errors=(version - floats).abs().max().fillna(0))
+
     versions = {f"rounded to {places} decimals": floats.round(places) for places in range(5)}
     versions["cut to whole numbers"] = np.trunc(floats)
     versions["in single precision"] = floats.astype(np.float32).astype(float)
-    fix = "give Python the data at full precision."
     for how, version in versions.items():
         if not version.equals(floats):
-            yield _with(context, dict(version.items()), "coding", f"with the data {how}", fix)
+            yield rounding(version, f"with the data {how}")
     for name, column in floats.items() if 1 < floats.shape[1] <= _FEW_COLUMNS else ():
         for places in range(3):
             if not (rounded := column.round(places)).equals(column):
-                text = f"with {name} rounded to {places} decimals"
-                yield _with(context, {name: rounded}, "coding", text, fix)
+                yield rounding(rounded.to_frame(), f"with {name} rounded to {places} decimals")
 
 
 def used_columns(context: Context) -> pd.DataFrame:

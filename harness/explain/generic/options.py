@@ -30,8 +30,8 @@ def other_choices(method: Method, context: Context) -> Iterator[Convention]:
     """Each other value of an option that has a few; and a model with no intercept."""
     for name, hint in method.option_types.items():
         given = context.options.get(name)
-        for choice in _choices(hint):
-            if choice != given and name not in RUN_OPTIONS:
+        for choice in method.choices.get(name, _choices(hint)):
+            if choice != given and name not in RUN_OPTIONS and _is_usable(context, name, choice):
                 fix = f"make Python use {name} = {given!r}, or set it in the case if you meant it."
                 yield Convention(
                     _code(name), f"with {name} = {choice!r}", fix, options={name: choice}
@@ -44,6 +44,13 @@ def other_choices(method: Method, context: Context) -> Iterator[Convention]:
             "add an intercept. statsmodels' array interface has none without add_constant.",
             options={"formula": " | ".join(f"{part} - 1" for part in formula.split("|"))},
         )
+
+
+def _is_usable(context: Context, name: str, choice: Any) -> bool:
+    """R refuses clustered errors without clusters, and details of errors that are not robust."""
+    if name == "vcov" and choice == "cluster":
+        return bool(context.options.get("cluster"))
+    return name not in ("prewhite", "adjust") or context.options.get("vcov", "none") is not None
 
 
 def _code(option: str) -> CauseCode:

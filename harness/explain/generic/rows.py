@@ -1,6 +1,7 @@
 """Other ways to choose the rows of the analysis."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -130,8 +131,11 @@ def one_lost_row(method: Method, context: Context, most_reruns: int) -> Iterator
         return
     if len(context.data) > _OWN_FITS_PER_RERUN * most_reruns:
         return
+    # The search goes by the median cell, so it can tell nothing where that agrees already.
+    if not counted and _median_gap([r[x] for x in names], [python[x] for x in names]) < 1e-9:
+        return
     distances = {}
-    for row in context.data.index:
+    for row in _distinct_rows(context):
         distances[row] = _distance(method, context, names, row)
         if distances[row] < 1e-9:
             break
@@ -144,17 +148,34 @@ def one_lost_row(method: Method, context: Context, most_reruns: int) -> Iterator
         yield _on(context.data.drop(index=row), text, _SAME_ROWS)
 
 
+def _distinct_rows(context: Context) -> pd.Index:
+    """To a regression's fit, rows with the same values are the same, wherever they stand."""
+    data, options = context.data, context.options
+    if "coef" not in context.r or "formula" not in options or options.get("vcov") == "HAC":
+        return data.index
+    used = pd.concat([used_columns(context), data.loc[:, data.columns == options.get("weights")]], axis=1)
+    return data.index[~used.duplicated()]
+
+
 def _distance(method: Method, context: Context, names: list[str], row: int) -> float:
     """Return the median relative gap between Python's cells and the fit without a row."""
     try:
         with captured_warnings():
             fit = method.native_function()(data=context.data.drop(index=row), **context.options)
+            return _median_gap([getattr(fit, x) for x in names], [context.python[x] for x in names])
+    except (InputError, ValueError, TypeError, AttributeError):
+        return np.inf
+
+
+def _median_gap(*sides: list[Any]) -> float:
+    try:
+        with captured_warnings():
             ours, theirs = (
                 np.concatenate([np.abs(np.asarray(each, dtype=float)).ravel() for each in side])
-                for side in ([getattr(fit, x) for x in names], [context.python[x] for x in names])
+                for side in sides
             )
             return float(np.nan_to_num(np.nanmedian(np.abs(ours / theirs - 1)), nan=np.inf))
-    except (InputError, ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError):
         return np.inf
 
 

@@ -6,7 +6,7 @@ PROFILED <- c("profile_ci", "conf_int", "odds_ratio_ci")
 run_logistic <- function(data, formula, link = NULL, weights = NULL, start = NULL, ...) {
   made <- run_code(data, fit = glm_call(formula, family_call("binomial", link), weights))
   # The profile likelihood knows only the model's own errors.
-  if (...length()) {
+  if (...length() || !is_wanted("logistic", PROFILED)) {
     result <- answer_from(converged_glm(made$fit, start), made)
     return(with_inference(result, if (made$fit$family$link == "logit") "odds_ratio", ...))
   }

@@ -24,7 +24,8 @@ cfa_call <- function(std_lv = NULL, meanstructure = NULL, orthogonal = NULL, est
 }
 
 # With `extras = FALSE` there are no scores, modification indices or default values.
-cfa_answer <- function(data, model, call, start = NULL, extras = TRUE) {
+cfa_answer <- function(data, model, call, start = NULL,
+                       extras = is_wanted("cfa", c("scores", "mi", "epc"))) {
   fiml <- !is.null(call[["missing"]])
   sample <- cfa_sample(data, model, call[["group"]], fiml)
   made <- run_code(data, bquote(model <- .(model)))
