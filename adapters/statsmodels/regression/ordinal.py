@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from ....methods.core.rtypes.columns import quote_name
 from ...adapter import Entry, Given, Question, Reading, Unsupported, is_a
@@ -51,6 +50,8 @@ def _write(script: Script, formula: str, link: str | None = None) -> None:
 
 
 def _link(model: Any) -> str | None:
+    from scipy import stats
+
     name = getattr(model.distr, "name", "")
     return _LINKS.get(name) if type(model.distr) is type(getattr(stats, name, None)) else None
 
