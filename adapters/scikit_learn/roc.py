@@ -19,7 +19,9 @@ def _write_loocv(script: Script, formula: str) -> None:
         "from sklearn import metrics",
         "from sklearn.model_selection import LeaveOneOut, cross_val_predict",
         f"y = {column(model.events())}",
-        f"p = cross_val_predict({estimator}, X, y, cv=LeaveOneOut(), method='predict_proba')[:, 1]",
+        # No single objective could show that the folds stopped early, which would hide any cause.
+        f"model = {estimator}.set_params(tol=1e-8)",
+        "p = cross_val_predict(model, X, y, cv=LeaveOneOut(), method='predict_proba')[:, 1]",
         "result = {'predictions': p, 'auc': metrics.roc_auc_score(y, p), "
         "'brier': metrics.brier_score_loss(y, p)}",
     )

@@ -158,13 +158,9 @@ class Search:
     def _candidates(self, trial: Trial, thorough: bool) -> Iterator[Convention]:
         """The method's own go first: where two close a gap, the more specific tells more."""
         method, context, evidence = self.judge.method, self.context(trial), self._evidence(trial)
-        is_labelled = evidence.has_labels(self.judge.python.get("coef"))
-        generic = (
-            each
-            for each in generic_conventions(method, context, trial.comparison)
-            if (thorough or not (each.options or each.data))
-            and not evidence.rules_out_generic(each)
-            and not (is_labelled and changes_labels(each, context))
+        proposed = generic_conventions(method, context, trial.comparison)
+        generic = self._possible(
+            trial, (x for x in proposed if thorough or not (x.options or x.data))
         )
         # Other errors cannot be the whole cause of other estimates, so they wait.
         waiting = []
@@ -179,6 +175,15 @@ class Search:
         if thorough and not evidence.has_same_rows:
             yield from last_generic_conventions(method, context, self.most_reruns)
 
+    def _possible(self, trial: Trial, generic: Iterable[Convention]) -> Iterator[Convention]:
+        evidence, context = self._evidence(trial), self.context(trial)
+        is_labelled = evidence.has_labels(self.judge.python.get("coef"))
+        for each in generic:
+            if not (
+                evidence.rules_out_generic(each) or (is_labelled and changes_labels(each, context))
+            ):
+                yield each
+
     def _pairs(self, trial: Trial, singles: list[Trial]) -> Iterator[Trial]:
         """Two conventions may both act on every quantity, so that neither closes a gap alone."""
         gains = {id(step): progress(trial.comparison, step.comparison) for step in singles}
@@ -190,7 +195,8 @@ class Search:
         for first in sorted([*own, *generic[:_GENERIC_FIRST_STEPS]], key=lambda s: -gains[id(s)]):
             partners = [each for each in self._own if not each.last_resort]
             if gains[id(first)] > 0.1:
-                partners += partner_conventions(self.judge.method, self.context(first))
+                proposed = partner_conventions(self.judge.method, self.context(first))
+                partners += self._possible(first, proposed)
             # Where the estimates stay far off, other errors mend nothing.
             if self._evidence(first).is_far:
                 is_idle = _is_inference(first.conventions[-1])

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ...adapters.native import read_native
+from ...methods.core.effort import first_optimum
 from ..base.captured import captured_warnings
 from ..base.failure import SideFailure
 from ..catalogue.declaration import Values
@@ -41,7 +42,7 @@ class StandIn(RSide):
         names = [
             x.name for x in self.method.quantities if not x.row_level or x.name in (wanted or ())
         ]
-        with captured_warnings() as caught:
+        with captured_warnings() as caught, first_optimum():
             fit = self.method.native_function()(data=frame, **chosen)
             values = read_values(read_native(fit, names).values, "Python")
         if self.warns is None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ....methods.core.effort import first_optimum
 from ....methods.core.errors import InputError, at_row, listed, row_number
 from ....methods.core.na import is_na
 from ...base.captured import captured_warnings
@@ -153,14 +154,15 @@ def _distinct_rows(context: Context) -> pd.Index:
     data, options = context.data, context.options
     if "coef" not in context.r or "formula" not in options or options.get("vcov") == "HAC":
         return data.index
-    used = pd.concat([used_columns(context), data.loc[:, data.columns == options.get("weights")]], axis=1)
+    weights = data.loc[:, data.columns == options.get("weights")]
+    used = pd.concat([used_columns(context), weights], axis=1)
     return data.index[~used.duplicated()]
 
 
 def _distance(method: Method, context: Context, names: list[str], row: int) -> float:
     """Return the median relative gap between Python's cells and the fit without a row."""
     try:
-        with captured_warnings():
+        with captured_warnings(), first_optimum():
             fit = method.native_function()(data=context.data.drop(index=row), **context.options)
             return _median_gap([getattr(fit, x) for x in names], [context.python[x] for x in names])
     except (InputError, ValueError, TypeError, AttributeError):
