@@ -1,6 +1,8 @@
 """The ``rparity`` command."""
 
 import io
+import atexit
+import gc
 import sys
 from typing import Any
 
@@ -43,3 +45,7 @@ def main() -> None:
 
     Try: rparity check builtin:demo
     """
+    # The libraries make a million objects that never die. Left alone, Python searches them for
+    # garbage many times while importing, and again as it exits: a fifth of a short check.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
