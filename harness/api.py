@@ -1,6 +1,8 @@
 """``check``: one call from data to a verdict."""
 
+import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import pandas as pd
 from ..adapters.describing import describe_fit
 from ..methods.core.errors import InputError, described
 from ..methods.core.result import Result
+from .capturing.callers import location_of
 from .model.case import Case, Expectation, FailOn, Mode
 from .model.tolerance import parse_overrides
 from .report.report import Report
@@ -93,10 +96,22 @@ def check(
                 'check("logistic", data, formula=..., python=fit).'
             )
         if not (isinstance(method, Result) and method.call):
-            return run_case(Case.asking(describe_fit(method), **settings), mode)
+            return _with_line(run_case(Case.asking(describe_fit(method), **settings), mode))
         method, python, settings = method.call.method, method, {"fail_on": "material", **settings}
     if isinstance(python, Result) and python.call and python.call.method == method:
         chosen = chosen or dict(python.call.options)
         data = python.call.data if data is None else data
     settings = {"name": method or "check", **settings}
-    return run_case(Case(method=method, data=data, options=chosen, python=python, **settings), mode)
+    case = Case(method=method, data=data, options=chosen, python=python, **settings)
+    return _with_line(run_case(case, mode))
+
+
+def _with_line(report: Report) -> Report:
+    """A fit comes without its code, so reports show the statement that handed it over."""
+    python = report.case.python
+    if isinstance(python, str) or callable(python) or not (report.library or report.result):
+        return report
+    frame = sys._getframe()
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("rparity."):
+        frame = frame.f_back
+    return replace(report, line=location_of(frame).source)

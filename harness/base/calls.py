@@ -1,8 +1,9 @@
 """Where a watched call was made, and what was left unchecked."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,25 @@ class UncheckedCall:
     reason: str
     failed: bool = False
     """rparity itself failed on it."""
+    calls: int = field(default=1, compare=False)
+    """How often it was made, apart from the calls that a ``SampledCall`` counts."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return it as it stands in the JSON report."""
-        return {**vars(self), "location": self.location.to_dict()}
+        entry = {key: value for key, value in vars(self).items() if key != "calls"}
+        return {**entry, "location": self.location.to_dict()}
 
     def __str__(self) -> str:
-        return f"{self.location}  {self.function}: {self.reason}"
+        often = f" ({self.calls:,} calls)" * (self.calls > 1)
+        return f"{self.location}  {self.function}{often}: {self.reason}"
+
+
+def merged(unchecked: Iterable[UncheckedCall]) -> list[UncheckedCall]:
+    """List each line and reason once, with all its calls."""
+    calls = Counter[UncheckedCall]()
+    for each in unchecked:
+        calls[each] += each.calls
+    return [replace(each, calls=count) for each, count in calls.items()]
 
 
 @dataclass(frozen=True)
@@ -87,6 +100,13 @@ class Coverage:
     failure: str = ""
     """How the code failed, if it did not run to its end."""
     unmatched: Sequence[Unmatched] = ()
+    is_of_calls: ClassVar[bool] = True
+
+    @property
+    def not_checked(self) -> int:
+        """The number of calls that R was not asked, each run of a loop among them."""
+        passed_over = sum(each.calls - each.checked for each in self.sampled)
+        return sum(each.calls for each in self.unchecked) + passed_over
 
     @property
     def incomplete(self) -> bool:
@@ -96,7 +116,7 @@ class Coverage:
     def headline(self, checked: int) -> str:
         """Give both counts, and the limit of what a check shows."""
         return (
-            f"Statistical calls: {checked} checked, {len(self.unchecked)} not. The steps before "
+            f"Statistical calls: {checked:,} checked, {self.not_checked:,} not. The steps before "
             "each call, such as cleaning the data, were not checked."
         )
 

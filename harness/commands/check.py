@@ -68,7 +68,7 @@ def check(
     from ..batch import run_cases
     from ..casefiles.load import find_cases
     from ..report.names import distinct_names
-    from ..report.terminal import printable, render_case, render_summary
+    from ..report.terminal import printable, render_case, render_summary, unlisted
 
     left_out: list[str] = []
     cases = find_cases(targets or ["."], left_out.append)
@@ -83,11 +83,11 @@ def check(
             if outcome.bad_input:
                 click.echo(f"Error: {printable(outcome.report.error)}", err=True)
             else:
-                full = verbose or len(cases) == 1
-                click.echo(render_case(outcome.report, full=full, paint=paint, name=name))
+                report, alone = outcome.report, len(cases) == 1
+                click.echo(render_case(report, full=verbose, alone=alone, paint=paint, name=name))
     reports = [outcome.report for outcome in outcomes]
     if len(reports) > 1:
-        click.echo(f"\n{render_summary(reports)}")
+        click.echo("\n".join(["", *unlisted(reports, verbose), render_summary(reports)]))
     for sentence in left_out:
         click.echo(sentence)
     command = shlex.join(["rparity", "check", *targets, *["--mode", mode] * (mode == "replay")])

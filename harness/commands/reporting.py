@@ -44,7 +44,7 @@ def report_options(command: _Command) -> _Command:
         click.option("--html", type=_FILE, help="Write a self-contained HTML report."),
         click.option("--json", type=_FILE, help="Write a JSON report."),
         click.option(
-            "--verbose", "-v", is_flag=True, help="Show the values of cases that agree, too."
+            "--verbose", "-v", is_flag=True, help="Show every quantity and routine note."
         ),
     ):
         command = option(command)

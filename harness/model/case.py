@@ -174,8 +174,8 @@ class Case:
         named = [x for x in data if re.search(rf"(?<![\w.]){re.escape(x)}(?![\w.])", text)]
         named += [x for word in re.findall(r"[\w.]+", text) for x in matrix_columns(word, data)]
         named = list(filter(set(named).__contains__, data))
-        # A list of columns that is left out stands for all of them.
-        unlisted = any(
+        # A list of columns that is left out stands for all, unless a formula names the outcome.
+        unlisted = not re.match(r"\s*[^~\s].*~", str(self.options.get("formula"))) and any(
             Sequence[str] in get_args(hint) and self.options.get(name) is None
             for name, hint in find_method(self.method).option_types.items()
         )

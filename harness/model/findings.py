@@ -163,6 +163,8 @@ class Findings(Outcome):
     published: tuple[PublishedFigure, ...] = ()
     python_name: str = ""
     python_call: str = ""
+    line: str = ""
+    """Where Python's result was fitted beforehand, the user's statement that handed it over."""
     library: str = ""
     """The distribution whose result an adapter read."""
     r: RProvenance = RProvenance()

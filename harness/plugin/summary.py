@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ...methods.core.errors import InputError
-from ..base.calls import Coverage
+from ..base.calls import Coverage, merged
 from ..report.formats import write_report
 
 if TYPE_CHECKING:
@@ -22,22 +22,32 @@ if TYPE_CHECKING:
 CHECKED = pytest.StashKey[list["Report"]]()
 """A test's reports that have not yet been passed on."""
 COVERAGE = pytest.StashKey[Coverage]()
+_LIMITS = (
+    "a quantity that only one side gives was not compared",
+    "a value of R's comes from a formula of rparity's, not from an R package",
+    "R's default settings would give other figures",
+)
 
 
 def pack(report: Report, test_file: Path, *, whole: bool) -> dict[str, Any]:
     """Return what the summary needs, and perhaps the whole report, as plain data."""
+    from ..report.defaults import telling_causes
+    from ..report.tally import grade
     from ..report.terminal import heading, printable
 
-    remarks = [f"drift: {text}" for text in report.drift]
+    remarks = [f"R has changed: {text}" for text in report.drift]
     remarks += [
-        f"{each.code}: {each.text}" for each in report.causes if report.ok and not each.about_r
+        f"cause: {each.code}. {each.text}"
+        for each in report.causes
+        if report.ok and not each.about_r
     ]
+    formulas = report.named_by_source("formula")
     packed = {
         "name": report.name,
-        "verdict": report.verdict,
+        "grade": grade(report),
         "ok": report.ok,
         "watched": report.case.location is not None,
-        "default_is_off": any(cause.about_r for cause in report.causes),
+        "limits": [bool(report.unchecked), bool(formulas), bool(telling_causes(report))],
         "heading": heading(report),
         "remarks": list(map(printable, remarks)),
     }
@@ -76,8 +86,8 @@ class Summary:
         if not self.config.getoption("parity_watch"):
             return None
         gaps = [self.gaps[place] for place in sorted(self.gaps)]
-        unchecked = dict.fromkeys(call for each in gaps for call in each.unchecked)
-        return Coverage(list(unchecked), [call for each in gaps for call in each.sampled])
+        unchecked = merged(call for each in gaps for call in each.unchecked)
+        return Coverage(unchecked, [call for each in gaps for call in each.sampled])
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         place = (report.location[0], report.location[1] or 0, report.nodeid)
@@ -110,22 +120,20 @@ class Summary:
         from ..report.terminal import printable
 
         terminalreporter.section("rparity")
-        verbose = self.config.get_verbosity() > 0
+        verbose = self.config.getoption("verbose") > 0
         names = Counter(each["name"] for _, each in self.checks)
         for (file, *_), each in self.checks:
             heading = f"{file}::" * (names[each["name"]] > 1) + each["heading"]
             remarks = each["remarks"]
-            if verbose or remarks or each["verdict"] != "agree" or not each["ok"]:
+            if verbose or remarks or each["grade"] != "agree" or not each["ok"]:
                 terminalreporter.line("\n  ".join([heading, *remarks]))
-        if off := sum(each["default_is_off"] for _, each in self.checks):
-            terminalreporter.line(
-                f"In {off}, R's default call gives other figures than converged R."
-            )
+        for at, limit in enumerate(_LIMITS):
+            if count := sum(each["limits"][at] for _, each in self.checks):
+                terminalreporter.line(f"In {count} of {len(self.checks)}, {limit}.")
         if coverage:
             for topic, text in coverage.remarks():
                 terminalreporter.line(printable(f"{topic}: {text}"))
             terminalreporter.line(coverage.headline(sum(x["watched"] for _, x in self.checks)))
-        verdicts = Counter(each["verdict"] for _, each in self.checks)
-        unexpected = sum(not each["ok"] for _, each in self.checks)
-        for line in (tally(verdicts, unexpected), *self.messages):
+        outcomes = [(each["grade"], each["ok"]) for _, each in self.checks]
+        for line in (tally(outcomes), *self.messages):
             terminalreporter.line(line)

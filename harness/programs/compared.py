@@ -9,7 +9,7 @@ from ..base.calls import Coverage, Unmatched
 from ..model.case import Case, Severity
 from ..model.findings import RProvenance, Verdict
 from ..report.report import Report
-from ..report.terminal import Paint, printable, render_case, render_summary
+from ..report.terminal import Paint, printable, render_case, render_summary, unlisted
 from ..watching.found import Found
 
 _UNSETTLED: tuple[Verdict, ...] = ("differ", "inconclusive")
@@ -20,10 +20,11 @@ class Pairing(Coverage):
     """What a comparison leaves out."""
 
     sides: tuple[str, str] = ("Python", "R")
+    is_of_calls = False
 
     def headline(self, checked: int) -> str:
-        """Count the objects."""
-        return f"Objects: {checked} compared, {len(self.unmatched)} not."
+        """Count the objects that were left out."""
+        return f"{len(self.unmatched):,} more could not be paired." * bool(self.unmatched)
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """Yield a topic and a sentence for each gap."""
@@ -46,9 +47,10 @@ class Compared(Found):
 
     def render(self, *, full: bool = False, paint: Paint | None = None) -> str:
         """Show each pair, then what has no partner, then the counts."""
-        cases = "\n".join(render_case(each, full=full, paint=paint) for each in self.reports)
+        cases = "\n".join(render_case(x, full=full, alone=False, paint=paint) for x in self.reports)
         remarks = (f"{topic}: {text}" for topic, text in self.coverage.remarks())
-        counts = render_summary(self.reports) if self.reports else ""
+        closing = [*unlisted(self.reports, full), render_summary(self.reports, "result")]
+        counts = "\n".join(closing) if self.reports else ""
         return "\n\n".join(filter(None, (cases, printable("\n".join(remarks)), counts)))
 
     def as_one(self, case: Case) -> Report:
@@ -83,6 +85,3 @@ class Compared(Found):
             severity=None if any(errors) else severity,
             r=replace(reports[0].r, call="", printing=()) if reports else RProvenance(),
         )
-
-    def __repr__(self) -> str:
-        return self.render()

@@ -12,19 +12,16 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
+Tone = Literal["plain", "notice", "alarm"]
 
 
 @dataclass(frozen=True)
 class Remark:
-    """A labelled paragraph."""
+    """A paragraph, which may have a label."""
 
     label: str
     text: str
-    tone: Literal["plain", "notice", "alarm"] = "plain"
+    tone: Tone = "plain"
 
 
 @dataclass(frozen=True)
@@ -40,10 +37,10 @@ class Table:
     rows: Sequence[Sequence[str]]
     numeric: Sequence[bool]
     """For each column, whether it is set flush right."""
-    verdicts: Sequence[str] = ()
-    """For each row, if the rows have them."""
-    folded: bool = False
-    """On screen, it opens on a click."""
+    verdicts: Sequence[Sequence[str]] = ()
+    """For each cell, if the cells have them."""
+    pairs: Sequence[str] = ()
+    """A heading above each pair of columns, after the first column."""
     footnote: str = ""
 
 
@@ -53,4 +50,13 @@ class Picture:
     figure: Figure
 
 
-Block = Heading | Remark | Code | Table | Picture
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that open on a click."""
+
+    title: str
+    blocks: Sequence[Block]
+    is_open: bool = False
+
+
+Block = Remark | Code | Table | Picture | Fold

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 import jinja2
 from markupsafe import Markup
 
+from ..base.calls import Coverage
 from ..base.captured import captured_warnings
-from ..base.numbers import show_digits
 from ..model.findings import Findings
-from .document import document, section
+from .document import document
 from .presentation import Presentation
+from .section import section
 from .terminal import printable
 
 if TYPE_CHECKING:
@@ -31,8 +32,14 @@ def render_html(reports: Sequence[Findings], presentation: Presentation) -> str:
 
 def render_fragment(report: Findings) -> str:
     """Return one case, for a notebook. The notebook itself may be shared, so rows stay out."""
-    case = section(report, Presentation(), pictures=False)
-    return _templates().get_template("fragment.html.jinja").render(section=case)
+    case = section(report, row_level=False, pictures=False, alone=False)
+    return _templates().get_template("fragment.html.jinja").render(section=case, document=None)
+
+
+def render_fragments(reports: Sequence[Findings], coverage: Coverage) -> str:
+    """Return the report on some code, for a notebook."""
+    whole = document(reports, Presentation(coverage=coverage), pictures=False)
+    return _templates().get_template("fragment.html.jinja").render(document=whole)
 
 
 @cache
@@ -46,7 +53,6 @@ def _templates() -> jinja2.Environment:
         finalize=lambda each: printable(each) if type(each) is str else each,
     )
     environment.filters.update(
-        digits=show_digits,
         image=_image,
         kind=lambda block: type(block).__name__,
         bar=lambda digits: Markup(f"{100 * digits / 15:.1f}%"),

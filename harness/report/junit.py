@@ -37,7 +37,7 @@ def render_junit(reports: Sequence[Findings], presentation: Presentation) -> str
             classname=f"rparity.{report.method or 'functions'}",
             time=f"{report.seconds:.3f}",
         )
-        text = render_case(report, rows=presentation.row_level, name=name)
+        text = render_case(report, full=True, rows=presentation.row_level, name=name)
         detail = ElementTree.SubElement(test, _outcome(report))
         detail.text = text
         if not report.ok:

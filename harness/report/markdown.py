@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
-from ..base.numbers import show_digits
 from ..model.findings import Findings
-from .blocks import Block, Code, Heading, Remark, Table
+from .blocks import Block, Code, Fold, Remark, Table
 from .document import document
 from .presentation import Presentation
 from .terminal import printable
@@ -18,35 +18,22 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": " "})
 def render_markdown(reports: Sequence[Findings], presentation: Presentation) -> str:
     """Return the report on some cases, without its pictures."""
     whole = document(reports, presentation, pictures=False)
-    rows = [
-        [
-            each.name,
-            f"{each.report.verdict} {each.qualifier}".strip(),
-            show_digits(each.digits),
-            show_digits(each.default_digits),
+    parts = [f"# {escape(whole.headline)}", *map(escape, whole.summary)]
+    if whole.findings:
+        parts.append("## Findings")
+        parts += [
+            " ".join([f"- **{escape(each.name.strip())}: {each.badge}.**", *_blocks(each.finding)])
+            for each in whole.findings
         ]
-        for each in whole.sections
-    ]
-    overview = Table(
-        "Cases",
-        ["Case", "Verdict", "Digits", "R default, digits"],
-        rows,
-        [False, False, True, True],
-    )
-    parts = [f"# Verification report: {whole.headline}", escape(whole.tally), *_block(overview)]
-    parts += [text for block in whole.gaps for text in _block(block)]
-    parts += _block(Remark("For a methods section", whole.sentence))
+    parts += ["## What was not checked", *_blocks(whole.gaps)] if whole.gaps else []
+    parts += ["## For a methods section", escape(whole.sentence)]
+    parts += ["## Results", *_block(whole.overview)] if len(whole.sections) > 1 else []
     for each in whole.sections:
-        verdict = " ".join(
-            filter(None, (each.report.verdict, each.qualifier and f"({each.qualifier})"))
-        )
-        parts.append(f"## {escape(each.name)}: {verdict}")
-        title = each.report.case.title
-        parts += [f"*{escape(title.strip())}*"] if title.strip() else []
-        parts.append(escape(each.subtitle))
-        parts += [text for block in each.blocks for text in _block(block)]
-    parts += ["## Provenance", *(text for block in whole.closing for text in _block(block))]
-    return "\n\n".join(parts) + "\n"
+        parts.append(f"## {escape(each.name)}: {each.badge}")
+        about = (each.report.case.title.strip().rstrip("."), each.kind, each.qualifier)
+        parts += [escape("; ".join(filter(None, about))), *_blocks(each.blocks)]
+    parts += ["## How this report was made", *_blocks(whole.closing)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def escape(text: str) -> str:
@@ -54,24 +41,35 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
 
 
+def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
+    return (text for block in blocks for text in _block(block))
+
+
 def _block(block: Block) -> Iterator[str]:
-    if isinstance(block, Heading):
-        yield f"### {escape(block.text)}"
+    if isinstance(block, Fold):
+        yield f"### {escape(block.title)}"
+        yield from _blocks(block.blocks)
     elif isinstance(block, Remark):
         quote = "" if block.tone == "plain" else "> "
-        yield f"{quote}**{escape(block.label.strip())}.** {escape(block.text)}"
+        label = f"**{escape(block.label.strip())}:** " * bool(block.label)
+        yield f"{quote}{label}{escape(block.text)}"
     elif isinstance(block, Code):
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
-        yield f"{block.label}:\n\n{fence}\n{printable(block.text)}\n{fence}"
-    elif isinstance(block, Table) and (block.rows or block.footnote):
-        yield f"**{escape(block.title.strip())}**"
-        rule = ["--:" if numeric else "---" for numeric in block.numeric]
-        lines = [
-            list(map(escape, block.header)),
-            rule,
-            *(list(map(escape, row)) for row in block.rows),
-        ]
+        yield f"{escape(block.label)}:\n\n{fence}\n{printable(block.text)}\n{fence}"
+    elif isinstance(block, Table):
         if block.rows:
-            yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        if block.footnote:
-            yield escape(block.footnote)
+            yield f"**{escape(block.title.strip())}**" * bool(block.title.strip())
+            yield "\n".join(f"| {' | '.join(line)} |" for line in _lines(block))
+        yield escape(block.footnote.strip())
+
+
+def _lines(table: Table) -> Iterator[list[str]]:
+    """Markdown has one row of headings and no colour, so values that differ are bold."""
+    above = ["", *(f"{each}, " for each in table.pairs for _ in range(2))]
+    yield [escape("".join(each)) for each in zip_longest(above, table.header, fillvalue="")]
+    yield ["--:" if numeric else "---" for numeric in table.numeric]
+    for row, verdicts in zip_longest(table.rows, table.verdicts, fillvalue=()):
+        yield [
+            f"**{escape(text.strip())}**" if verdict == "differ" and text.strip() else escape(text)
+            for text, verdict in zip_longest(row, verdicts, fillvalue="")
+        ]

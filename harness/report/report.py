@@ -42,7 +42,11 @@ class Report(Findings):
 
         return render_fragment(self)
 
-    def __repr__(self) -> str:
+    def render(self, *, full: bool = False) -> str:
+        """Return the report as it prints or, if ``full``, as ``--verbose`` shows it."""
         from .terminal import render_case
 
-        return render_case(self)
+        return render_case(self, full=full)
+
+    def __repr__(self) -> str:
+        return self.render()

@@ -1,42 +1,84 @@
-"""A sentence on the checks, for a paper's methods section."""
+"""A few sentences on the checks, for a paper's methods section.
+
+They name no case, file or line, which a paper's reader could not look up.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...adapters.model_data import GIVEN_MATRIX
 from ...reference.source import packages_named
+from ..base.calls import Coverage
 from ..catalogue import find_method
 from ..catalogue.declaration import Kind
 from ..model.findings import Findings
+from .defaults import changes_a_conclusion, is_off, telling_causes
 from .json import environment
+from .tally import Grade, grade
+from .words import counted, joined, method_title, quantity_title
 
 # R's scripts say so only in their notes, which is all that a stored recording holds.
 _PARTIAL_SEARCH = re.compile(r"R (did not fit all|did not repeat the whole|validated \d+ of the) ")
-_SEVERITIES = {
-    "conclusion": "The difference changed a conclusion",
-    "negligible": "The difference was negligible",
+_MOST_NAMED = 3
+_DIFFERED: dict[Grade, str] = {
+    "negligible": "differed negligibly",
+    "material": "differed materially",
+    "conclusion": "differed enough to change a conclusion",
+    "inconclusive": "could not be settled in full",
+}
+_SEVERITIES: dict[Grade, str] = {
+    "negligible": "; the difference was negligible",
+    "conclusion": "; the difference changed a conclusion",
 }
 
 
-def methods_sentence(reports: Sequence[Findings]) -> str:
+def methods_sentence(reports: Sequence[Findings], coverage: Coverage | None = None) -> str:
     """Say what was compared and how it came out, leaving out nothing that weakens it."""
     compared = [report for report in reports if report.quantities]
     if not compared:
         return "No analysis could be compared with R."
-    versions = environment(compared)
-    used = {name for report in compared for name in _computing_packages(report)}
-    packages = ", ".join(f"{x} {each}" for x, each in versions["packages"].items() if x in used)
-    methods = _listed(sorted({report.method for report in compared if report.method}), most=6)
-    what = _count(len(compared), "analysis", "analyses") + (f" ({methods})" if methods else "")
-    opening = (
-        f"We repeated {what}, run in Python {versions['python']}, in R {versions['r']}"
-        f"{f' ({packages})' if packages else ''}, and compared the results with rparity "
-        f"{versions['rparity']}."
-    )
+    nouns = ("result", "results") if is_comparison(reports) else ("analysis", "analyses")
+    sentences = [_opening(compared), _outcome(compared, nouns)]
+    if wrong := sum(each.status == "differs" for report in reports for each in report.published):
+        sentences.append(f"Neither program gave {wrong:,} of the printed figures.")
+    if failed := len(reports) - len(compared):
+        sentences.append(f"A further {counted(failed, *nouns)} could not be compared.")
+    sentences += [*_what_ran(compared, nouns), *_caveats(compared, nouns)]
+    return " ".join([*sentences, *(_gaps(coverage) if coverage else ())])
+
+
+def is_comparison(reports: Sequence[Findings]) -> bool:
+    """Say whether both sides of every case are the user's own programs or files."""
+    cases = [each.case for each in reports if each.quantities]
+    return bool(cases) and all(each.paired or each.reply or each.comparison for each in cases)
+
+
+def _opening(reports: Sequence[Findings]) -> str:
+    versions = environment(reports)
+    tool = f"rparity {versions['rparity']}"
     if not versions["r"]:
-        opening = f"We compared {_count(len(compared), 'pair', 'pairs')} of tables with rparity "
-        opening += f"{versions['rparity']}."
-    return " ".join([opening, *_outcomes(reports), *_what_ran(compared), *_caveats(compared)])
+        return f"We compared {counted(len(reports), 'pair')} of tables using {tool}."
+    libraries = _versions(versions["python_packages"], {each.library for each in reports})
+    packages = _versions(versions["packages"], {x for r in reports for x in _computing_packages(r)})
+    python, r = f"Python {versions['python']}{libraries}", f"R {versions['r']}{packages}"
+    if is_comparison(reports):
+        return (
+            f"We programmed the analysis in both {python} and {r}, and compared the two programs' "
+            f"results using {tool}."
+        )
+    if len(reports) > 1:
+        what, it = f"{len(reports):,} analyses", "them"
+    else:
+        what, it = f"the analysis{_kinds(reports)}", "it"
+    return (
+        f"We ran {what} in {python}, repeated {it} in {r}, and compared the results using {tool}."
+    )
+
+
+def _versions(known: dict[str, str], used: set[str]) -> str:
+    named = ", ".join(f"{name} {each}" for name, each in known.items() if name in used)
+    return f" ({named})" * bool(named)
 
 
 def _computing_packages(report: Findings) -> Iterable[str]:
@@ -45,98 +87,126 @@ def _computing_packages(report: Findings) -> Iterable[str]:
         return ()
     if report.case.r or not report.method:
         return report.r.packages
-    function = find_method(report.method).r_reference
-    # The code in a recording may call that function without its package's name.
-    alone = function if re.fullmatch(r"[\w.]+::[\w.]+", function) else ""
-    called = packages_named("\n".join([report.r.call, report.r.asked]))
-    return called or packages_named(alone)
+    code = report.r.asked or report.r.call
+    # The code in a recording may call the method's function without its package's name.
+    package, _, function = find_method(report.method).r_reference.partition("::")
+    return [*packages_named(code), *[package] * bool(function and f"{function}(" in code)]
 
 
-def _what_ran(reports: Sequence[Findings]) -> Iterator[str]:
-    def where(chosen: list[Findings]) -> str:
-        return f" (in {_listed(each.name for each in chosen)})" * (len(chosen) < len(reports))
+def _kinds(reports: Sequence[Findings]) -> str:
+    """Name the kinds of analysis in brackets, if they are few and all have a name."""
+    titles = list(dict.fromkeys(map(method_title, reports)))
+    return f" ({joined(titles)})" if all(titles) and len(titles) <= _MOST_NAMED else ""
 
+
+def _outcome(reports: Sequence[Findings], nouns: tuple[str, str]) -> str:
+    grades = [_grade(report) for report in reports]
+    if set(grades) == {"agree"}:
+        total = sum(len(report.quantities) for report in reports)
+        subject = {1: "The one quantity", 2: "Both quantities"}.get(total)
+        return f"{subject or f'All {total:,} quantities'} compared agreed{_closeness(reports)}."
+    if len(reports) == 1:
+        verdicts = Counter(each.verdict for each in reports[0].quantities.values())
+        lead = f"Of {counted(verdicts.total(), 'quantity', 'quantities')} compared"
+        parts = [f"{verdicts['agree']:,} agreed{_closeness(reports)}"] * bool(verdicts["agree"])
+        if verdicts["differ"]:
+            parts.append(f"{verdicts['differ']:,} differed")
+        if verdicts["inconclusive"]:
+            parts.append(f"{verdicts['inconclusive']:,} {_DIFFERED['inconclusive']}")
+        return f"{lead}, {joined(parts)}{_SEVERITIES.get(grades[0], '')}."
+    graded = {x: [r for r in reports if _grade(r) == x] for x in ("agree", *_DIFFERED)}
+    agreeing = graded.pop("agree")
+    parts = [f"{len(agreeing):,} agreed{_closeness(agreeing)}"] * bool(agreeing)
+    parts += [
+        f"{len(graded[x]):,}{_kinds(graded[x])} {_DIFFERED[x]}" for x in _DIFFERED if graded[x]
+    ]
+    return f"Of the {counted(len(reports), *nouns)}, {joined(parts)}."
+
+
+def _grade(report: Findings) -> Grade:
+    """Grade Python against R, whatever was printed, and whatever else of the case failed."""
+    verdicts = {each.verdict for each in report.quantities.values()}
+    if "differ" not in verdicts:
+        return "inconclusive" if "inconclusive" in verdicts else "agree"
+    return "material" if report.verdict == "error" else grade(report)
+
+
+def _closeness(reports: Sequence[Findings]) -> str:
+    agreeing = [x for report in reports for x in report.quantities.values() if x.verdict == "agree"]
+    exact = [each for each in agreeing if each.quantity.rule.kind is not Kind.MONTE_CARLO]
+    digits = int(min((each.digits for each in exact if each.digits is not None), default=0))
+    closeness = f" to at least {counted(digits, 'digit')}" if digits else " within tolerance"
+    return closeness + " (posterior summaries, within Monte Carlo error)" * (exact != agreeing)
+
+
+def _where(chosen: Sequence[Findings], reports: Sequence[Findings], nouns: tuple[str, str]) -> str:
+    if len(chosen) == len(reports):
+        return ""
+    return f" in {counted(len(chosen), *nouns)}{_kinds(chosen)}"
+
+
+def _what_ran(reports: Sequence[Findings], nouns: tuple[str, str]) -> Iterator[str]:
     if native := [each for each in reports if each.result or each.case.is_native]:
-        yield f"The Python results came from rparity's own implementation{where(native)}."
-    if formulas := [name for each in reports for name in each.named_by_source("formula")]:
+        where = _where(native, reports, nouns)
+        yield f"The Python results came from rparity's own implementation{where}."
+    if asked := [each for each in reports if each.follows_library]:
         yield (
-            f"For {_count(len(formulas), 'quantity', 'quantities')} "
-            f"({_listed(dict.fromkeys(formulas))}), a formula of rparity's, written in R, stood "
-            "for an R package."
+            f"R was given the Python library's defaults and definitions"
+            f"{_where(asked, reports, nouns)}{_otherwise(asked)}."
+        )
+    if polished := [each for each in reports if is_off(each) and _is_polished(each)]:
+        rest = _otherwise([x for x in polished if x not in asked])
+        yield f"R's fits were run to full convergence{_where(polished, reports, nouns)}{rest}."
+    if formulas := [quantity_title(r, x) for r in reports for x in r.named_by_source("formula")]:
+        titles = list(dict.fromkeys(formulas))
+        named = f" ({joined(titles)})" * (len(titles) <= _MOST_NAMED)
+        yield (
+            f"For {counted(len(formulas), 'quantity', 'quantities')}{named}, R's value came from "
+            "a formula of rparity's, not from an R package."
         )
     if unknown := [each for each in reports if not each.sources_known]:
-        yield f"The recording does not say which values came from R's packages{where(unknown)}."
-    if asked := [each for each in reports if each.follows_library]:
-        plain = "; its plain call gives other figures" * any(map(_default_is_off, asked))
-        yield f"R was given the Python library's defaults and definitions{where(asked)}{plain}."
-    if any(_default_is_off(each) and _is_polished(each) for each in reports):
-        yield "R's values were taken at convergence, where its default calls give other figures."
+        where = _where(unknown, reports, nouns)
+        yield f"The recording does not say which values came from R's packages{where}."
 
 
-def _default_is_off(report: Findings) -> bool:
-    return not all(each.default_agrees for each in report.quantities.values())
+def _otherwise(reports: Sequence[Findings]) -> str:
+    causes = [cause for report in reports for cause in telling_causes(report)]
+    what = "a model or a conclusion" if any(map(changes_a_conclusion, causes)) else "some figures"
+    return f"; R's own defaults would change {what}" * bool(causes)
 
 
 def _is_polished(report: Findings) -> bool:
     """Where R follows a library, only a cause of R's own shows that convergence matters too."""
-    return not report.follows_library or any(x.code.startswith("r-") for x in report.causes)
+    shown = not report.follows_library or any(x.code.startswith("r-") for x in report.causes)
+    return shown and bool(report.named_by_source("converged") or not report.sources_known)
 
 
-def _outcomes(reports: Sequence[Findings]) -> Iterator[str]:
-    judged = [each for report in reports for each in report.quantities.values()]
-    agreeing = [each for each in judged if each.verdict == "agree"]
-    exact = [each for each in agreeing if each.quantity.rule.kind is not Kind.MONTE_CARLO]
-    digits = min((each.digits for each in exact if each.digits is not None), default=None)
-    ways = [f"to at least {_count(int(digits), 'digit', 'digits')}"] if digits is not None else []
-    if len(exact) < len(agreeing):
-        ways.append("within Monte Carlo error for posterior summaries")
-    total = _count(len(judged), "quantity", "quantities")
-    if len(agreeing) == len(judged):
-        yield f"{'All' if len(judged) > 1 else 'The'} {total} agreed, {', or '.join(ways)}."
-    else:
-        yield f"Of {total}, {len(agreeing)} agreed{', ' if ways else ''}{', or '.join(ways)}."
-    wording = {
-        "differ": "Python and R differed in",
-        "inconclusive": "The data did not settle",
-    }
-    for verdict, lead in wording.items():
-        names = [
-            r.name for r in reports if any(q.verdict == verdict for q in r.quantities.values())
-        ]
-        if names:
-            count = _count(
-                sum(each.verdict == verdict for each in judged), "quantity", "quantities"
-            )
-            yield f"{lead} {count} (in {_listed(names)})."
-    for severity, text in _SEVERITIES.items():
-        if names := [report.name for report in reports if report.severity == severity]:
-            yield f"{text} (in {_listed(names)})."
-    if failed := [report.name for report in reports if report.verdict == "error"]:
-        yield f"A further {_count(len(failed), 'analysis', 'analyses')} could not be compared."
-    if wrong := sum(each.status == "differs" for report in reports for each in report.published):
-        yield f"{_count(wrong, 'printed figure', 'printed figures')} matched neither."
-
-
-def _caveats(reports: Sequence[Findings]) -> Iterator[str]:
-    judged = [each for report in reports for each in report.quantities.values()]
-    if overridden := sorted({each.name for each in judged if each.overridden}):
-        yield f"We set the tolerance ourselves for {_listed(overridden)}."
+def _caveats(reports: Sequence[Findings], nouns: tuple[str, str]) -> Iterator[str]:
+    if overridden := sorted(
+        {quantity_title(r, x.name) for r in reports for x in r.quantities.values() if x.overridden}
+    ):
+        many = counted(len(overridden), "quantity", "quantities")
+        named = f" ({joined(overridden)})" * (len(overridden) <= _MOST_NAMED)
+        yield f"We set the tolerance ourselves for {many}{named}."
     if unchecked := sum(len(report.unchecked) for report in reports):
-        yield f"A further {_count(unchecked, 'quantity was', 'quantities were')} not compared."
-    if partial := [r.name for r in reports if any(map(_PARTIAL_SEARCH.match, r.notes))]:
-        yield f"R checked only part of the model search (in {_listed(partial)})."
-    if given := [r.name for r in reports if GIVEN_MATRIX in r.notes]:
-        yield f"R used Python's model matrix, so its coding was not checked (in {_listed(given)})."
-    if not all(report.r.live for report in reports):
-        yield "R's results were replayed from an earlier run."
+        many = counted(unchecked, "quantity", "quantities")
+        yield f"We did not compare {many} that only one program reported."
+    if partial := [r for r in reports if any(map(_PARTIAL_SEARCH.match, r.notes))]:
+        yield f"R checked only part of the model search{_where(partial, reports, nouns)}."
+    if given := [r for r in reports if GIVEN_MATRIX in r.notes]:
+        where = _where(given, reports, nouns)
+        yield f"R used Python's model matrix{where}, so the coding of terms was not checked."
+    if replayed := [r for r in reports if not r.r.live]:
+        yield f"R's results{_where(replayed, reports, nouns)} were recorded in an earlier run."
 
 
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
-
-
-def _listed(names: Iterable[str], most: int = 4) -> str:
-    items = list(names)
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1} others"]
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+def _gaps(coverage: Coverage) -> Iterator[str]:
+    if coverage.unmatched:
+        yield f"A further {counted(len(coverage.unmatched), 'result')} had no counterpart."
+    if coverage.is_of_calls:
+        calls = f" or {counted(coverage.not_checked, 'further statistical call')} in the code"
+        yield f"We did not check the preparation of the data{calls * bool(coverage.not_checked)}."
+    if coverage.sampled:
+        yield "Calls in long loops were sampled."
+    if coverage.failure:
+        yield "The code did not run to its end."

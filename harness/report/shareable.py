@@ -68,7 +68,7 @@ def without_columns(code: str, report: Findings) -> str:
 
 def without_named_rows(table: Table, people: People) -> Table:
     """Leave out a table's rows that name someone, or all of them if its header does."""
-    named_above = any(map(people.are_named_in, table.header))
+    named_above = any(map(people.are_named_in, [*table.header, *table.pairs]))
     kept = [
         at
         for at, row in enumerate(table.rows)
@@ -79,6 +79,7 @@ def without_named_rows(table: Table, people: People) -> Table:
     return replace(
         table,
         header=list(map(people.without_names, table.header)),
+        pairs=list(map(people.without_names, table.pairs)),
         rows=[table.rows[at] for at in kept],
         verdicts=[table.verdicts[at] for at in kept if table.verdicts],
         footnote=f"{table.footnote} Rows that may name single people are left out.".strip(),

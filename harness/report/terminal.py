@@ -64,7 +64,9 @@ def render_summary(reports: Sequence[Findings], noun: str = "case") -> str:
 def unlisted(reports: Sequence[Findings], full: bool) -> list[str]:
     """Say why some headings count fewer quantities than there are."""
     partial = not full and any(_counts_quantities(each) for each in reports)
-    return ["A quantity that only one side gives is not compared. --verbose names them."] * partial
+    return [
+        "Quantities that only one side gives were not compared; --verbose names them."
+    ] * partial
 
 
 def heading(report: Findings, paint: Paint | None = None, name: str = "") -> str:
@@ -74,7 +76,9 @@ def heading(report: Findings, paint: Paint | None = None, name: str = "") -> str
     replayed = ["R's answer replayed"] * (not report.r.live)
     severity = {"conclusion": "changes a conclusion"}.get(report.severity or "", report.severity)
     qualifier = ", ".join(filter(None, [severity, *qualifiers(report), *replayed]))
-    return f"{printable('  '.join(names))}  {verdict}{f'  ({printable(qualifier)})' * bool(qualifier)}"
+    return (
+        f"{printable('  '.join(names))}  {verdict}{f'  ({printable(qualifier)})' * bool(qualifier)}"
+    )
 
 
 def qualifiers(report: Findings) -> Iterator[str]:
@@ -83,7 +87,9 @@ def qualifiers(report: Findings) -> Iterator[str]:
     # Draws from two samplers share few digits, and need not.
     if report.verdict == "agree" and report.digits is not None:
         sampled = any(each.tolerance.margin is not None for each in report.quantities.values())
-        yield "within Monte Carlo error" if sampled else f"to {counted(int(report.digits), 'digit')}"
+        yield (
+            "within Monte Carlo error" if sampled else f"to {counted(int(report.digits), 'digit')}"
+        )
     if _counts_quantities(report):
         yield f"{compared} of {compared + len(report.unchecked)} quantities compared"
     if expect.verdict != "agree" or expect.cause:
@@ -110,19 +116,21 @@ def _table(report: Findings, most: Need, rows: bool) -> Iterator[str]:
     elif report.severity == "negligible" and report.ok and most is Need.LIMIT:
         shown = [min(shown, key=lambda each: each.digits or 0.0)]
     plain = not full and {each.verdict for each in shown} in ({"agree"}, {"differ"})
-    with_default = full or bool(telling_causes(report))
+    with_default = bool(telling_causes(report))
     body = [["quantity", "largest gap at", *sides(report), "R's default", "digits agreeing"]]
     body[0] += ["required", ""]
     for each in shown:
         cell, mark = each.worst, "" if plain or each.verdict == "agree" else each.verdict
         if cell is None:
-            body.append([each.name, *[""] * 6, mark])
+            body.append([each.name, *[""] * 6, each.verdict * (each.verdict != "agree")])
             continue
         precision = cell.digits if each.verdict == "differ" else None
         values = [show_number(value, precision) for value in (cell.python, cell.r)]
-        values.append(_default_of_worst(each, precision) * with_default)
+        default = _default_of_worst(each, precision)
+        values.append(default * (full or (with_default and default != values[1])))
+        is_row = each.quantity.row_level and cell.label.isdigit() and not report.case.paired
         hidden = each.quantity.row_level and not rows
-        where = [""] * 4 if hidden else [cell.label, *values]
+        where = [""] * 4 if hidden else ["row " * is_row + cell.label, *values]
         needs = "all" if cell.needs is None else f"{cell.needs:.2g}"
         body.append([each.name, *where, show_digits(cell.digits) * full, needs * full, mark])
     kept = [j for j in range(8) if any(row[j] for row in body[1:])]

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ..base.calls import Coverage
 from ..model.findings import Findings
-from .terminal import Paint, printable, render_case, render_summary
+from .terminal import Paint, printable, render_case, render_summary, unlisted
 
 _SHOWN_OF_A_KIND = 3
 
@@ -22,10 +22,11 @@ def render_watched(
     lines = []
     for _, same_line in groupby(reports, lambda report: report.case.location):
         shown, folded = _fold(list(same_line), full)
-        lines += [render_case(each, full=full, rows=rows, paint=paint) for each in shown]
+        lines += [render_case(x, full=full, alone=False, rows=rows, paint=paint) for x in shown]
         lines += folded
     gaps = [printable(f"{topic}: {text}") for topic, text in coverage.remarks()]
-    closing = f"{coverage.headline(len(reports))}\n{render_summary(reports)}"
+    counts = [render_summary(reports, "check")] * bool(reports)
+    closing = "\n".join([coverage.headline(len(reports)), *unlisted(reports, full), *counts])
     return "\n\n".join(filter(None, ("\n".join(lines), "\n".join(gaps), closing)))
 
 

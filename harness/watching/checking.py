@@ -9,11 +9,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from ...methods.core.errors import InputError, suggestion
-from ..base.calls import Coverage, Location, SampledCall, UncheckedCall
+from ..base.calls import Coverage, Location, SampledCall, UncheckedCall, merged
 from ..capturing.questions import refusal
 from ..capturing.sampling import FIRST, SAMPLED, Captured, Refusal
 from ..model.case import Case, FailOn, Mode
@@ -87,19 +88,25 @@ class Checks:
         for job in self.jobs():
             job()
         self.done.sort(key=lambda each: self._order(each[0]))
-        reports, unchecked, checked = [], [], Counter[int]()
-        for call, outcome in self.done:
-            if isinstance(outcome, Refusal):
-                unchecked.append(UncheckedCall(call.function, call.location, **vars(outcome)))
-            else:
-                reports.append(outcome)
-                checked[call.site] += 1
-        sampled = [
-            SampledCall(last.function, last.location, calls, checked[site])
-            for site, last in {call.site: call for call, _ in self.done}.items()
-            if checked[site] and (calls := counts.get(site, last.run)) > FIRST + SAMPLED
-        ]
-        return Found(reports, Coverage(list(dict.fromkeys(unchecked)), sampled, failure))
+        reports = [each for _, each in self.done if not isinstance(each, Refusal)]
+        checked = Counter(call.site for call, each in self.done if not isinstance(each, Refusal))
+        sampled, unchecked = [], []
+        for site, runs in groupby(self.done, lambda each: each[0].site):
+            kept = list(runs)
+            last = kept[-1][0]
+            refused = [
+                UncheckedCall(call.function, call.location, **vars(each))
+                for call, each in kept
+                if isinstance(each, Refusal)
+            ]
+            calls = counts.get(site, last.run)
+            if calls > FIRST + SAMPLED and checked[site]:
+                sampled.append(SampledCall(last.function, last.location, calls, checked[site]))
+                refused = [replace(each, calls=0) for each in refused]
+            elif calls > FIRST + SAMPLED:  # The runs that were not kept go with the last that was.
+                refused.append(replace(refused[-1], calls=calls - len(kept)))
+            unchecked += refused
+        return Found(reports, Coverage(merged(unchecked), sampled, failure))
 
     def _order(self, call: Captured) -> tuple[Any, ...]:
         place = call.location

@@ -36,7 +36,23 @@ class Found(Outcome):
         """Write the format that the suffix names: .html, .md, .json, .xml, or .R with its data."""
         write_report(self.reports, path, row_level=row_level, coverage=self.coverage)
 
-    def __repr__(self) -> str:
+    @property
+    def methods_sentence(self) -> str:
+        """A few sentences on these checks for a paper's methods section."""
+        from ..report.sentence import methods_sentence
+
+        return methods_sentence(self.reports, self.coverage)
+
+    def render(self, *, full: bool = False) -> str:
+        """Return the report as it prints or, if ``full``, as ``--verbose`` shows it."""
         from ..report.watched import render_watched
 
-        return render_watched(self.reports, self.coverage)
+        return render_watched(self.reports, self.coverage, full=full)
+
+    def _repr_html_(self) -> str:
+        from ..report.html import render_fragments
+
+        return render_fragments(self.reports, self.coverage)
+
+    def __repr__(self) -> str:
+        return self.render()

@@ -47,7 +47,7 @@ def test_a_function_may_give_some_quantities_and_the_rest_are_listed(counts):
     report = check("poisson", counts, formula=FORMULA, python=part("coef"))
     assert (report.verdict, list(report.quantities)) == ("agree", ["coef"])
     assert {"se", "loglik"} <= set(report.unchecked)
-    assert "unchecked: n, se" in str(report)
+    assert "not compared: n, standard error" in str(report)
 
 
 def test_bookkeeping_alone_proves_nothing(counts):

@@ -11,10 +11,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from markdown_it import MarkdownIt
+from scipy import stats
 from statsmodels.duration.hazard_regression import PHReg
 
-from rparity.harness import check, write_report
+import rparity
+from rparity.harness import check, watch, write_report
+from rparity.harness.report.sentence import methods_sentence
 from rparity.methods import poisson
 
 HOSTILE = "<img src=x onerror=alert(1)>|**b** [l](http://e.test) &amp; ]]> \"q\" 'r' $x^$"
@@ -42,9 +46,19 @@ def written(tmp_path):
     return write
 
 
+@pytest.fixture(scope="module")
+def made():
+    return []
+
+
 @pytest.fixture
-def reports(counts):
-    """One case that agrees, one that differs and one that fails."""
+def reports(counts, made):
+    """One case that agrees, one that differs and one that fails. They run once."""
+    made[:] = made or three_reports(counts)
+    return list(made)
+
+
+def three_reports(counts):
     counts.loc[[3, 50], "x"] = np.nan
 
     def unweighted(data, formula, weights):
@@ -63,16 +77,15 @@ def test_a_report_shows_all_that_a_reviewer_needs(reports, written):
     html, markdown = (written(reports, suffix) for suffix in (".html", ".md"))
     for text in (Page(html).text, Page(MarkdownIt("js-default").render(markdown)).text):
         for expected in (
-            "Some checks could not be run",
+            "Incomplete: Some figures differ between Python and R",
             "rparity.methods.hurdle(data=data, formula='y ~ x + g')",
             "pscl::hurdle(",
-            f"{reports[0].quantities['coef'].r['count_x']:.9g}",
+            f"{reports[0].quantities['coef'].r['count_x']:#.4g}",
             "Reason: numeric Hessian",
-            "Cause: default-option",
-            "Not checked",
-            "Rows dropped. 4, 51.",
+            f"Cause: {reports[1].causes[0].text}",
+            "Not compared: n",
+            "2 rows were left out: 4, 51.",
             "control, Drug, placebo",
-            "live",
             "no good",
             reports[0].data.digest,
             f"R {reports[0].r.version}",
@@ -93,7 +106,7 @@ def test_the_page_is_self_contained_and_has_its_pictures(reports, written):
 @pytest.mark.parametrize("suffix", [".html", ".md", ".xml"])
 def test_row_level_values_are_left_out_unless_asked_for(reports, written, suffix):
     worst = reports[1].quantities["fitted"].worst
-    shown = f"{worst.r:.4g}" if suffix == ".xml" else f"{worst.r:.9g}"
+    shown = f"{worst.r:.4g}"
     assert shown not in written(reports[1:2], suffix)
     assert shown in written(reports[1:2], suffix, row_level=True)
 
@@ -155,10 +168,12 @@ def test_the_frame_keeps_empty_and_one_sided_quantities_apart_from_nan(counts):
 
 def test_the_methods_sentence_owns_up_to_whatever_weakens_it(reports):
     agrees, differs, fails = (report.methods_sentence for report in reports)
-    assert re.search(r"in R 4\.\d\.\d \(.*pscl .*All \d+ quantities agreed, to at least \d", agrees)
-    assert "set the tolerance ourselves for se" in agrees
-    assert "differed in 2 quantities" in differs
-    assert "not compared" in differs
+    assert re.search(
+        r"in R 4\.\d\.\d \(.*pscl .*All \d+ quantities compared agreed to at least \d", agrees
+    )
+    assert "set the tolerance ourselves for 1 quantity (standard error)" in agrees
+    assert "Of 2 quantities compared, 2 differed" in differs
+    assert "did not compare" in differs
     assert fails == "No analysis could be compared with R."
 
 
@@ -167,8 +182,8 @@ def test_every_report_says_where_a_formula_stood_for_r(counts, written):
     formulas = report.named_by_source("formula")
     assert formulas
     assert set(report.to_frame().query("r_source == 'formula'").quantity) == set(formulas)
-    assert f"by rparity's formula in R: {formulas[0]}" in str(report)
-    assert all("our formula" in written([report], suffix) for suffix in (".md", ".html"))
+    assert f"R computed the {formulas[0]} by rparity's formula" in str(report)
+    assert all("not by a package" in written([report], suffix) for suffix in (".md", ".html"))
     sentence = report.methods_sentence
     assert "a formula of rparity's" in sentence
     assert "rparity's own implementation" in sentence
@@ -180,14 +195,79 @@ def test_a_fits_report_shows_what_r_was_asked_and_does_not_blame_convergence(cou
     data = counts.assign(t=counts.y + 1, e=1)
     report = check(PHReg.from_formula("t ~ x", data, status="e").fit())
     sentence = report.methods_sentence
-    assert "library's defaults and definitions; its plain call gives other figures" in sentence
+    assert "library's defaults and definitions; R's own defaults would change" in sentence
     assert "convergence" not in sentence
     assert "own implementation" not in sentence
     assert report.r.asked in written([report], ".md")
 
 
-def test_a_report_shows_the_severity(reports, written):
-    assert f"Severity: {reports[1].severity}" in written(reports, ".html")
+def test_the_page_opens_with_what_matters_and_folds_what_agrees(reports, written):
+    page = Page(written(reports, ".html"))
+    cases = [each for tag, each in page.tags if each.get("class", "").startswith("case ")]
+    assert [(each["class"], "open" in each) for each in cases] == [
+        ("case material", True),
+        ("case error", True),
+        ("case agree", False),
+    ]
+    worst = reports[1].quantities["coef"].worst
+    findings = page.text.partition("For a methods section")[0]
+    assert f"Estimate of {worst.label}: {worst.python:#.4g} in Python" in findings
+
+
+def test_a_model_has_one_row_for_each_term(reports, written):
+    text = written(reports[:1], ".md")
+    coef, se, p = (reports[0].quantities[name].r["count_x"] for name in ("coef", "se", "p"))
+    row = next(line for line in text.splitlines() if line.startswith("| count_x"))
+    assert row.startswith(f"| count_x | {coef:#.4g} | {coef:#.4g} | {se:#.4g} | {se:#.4g} | (")
+    assert row.endswith(f") | {p:#.4g} | {p:#.4g} |")
+
+
+def test_a_fit_is_shown_by_the_line_that_handed_it_over(counts):
+    fit = smf.poisson("y ~ x", counts).fit(disp=0)
+    report = check("poisson", counts, formula="y ~ x", python=fit)
+    text = Page(report._repr_html_()).text
+    assert 'report = check("poisson", counts, formula="y ~ x", python=fit)' in text
+    assert "Wrapper" not in text + str(report)
+
+
+def test_routine_remarks_and_unused_columns_stay_out_of_the_terminal(counts, tmp_path):
+    counts.to_csv(tmp_path / "counts.csv", index=False)
+    report = check("poisson", tmp_path / "counts.csv", formula="y ~ x", python="statsmodels")
+    assert str(report).splitlines()[-1] == "  columns: x: number; y: whole number"
+    for routine in ("Read as", "respelled", "convergence"):
+        assert (routine in str(report), routine in report.render(full=True)) == (False, True)
+
+
+def test_rs_default_is_shown_only_where_a_printed_figure_would_change():
+    slight = check("poisson", "r:pscl::bioChemists", formula="art ~ .")
+    assert "R's default" not in str(slight)
+    assert "R's default: it has the right estimates" in slight.render(full=True)
+
+
+def test_a_conclusion_that_rs_default_changes_is_a_finding_though_the_sides_agree():
+    few, many = np.array([1.0, 5.0, 9.0]), np.linspace(-1, 1, 30)
+    with watch() as found:
+        stats.ttest_ind(few, many)
+    assert found.ok
+    assert "R's default: to match Python, R was run with var.equal" in str(found)
+    findings = Page(found._repr_html_()).text.partition("For a methods section")[0]
+    assert "changes side of 0.05" in findings
+    assert "would change a model or a conclusion" in found.methods_sentence
+
+
+def test_the_sentence_on_many_cases_counts_them_and_names_none(reports):
+    sentence = methods_sentence(reports * 20)
+    assert re.search(
+        r"Of the 40 analyses, 20 agreed to .* 20 \(Poisson regression\) diff", sentence
+    )
+    assert "A further 20 analyses could not be compared" in sentence
+    assert not any(report.name in sentence for report in reports)
+
+
+def test_two_tables_are_not_called_python_and_r(counts):
+    found = rparity.compare(counts, counts.copy())
+    assert found.methods_sentence.startswith("We compared 1 pair of tables")
+    assert "Python and R" not in Page(found._repr_html_()).text
 
 
 _MEASURE = """<script>addEventListener("load", () => {
@@ -195,7 +275,7 @@ _MEASURE = """<script>addEventListener("load", () => {
   document.title = JSON.stringify({
     width: page.documentElement.clientWidth, content: page.documentElement.scrollWidth,
     pictures: [...page.images].map(each => each.naturalWidth),
-    bars: [...page.querySelectorAll(".track b")].map(each => each.offsetWidth)});
+    bars: [...page.querySelectorAll(".track i")].map(each => each.offsetWidth)});
 })</script>"""
 
 
@@ -221,7 +301,7 @@ def test_in_a_browser_the_page_fits_the_window_and_draws_everything(reports, tmp
     assert seen["content"] == seen["width"] == width
     assert seen["pictures"]
     assert all(seen["pictures"])
-    assert seen["bars"][0] > 3 * seen["bars"][1] > 0
+    assert seen["bars"][0] > 20
 
 
 @pytest.mark.browser

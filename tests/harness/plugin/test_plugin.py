@@ -46,7 +46,7 @@ def suite(pytester, counts, monkeypatch):
 def test_a_project_records_then_replays_without_r_and_catches_changes(suite, counts, monkeypatch):
     recorded = suite.runpytest_subprocess("--parity-mode=record", "-n2", "--parity-report=r.json")
     recorded.assert_outcomes(passed=4)
-    recorded.stdout.fnmatch_lines(["*= rparity =*", "5 cases: 5 agree. All as expected."])
+    recorded.stdout.fnmatch_lines(["*= rparity =*", "5 cases: 5 agree."])
     assert [case["name"] for case in json.loads((suite.path / "r.json").read_text())["cases"]] == [
         "model",
         "test_model",

@@ -92,6 +92,18 @@ def test_the_report_says_that_a_loop_was_sampled(samples, monkeypatch):
             stats.ttest_ind(samples[0] + shift, samples[1])
     assert "ran 30 times, and 5 were checked" in str(found)
     assert "and 2 more at this line: agree." in str(found)
+    assert "5 checked, 25 not" in str(found)
+
+
+@pytest.mark.parametrize("runs", [3, 100])
+def test_each_run_of_an_unchecked_line_is_counted(samples, runs):
+    with rparity.watch() as found:
+        for _ in range(runs):
+            stats.mood(*samples)
+    assert f"0 checked, {runs} not" in str(found)
+    assert [set(each.to_dict()) for each in found.unchecked_calls] == [
+        {"function", "location", "reason", "failed"}
+    ]
 
 
 def test_every_format_says_what_was_not_checked(samples, tmp_path):
