@@ -1,14 +1,16 @@
 """Take the question from a fitted object, or from a call and its result."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from pkgutil import resolve_name
 from typing import Any
 
 from . import all_adapters
 from .adapter import Adapter, Entry, Given, Question, Unsupported
+from .slices import Several, Slices
 
 _VARIADIC = inspect.Parameter.VAR_KEYWORD
 
@@ -52,8 +54,8 @@ class Describers:
 
     def call(
         self, function: str, args: Sequence[Any], kwargs: Mapping[str, Any], result: Any
-    ) -> Question:
-        """Return what a call asked, or raise ``Unsupported`` with the reason.
+    ) -> list[Callable[[], Question]]:
+        """Return what gives the question of each test in a call, or raise ``Unsupported``.
 
         ``function`` is a key of ``calls``. A method's object is the first of ``args``.
         """
@@ -72,8 +74,25 @@ class Describers:
             is_default = value is default or (isinstance(value, Real | str) and value == default)
             if not (is_default or (name == "self" and value is result)):
                 raise Unsupported(f"R cannot be asked for this value of {name}.")
-        question = describer(result, **{name: stated[name] for name in stated if name in known})
-        return _with_reading(question, adapter, result, function.replace(":", "."))
+        stated = {name: stated[name] for name in stated if name in known}
+
+        def asked(arguments: Mapping[str, Any], result: Any) -> Question:
+            question = describer(result, **arguments)
+            return _with_reading(question, adapter, result, function.replace(":", "."))
+
+        def sliced(at: int) -> Question:
+            question = asked(*slices.at(at))
+            place = f"{'row' if slices.axis else 'column'} {at + 1} of {count}"
+            return replace(question, notes=(f"This is the test of {place}.", *question.notes))
+
+        try:
+            whole = asked(stated, result)
+        except Several:
+            axis = stated.get("axis", getattr(known.get("axis"), "default", None))
+            slices = Slices(stated, axis, result)
+            count = slices.count()
+            return [partial(sliced, at) for at in range(count)]
+        return [lambda: whole]
 
     def _entries(self, fitted: object) -> list[tuple[Adapter, Entry]]:
         packages = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}

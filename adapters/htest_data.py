@@ -10,8 +10,8 @@ import pandas as pd
 from ..methods.core.arrays import Floats
 from ..methods.core.rtypes.columns import quote_name
 from .adapter import Question, Reading, Unsupported
+from .slices import Several
 
-SEVERAL = "it makes several tests at once, and R is asked for one at a time."
 _ALTERNATIVES = {
     **dict.fromkeys(["two-sided", "two_sided", "2-sided", "2s"]),
     **dict.fromkeys(["less", "smaller"], "less"),
@@ -48,7 +48,7 @@ def sample(values: Any, axis: int | None = 0) -> pd.Series:
         # An axis that it lacks is one of another argument, against which it was broadcast.
         sizes = [array.shape[j] for j in np.ravel(axis) if -array.ndim <= j < array.ndim]
         if np.prod(sizes) != array.size:
-            raise Unsupported(SEVERAL)
+            raise Several
     name = getattr(values, "name", None)
     return pd.Series(array.ravel(), name=name if isinstance(name, str) and name else None)
 
@@ -56,7 +56,7 @@ def sample(values: Any, axis: int | None = 0) -> pd.Series:
 def number(value: Any) -> float:
     """Return a lone number, which may come in an array."""
     if np.size(value) != 1:
-        raise Unsupported(SEVERAL)
+        raise Several
     return float(numbers(value).item())
 
 

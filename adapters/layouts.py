@@ -8,9 +8,10 @@ import pandas as pd
 
 from ..methods.core.formula import model_frame
 from ..methods.core.rtypes.columns import as_factor, quote_name
-from .adapter import Given, Question, Unsupported
+from .adapter import Given, Question
 from .formulas import Formula
 from .script import Script
+from .slices import Several
 
 GAMES_HOWELL = "TukeyHSD cannot be asked for unequal variances, as in the Games-Howell test."
 
@@ -46,7 +47,7 @@ def as_levels(values: Any, order: Iterable[Any] | None = None) -> pd.Categorical
 def from_samples(method: str, samples: Sequence[Any], **options: Any) -> Question:
     """Describe one sample for each group. The groups are numbered from 1."""
     if any(np.ndim(each) != 1 for each in samples):
-        raise Unsupported("it makes several tests at once, and R is asked for one at a time.")
+        raise Several
     codes = np.repeat(np.arange(len(samples)), [len(each) for each in samples])
     groups = pd.Categorical.from_codes(codes, spelled(range(1, len(samples) + 1)))
     y = np.concatenate([pd.Series(x).to_numpy(float, na_value=np.nan) for x in samples])

@@ -91,7 +91,8 @@ def _observe(
     caller = _WATCHERS and caller_of(sys._getframe(1), libraries.packages, target.own_name)
     if not caller or caller.inside in _INCIDENTAL or not (function := target.name_for(args)):
         return None
-    if not (slots := _count(function, caller.frame or _waiting_frame())):
+    frame = caller.frame or _waiting_frame()
+    if not (slots := _count(function, frame)):
         return None
     if caller.inside:
         refusal = Refusal(f"{caller.inside} makes this call, and may change what it returns.")
@@ -101,8 +102,10 @@ def _observe(
     def returned(result: Any) -> None:
         with _LOCK:
             libraries.follow(result)
-        if question := describe(result):
-            _keep(slots, question)
+        # A call that tests each column of a table counts, and is sampled, as a loop over them.
+        for at, question in enumerate(describe(result)):
+            if kept := _count(function, frame) if at else slots:
+                _keep(kept, question())
 
     return returned
 

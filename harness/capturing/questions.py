@@ -2,7 +2,8 @@
 
 import pickle
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,37 +21,44 @@ _NOT_COMPARED = Refusal("no check compares this figure.")
 
 def question_of(
     libraries: Libraries, target: Target, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> Callable[[Any], bytes | Refusal | None]:
-    """Before a call, return what will turn its result into a pickled question.
+) -> Callable[[Any], list[Callable[[], bytes | Refusal]]]:
+    """Before a call, return what will turn its result into a pickled question for each test.
 
-    That gives None for a figure that needs no mention, as when an earlier check compares it.
+    There is none for a figure that needs no mention, as when an earlier check compares it.
     """
     describers, key = libraries.describers, target.key_for(args)
     if key:
         args, kwargs = tuple(map(snapshot, args)), {k: snapshot(v) for k, v in kwargs.items()}
 
-    def pickled(question: Question) -> bytes:
-        libraries.compared.add(question.reading.values.values() if question.reading else ())
-        return pickle.dumps(question)
-
-    def describe(result: Any) -> bytes | Refusal | None:
-        if key:
-            copies = stand_in((args, kwargs, result), libraries.packages, {})
-            return pickled(describers.call(key, *copies))
-        for fitted in (result, *args[:1]) if target.name == "fit" else ():
-            if describers.takes(fitted):
-                return pickled(describers.fit(stand_in(fitted, libraries.packages, {})))
-        if "." in target.name or not gives_figure(target.name):
-            return _NO_METHOD
-        is_figure = target.name != CACHED or is_numeric(result)
-        return _NOT_COMPARED if is_figure and not libraries.compared.holds(result) else None
-
-    def guarded(result: Any) -> bytes | Refusal | None:
+    def pickled(ask: Callable[[], Question] | Refusal) -> bytes | Refusal:
+        if isinstance(ask, Refusal):
+            return ask
         try:
             with quietly():
-                return describe(result)
+                question = ask()
+                libraries.compared.add(question.reading.values.values() if question.reading else ())
+                return pickle.dumps(question)
         except Exception as error:
             return refusal(error)
+
+    def describe(result: Any) -> Sequence[Callable[[], Question] | Refusal]:
+        if key:
+            return describers.call(key, *stand_in((args, kwargs, result), libraries.packages, {}))
+        for fitted in (result, *args[:1]) if target.name == "fit" else ():
+            if describers.takes(fitted):
+                return [partial(describers.fit, stand_in(fitted, libraries.packages, {}))]
+        if "." in target.name or not gives_figure(target.name):
+            return [_NO_METHOD]
+        is_figure = target.name != CACHED or is_numeric(result)
+        return [_NOT_COMPARED] if is_figure and not libraries.compared.holds(result) else []
+
+    def guarded(result: Any) -> list[Callable[[], bytes | Refusal]]:
+        try:
+            with quietly():
+                asks = describe(result)
+        except Exception as error:
+            asks = [refusal(error)]
+        return [partial(pickled, each) for each in asks]
 
     return guarded
 

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...htest_data import answered, sample
 from ...layouts import GAMES_HOWELL, from_samples, group_levels, pair_labels, write_factors
 from ...script import Script, call, literal
+from ..htests.results import read_test, statistic_and_p
 
 
 def _write_samples(script: Script, formula: str) -> None:
@@ -23,14 +25,15 @@ def _write_anova(script: Script, formula: str, var_equal: bool | None = None) ->
 
 
 def _read_anova(result: Any, given: Given) -> Reading:
-    given.require(result, "F_onewayResult")
-    return Reading({"statistic": result.statistic, "p": result.pvalue})
+    return Reading(read_test(result, given, "F_onewayResult"))
 
 
 def _describe_anova(
     result: Any, samples: Any, equal_var: bool = True, axis: Any = 0, nan_policy: Any = None
 ) -> Question:
-    return from_samples("anova", samples, var_equal=None if equal_var else False)
+    groups = [sample(each, axis) for each in samples]
+    question = from_samples("anova", groups, var_equal=None if equal_var else False)
+    return answered(question, statistic_and_p(result))
 
 
 def _write_tukey(

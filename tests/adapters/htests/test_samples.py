@@ -16,7 +16,7 @@ def test_scipys_t_tests_agree(births, weights, agreeing):
         stats.ttest_ind(list(a), b.to_numpy(), equal_var=False, alternative="less")
         stats.ttest_ind(a.to_frame(), b.to_frame())
         stats.ttest_rel(births.age.mask(births.ht == 1), births.lwt / 5, nan_policy="omit")
-        stats.ttest_1samp(np.ma.masked_less(a, 2000), 3000)
+        stats.ttest_1samp(np.ma.masked_less(a.to_numpy(), 2000), 3000)
         stats.shapiro(a)
 
     pooled, welch, *_ = agreeing(analysis, 6)
@@ -42,6 +42,23 @@ def test_scipys_rank_tests_agree_by_each_of_its_methods(cars, weights, agreeing)
     agreeing(analysis, 9)
 
 
+def test_a_call_on_a_table_is_checked_column_by_column(cars, agreeing):
+    a, b = (group[["mpg", "wt"]] for _, group in cars.groupby("am"))
+
+    def analysis():
+        stats.ttest_ind(a, b)
+        stats.kruskal(a.T.to_numpy(), b.T.to_numpy(), axis=1)
+        stats.pearsonr(a[:9], b[:9])
+        stats.f_oneway(a, b)
+        stats.mannwhitneyu(a, b, keepdims=False)
+
+    first, second, *_ = agreeing(analysis, 10)
+    assert [each.case.options["formula"] for each in (first, second)] == [
+        "mpg ~ sample",
+        "wt ~ sample",
+    ]
+
+
 def test_a_missing_value_that_spoils_scipys_result_differs(weights, outcome):
     a, b = weights
     assert outcome(lambda: stats.ttest_ind([*a, np.nan], b)).verdict == "differ"
@@ -50,7 +67,6 @@ def test_a_missing_value_that_spoils_scipys_result_differs(weights, outcome):
 @pytest.mark.parametrize(
     ("analysis", "words"),
     [
-        (lambda d: stats.ttest_ind(d[["mpg", "wt"]], d[["hp", "qsec"]]), "several tests"),
         (lambda d: stats.ttest_ind(d.mpg, d.qsec, trim=0.2), "trim"),
         (lambda d: stats.wilcoxon(d.gear, d.carb, zero_method="pratt"), "zero_method"),
     ],
