@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.compiled import compiled
+from ..core.compiled import by_cells, compiled
 from ..core.na import NA
 from .risk_sets import RiskSets
 
@@ -36,7 +36,7 @@ def concordance(sets: RiskSets, linear: Floats, cluster: Ints | None) -> tuple[f
 _ENTER, _LEAVE, _EVENT = 1, -1, 0
 
 
-@compiled()
+@compiled(cost=by_cells)
 def _pairs(
     steps: Ints, kind: Ints, rank: Ints, weights: Floats, size: int
 ) -> tuple[Floats, Floats]:

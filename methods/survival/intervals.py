@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.compiled import compiled, routine
+from ..core.compiled import by_cells, compiled, routine
 
 
 @routine()
@@ -24,7 +24,7 @@ def _nodes(first: int, last: int, size: int) -> Iterator[int]:
         first, last = (first + 1) >> 1, last >> 1
 
 
-@compiled()
+@compiled(cost=by_cells)
 def sum_by(groups: Ints, size: int, weights: Floats, values: Floats) -> Floats:
     """Return the weighted sum of each group's rows."""
     sums = np.zeros((size, values.shape[1]))
@@ -34,7 +34,7 @@ def sum_by(groups: Ints, size: int, weights: Floats, values: Floats) -> Floats:
     return sums
 
 
-@compiled()
+@compiled(cost=by_cells)
 def sum_at_times(first: Ints, last: Ints, values: Floats, size: int) -> Floats:
     """For each of ``size`` times, sum the values of the runs that cover it."""
     tree = np.zeros((2 * size, values.shape[1]))
@@ -48,7 +48,7 @@ def sum_at_times(first: Ints, last: Ints, values: Floats, size: int) -> Floats:
     return tree[size:]
 
 
-@compiled()
+@compiled(cost=by_cells)
 def sum_over_runs(first: Ints, last: Ints, values: Floats) -> Floats:
     """For each run, sum the values at its times."""
     size, width = values.shape
@@ -66,7 +66,7 @@ def sum_over_runs(first: Ints, last: Ints, values: Floats) -> Floats:
     return sums
 
 
-@compiled()
+@compiled(cost=by_cells)
 def least_over_runs(first: Ints, last: Ints, values: Floats) -> Floats:
     """For each run, return the least value at its times, or infinity if it has none."""
     size = len(values)

@@ -5,6 +5,6 @@ keeps the machine code.
 """
 
 from .functions import compiled_as, routine
-from .kernel import compiled, expect
+from .kernel import by_cells, compiled, expect
 
-__all__ = ["compiled", "compiled_as", "expect", "routine"]
+__all__ = ["by_cells", "compiled", "compiled_as", "expect", "routine"]

@@ -36,6 +36,11 @@ def compiled(*, cost: Callable[..., float] | None = None, **options: Any) -> Cal
     return decorate
 
 
+def by_cells(*arguments: Any) -> float:
+    """The cost of a kernel that does a little work for each cell of its arrays."""
+    return 3e-6 * sum(each.size for each in arguments if isinstance(each, np.ndarray))
+
+
 def expect(kernel: Any, seconds: float) -> None:
     """Announce calls of that cost in all, so that none runs as Python if the rest could not."""
     if kernel.spent + seconds > ALLOWANCE:

@@ -43,7 +43,7 @@ def find_merges(points: Floats, sizes: Floats) -> tuple[Ints, Floats, Flags]:
     return pairs, squares, contested
 
 
-@compiled()
+@compiled(cost=lambda queue, centroids, *rest: 2e-6 * len(queue.nodes) * centroids.points.size)
 def _merge_all(
     queue: _Queue,
     centroids: Centroids,

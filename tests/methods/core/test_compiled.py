@@ -171,3 +171,17 @@ def test_k_means_as_python_makes_the_same_choices_among_ties(algorithm):
     assert python.iter == compiled.iter
     assert python.cluster.equals(compiled.cluster)
     assert python.centers.equals(compiled.centers)
+
+
+def test_ward_as_python_makes_the_same_merges_among_ties():
+    data = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (50, 4)) / 10).add_prefix("x")
+    python, compiled = both_ways(partial(methods.ward, data, k=3))
+    np.testing.assert_array_equal(python.tree.kept, compiled.tree.kept)
+    np.testing.assert_array_equal(python.tree.absorbed, compiled.tree.absorbed)
+    np.testing.assert_allclose(python.height, compiled.height, rtol=1e-14)
+
+
+def test_a_cox_model_as_python_is_the_same(children):
+    fit = partial(methods.coxph, "Surv(age, mother_age, ill) ~ snacks", children[:100])
+    python, compiled = both_ways(lambda: np.r_[(each := fit()).coef, each.se, each.concordance])
+    np.testing.assert_allclose(python, compiled, rtol=1e-12)
