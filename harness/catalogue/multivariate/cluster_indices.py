@@ -23,7 +23,7 @@ from .clusters import blobs
 
 
 def _with_quadratic_radii(context: Context) -> Values:
-    # The catalogue is read at every start, and this module loads numba.
+    # The catalogue is read at every start, and this module loads the methods.
     from ....methods.multivariate.cluster_indices import davies_bouldin
 
     cluster, columns = context.options["cluster"], context.options["columns"]

@@ -95,7 +95,7 @@ DEVIANCE = Quantity("deviance", LIKELIHOOD)
 
 def glm_of(context: Context) -> Glm:
     """Read the case's model, without fitting it."""
-    # It loads numba, which finding another method in the catalogue must not cost.
+    # It loads the fitter, which finding another method in the catalogue must not cost.
     from ....methods.regression.glm_estimate import read_glm
 
     options = context.options
