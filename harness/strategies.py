@@ -12,6 +12,7 @@ from hypothesis.strategies import SearchStrategy, composite
 
 from ..methods.core.errors import InputError, suggestion
 from .catalogue import find_method
+from .catalogue.formula_features import with_formula_features
 from .catalogue.problem import Awkward, Draw, Problem
 
 __all__ = ["AWKWARD", "Awkward", "Problem", "problems"]
@@ -20,17 +21,26 @@ AWKWARD: tuple[Awkward, ...] = get_args(Awkward)
 
 
 def problems(
-    method: str, awkward: Collection[Awkward] = (), *, summarised: bool = False
+    method: str,
+    awkward: Collection[Awkward] = (),
+    *,
+    summarised: bool = False,
+    formula_features: bool = False,
 ) -> SearchStrategy[Problem]:
     """Draw data and options for a method. A kind of awkwardness that it cannot have is ignored.
 
-    With ``summarised``, the data are a matrix or a table of counts in place of observations.
+    With ``summarised``, the data are a matrix or a table of counts in place of observations. With
+    ``formula_features``, a formula has a subset, and perhaps a spline and contrasts.
     """
     for kind in awkward:
         if kind not in AWKWARD:
             raise InputError(f"unknown kind of awkward data {kind!r}. {suggestion(kind, AWKWARD)}")
     declared = find_method(method)
     rows = composite(lambda draw: declared.draw_problem(Draw(draw), awkward))()
+    if formula_features:
+        if "subset" not in declared.option_types:
+            raise InputError(f"{method} takes no subset.")
+        return composite(lambda draw: with_formula_features(Draw(draw), draw(rows)))()
     if not summarised:
         return rows
     if (summarise := declared.summarise) is None:

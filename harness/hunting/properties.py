@@ -9,6 +9,7 @@ import pandas as pd
 
 from ... import reference
 from ...methods.core.errors import InputError
+from ...methods.core.formula import subset_rows
 from ..base.failure import SideFailure
 from ..base.labels import is_unlabelled, with_text_labels
 from ..base.numbers import show_number
@@ -85,11 +86,24 @@ def check_properties(
     return PropertyReport(method, results)
 
 
+def _moves_subset(context: Context, variation: Variation) -> bool:
+    try:
+        before, after = (
+            set(data.index[subset_rows(data, context.options["subset"])])
+            for data in (context.data, variation.data)
+        )
+    except InputError:
+        return True
+    return before != after or variation.baseline is not None
+
+
 def _check(property: Property, case: Case, method: Method, context: Context) -> PropertyResult:
     variation = property.vary(context)
     accepted = accepted_options(case.python, method)
     if variation is None or (accepted is not None and not variation.options.keys() <= {*accepted}):
         return PropertyResult("does not apply")
+    if context.options.get("subset") and _moves_subset(context, variation):
+        return PropertyResult("does not apply", "The subset could choose other rows.")
     try:
         before = _run(case, method, variation.baseline) if variation.baseline else context.python
         expected = variation.expected(before)

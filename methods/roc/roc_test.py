@@ -1,18 +1,20 @@
-"""DeLong's test that two scores of the same subjects have equal areas under their ROC curves."""
+"""DeLong's test that two scores have equal areas under their ROC curves."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr
 
 from ..core.method import method
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin
+from ..core.options import OWN_FUNCTIONS, Spellings, lacks
 from ..core.outcome import Level
 from ..htests.inference import (
     Alternative,
@@ -22,10 +24,14 @@ from ..htests.inference import (
     tail_probability,
 )
 from .curve import Curve, Direction, delong_variance
-from .scores import read_scores
+from .scores import read_scores, read_unpaired_scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_RESAMPLED = (
+    f"The tests that resample, as partial and smoothed areas need, stay out. {OWN_FUNCTIONS}"
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -34,15 +40,16 @@ class RocTest(Significance):
 
     auc: pd.Series
     estimate: float
-    conf_int: pd.Series
-    """Two-sided whatever the alternative, as in pROC."""
+    conf_int: pd.Series | None
+    """As in pROC, it is two-sided whatever the alternative, and only the paired test has one."""
     curves: Mapping[str, Curve]
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        ends = {} if self.conf_int is None else self.conf_int
         directions = [each.direction for each in self.curves.values()]
         return {
             "Areas": self.auc.to_frame("auc").assign(direction=directions),
-            "Difference": super().tables()["Summary"].assign(**self.conf_int),
+            "Difference": super().tables()["Summary"].assign(**ends),
         }
 
     def figures(self) -> dict[str, Figure]:
@@ -52,42 +59,86 @@ class RocTest(Significance):
 
 
 @method
+@lacks(method=_RESAMPLED, boot_n=_RESAMPLED, partial_auc=_RESAMPLED, smooth=_RESAMPLED)
 def roc_test(
     formula: str,
     data: pd.DataFrame,
     *,
     direction: Direction = "auto",
     levels: Sequence[Level] | None = None,
+    subset: str | None = None,
     alternative: Alternative = "two.sided",
     conf_level: float = 0.95,
+    paired: bool = True,
+    method: Annotated[Literal["delong"], Spellings()] = "delong",
 ) -> RocTest:
-    """Compare the two scores of ``class ~ first + second``, as ``pROC::roc.test`` does."""
+    """Compare the two scores of ``class ~ first + second``, as ``pROC::roc.test`` does.
+
+    Args:
+        formula: ``class ~ first + second``.
+        data: A row for each subject.
+        direction: ``"<"`` says that controls score lower. ``"auto"`` compares the medians.
+        levels: The controls' class, then the cases'.
+        subset: A condition, in the formula language, that picks the rows.
+        alternative: Of the first area against the second.
+        conf_level: Of the paired test's interval.
+        paired: False takes each score on the rows that have it, as an independent sample.
+        method: DeLong's is the only one.
+
+    Returns:
+        Both areas, their difference, and its test.
+
+    Example:
+        ``roc_test("outcome ~ marker + age", study).p``
+    """
     check_proportion("conf_level", conf_level)
-    scores = read_scores(formula, data, levels, count=2)
-    curves = {name: Curve.of(scores.cases, each, direction) for name, each in scores.values.items()}
+    if paired:
+        samples = [read_scores(formula, data, levels, count=2, subset=subset)]
+    else:
+        samples = read_unpaired_scores(formula, data, levels, subset)
+    curves = {
+        name: Curve.of(sample.cases, values, direction)
+        for sample in samples
+        for name, values in sample.values.items()
+    }
     first, second = curves.values()
-    statistic, se = delong_test(first, second)
-    difference, reach = first.auc - second.auc, wald_margin(se, conf_level)
-    notes, diagnoses = scores.notes, scores.diagnoses
+    difference, df, ends = first.auc - second.auc, None, None
+    if paired:
+        statistic, se = delong_test(first, second)
+        reach = wald_margin(se, conf_level)
+        ends = interval(NA, NA) if np.isnan(statistic) else difference + interval(-reach, reach)
+    else:
+        statistic, se, df = _unpaired_test(first, second)
+    notes = tuple(dict.fromkeys(text for sample in samples for text in sample.notes))
+    diagnoses = tuple(dict.fromkeys(text for sample in samples for text in sample.diagnoses))
     if first.direction != second.direction:
         notes += ("The scores run in opposite directions, and each is taken in its own.",)
     if se == 0:
         diagnoses += ("The difference of the areas has no variance, so there is nothing to test.",)
-    undefined = np.isnan(statistic)
+    cdf = ndtr if df is None else partial(stdtr, df)
     return RocTest(
-        title=f"DeLong's test of the areas of {' and '.join(curves)}",
-        n=len(scores.cases),
+        title=f"DeLong's {'unpaired ' * (not paired)}test of the areas of {' and '.join(curves)}",
+        n=sum(len(sample.cases) for sample in samples),
         statistic=statistic,
-        p=NA if undefined else tail_probability(ndtr, statistic, alternative),
+        df=df,
+        p=NA if np.isnan(statistic) else tail_probability(cdf, statistic, alternative),
         auc=pd.Series([first.auc, second.auc], list(curves)),
         estimate=difference,
-        conf_int=interval(NA, NA)
-        if undefined
-        else interval(difference - reach, difference + reach),
+        conf_int=ends,
         curves=curves,
         notes=notes,
         diagnoses=diagnoses,
     )
+
+
+def _unpaired_test(first: Curve, second: Curve) -> tuple[float, float, float]:
+    """Return t, the standard error of the difference, and Welch's degrees of freedom."""
+    variances = np.array([delong_variance(x.placements(), x.cases) for x in (first, second)])
+    se = float(np.sqrt(sum(variances.tolist())))
+    if not se > 0:
+        return NA, se, NA
+    df = se**4 / (variances**2 / [len(first.cases) - 1, len(second.cases) - 1]).sum()
+    return (first.auc - second.auc) / se, se, float(df)
 
 
 def delong_test(first: Curve, second: Curve) -> tuple[float, float]:

@@ -21,7 +21,7 @@ from .proportionality import Transform
 from .result import CoxFit, Predictor
 from .risk_sets import RiskSets
 
-_UNFINISHED = f"A model that is held at given coefficients is not supported. {OWN_FUNCTIONS}"
+_UNFINISHED = f"A fit that stops short is not supported. {OWN_FUNCTIONS}"
 _MULTI_STATE = (
     "For robust errors by subject, name that column as cluster. Multi-state models are not "
     f"supported. {OWN_FUNCTIONS}"

@@ -57,7 +57,10 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     drawn = predictors(draw, awkward)
     data = drawn.data.assign(y=drawn.rng.poisson(np.exp(1 + drawn.linear / 2)))
     options = {"formula": build_formula("y", drawn.terms), "family": "poisson"}
-    return Problem(data, options | draw.some(at=["mean", "median"], discrete=[True]))
+    options |= draw.some(at=["mean", "median"], discrete=[True])
+    if options.get("at") == "median":
+        options.pop("discrete", None)  # statsmodels has no discrete change at the median.
+    return Problem(data, options)
 
 
 _ENDS = Rule(Kind.OPTIMISED, interval("fitted", "fitted_se"))

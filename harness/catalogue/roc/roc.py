@@ -24,7 +24,8 @@ def _among_thresholds(value: Any, r: Values) -> Any:
 
 def _observed_threshold(context: Context) -> Values | None:
     options, threshold = context.options, context.r["threshold"]
-    (scores,) = read_scores(options["formula"], context.data, options["levels"], 1).values.values()
+    read = read_scores(options["formula"], context.data, options["levels"], 1, options["subset"])
+    (scores,) = read.values.values()
     sign = 1 if context.r["direction"] == "<" else -1
     called = sign * scores[sign * scores > sign * threshold]
     return {"threshold": sign * called.min()} if called.size else None
@@ -33,7 +34,11 @@ def _observed_threshold(context: Context) -> Values | None:
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     """Draw a score that is higher, or lower, in cases."""
     problem = scores(draw, awkward, "g ~ b")
-    options = draw.some(best_method=["closest.topleft"])
+    options = draw.some(best_method=["closest.topleft"], percent=[True])
+    if draw.integer(0, 2) == 2:
+        bounds = np.array(draw.choice([[1, 0.8], [0.5, 0.9], [0, 1]]))
+        options["partial_auc"] = (bounds * (100 if "percent" in options else 1)).tolist()
+        options |= draw.some(partial_auc_focus=["sensitivity"])
     return Problem(problem.data, problem.options | options)
 
 

@@ -3,8 +3,8 @@
 include("readers/roc")
 
 # Makes `frame`, the complete rows, and `class`, whose second level is the cases.
-run_class_code <- function(data, formula, levels) {
-  run_code(data, bquote(frame <- model.frame(.(formula_call(formula)), data)),
+run_class_code <- function(data, formula, levels, ...) {
+  run_code(data, bquote(frame <- .(with_options(frame_call(formula), ...))),
            call("<-", quote(class), r_call(factor, quote(frame[[1]]), levels = unlist(levels))))
 }
 

@@ -82,6 +82,8 @@ coxph_with_lost_columns <- function(values, df) {
 coxph_repaired <- function(optimum, first, call, made) {
   fit <- optimum$fit
   fit$x <- coxph_rowwise_matrix(first, made$data)
+  # cox.zph and concordancefit fail on a stratum that has no rows.
+  if (!is.null(fit$strata)) fit$strata <- droplevels(fit$strata)
   kept <- !optimum$aliased
   # A restarted fit's own Wald test is of its starting values.
   if (any(kept)) {

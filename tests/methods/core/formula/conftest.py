@@ -8,8 +8,11 @@ from rparity.methods.core.formula import model_frame
 from rparity.methods.core.rtypes.columns import as_factor
 from rparity.reference import evaluate
 
-MODEL_MATRIX = """function(data, formula) {
-  frame <- model.frame(as.formula(formula), data, drop.unused.levels = TRUE)
+MODEL_MATRIX = """function(data, formula, subset = "NULL") {
+  library(splines)
+  frame <- eval(bquote(
+    model.frame(.(str2lang(formula)), data, subset = .(str2lang(subset)), drop.unused.levels = TRUE)
+  ))
   x <- model.matrix(attr(frame, "terms"), frame)
   list(
     names = paste(colnames(x), collapse = "\\r"),
@@ -58,9 +61,9 @@ def in_r():
 
 @pytest.fixture(scope="session")
 def assert_as_in_r(in_r):
-    def check(formula, data):
-        r = in_r(MODEL_MATRIX, data, formula=formula)
-        frame = model_frame(formula, data)
+    def check(formula, data, subset=None):
+        r = in_r(MODEL_MATRIX, data, formula=formula, subset=subset or "NULL")
+        frame = model_frame(formula, data, subset=subset)
         design = frame.design
         assert "\r".join(design.terms) == r["terms"]
         assert "\r".join(design.names) == r["names"]

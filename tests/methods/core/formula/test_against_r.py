@@ -1,6 +1,7 @@
 """Model matrices against R's model.matrix."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -63,6 +64,15 @@ FORMULAS = [
     "y ~ cbind(x,z) + cbind(x,log(z)) + cbind(a=x,b=k):h + cbind(exp(x),log(z))",
     "y ~ x + offset(log(z)) + offset(gaps)",
     "y ~ offset(x)",
+    "y ~ " + " + ".join(f"ns(z, {df}) + ns(x, df={df + 1}, intercept=TRUE)" for df in range(1, 8)),
+    "y ~ ns(x) + ns(gaps, 3):g + splines::ns(year, knots=c(2010, 2000)) + ns(k, 2)",
+    "y ~ ns(z, 3, Boundary.knots=c(2, 7)) + bs(z, 5, Boundary=c(7, 2)) + ns(x, knots=c(0, 0))",
+    "y ~ bs(x) + bs(gaps, df=6) + bs(z, 4, degree=1) + bs(z, knots=quantile(z, 1:2/3), int=TRUE)",
+    "y ~ ns(pmax(x, 0), 4) + bs(pmin(pmax(z, 3), 6), 8) + ns(1 * flag, 3)",
+    "y ~ C(g) + C(g, sum) + C(g, contr.helmert) + C(g, 'contr.SAS') + C(g, treatment) + C(flag)",
+    "y ~ C(g, base=2) + C(g, contr.treatment(3, 3)) + C(g, , 1) + C(factor(o),poly,2) + C(h, sum)",
+    "y ~ C(g, c(1, 0, -1), 1) + C(g, cbind(a=c(1, 0, -1), b=c(1, -2, 1))) * C(factor(k), sum)",
+    "y ~ unclass(h) + unclass(flag) + unclass(poly(x, 2)) + factor(rep(1:3, 10, each=2))",
 ]
 
 
@@ -133,10 +143,12 @@ def test_aliased_columns_are_those_of_rs_qr(formula, mixed, assert_as_in_r):
         "y ~ poly(z, 3) + scale(x) + o",
         "y ~ g * x + factor(k) + relevel(h, 'no') + flag + offset(log(z))",
         "y ~ poly(year, 2):`my group` + cut(z, c(0, 4, 10))",
+        "y ~ ns(x, 4) * C(g, sum) + bs(z, 5) + unclass(h)",
     ],
 )
 def test_new_data_are_coded_as_rs_predict_does(formula, mixed, in_r):
     code = """function(data, formula) {
+      library(splines)
       fit <- lm(as.formula(formula), data)
       terms <- delete.response(terms(fit))
       new <- model.frame(terms, data[c(3, 9), ], xlev = fit$xlevels)
@@ -145,6 +157,18 @@ def test_new_data_are_coded_as_rs_predict_does(formula, mixed, in_r):
     matrix, _ = model_frame(formula, mixed).design.for_data(mixed.iloc[[2, 8]].drop(columns="y"))
     expected = in_r(code, mixed, formula=formula)["x"]
     np.testing.assert_allclose(matrix.ravel("F"), expected, atol=1e-13)
+
+
+def test_splines_fitted_to_a_subset_extend_beyond_the_data_as_in_r(mixed, in_r):
+    formula, new = "y ~ ns(z, 3) + bs(x, 5)", {"z": [-4.0, 5.0, 15.0], "x": [6.0, 0.1, -5.0]}
+    code = """function(data, formula, new) {
+      library(splines)
+      terms <- delete.response(terms(lm(as.formula(formula), data, subset = z > 3)))
+      list(x = c(model.matrix(terms, as.data.frame(new))))
+    }"""
+    matrix, _ = model_frame(formula, mixed, subset="z > 3").design.for_data(pd.DataFrame(new))
+    expected = in_r(code, mixed, formula=formula, new=new)["x"]
+    np.testing.assert_allclose(matrix.ravel("F"), expected, atol=1e-11)
 
 
 @pytest.mark.parametrize(
