@@ -4,9 +4,7 @@ import os
 import resource
 import secrets
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -21,12 +19,12 @@ from rparity.cases import simulate
 from rparity.harness import check, write_report
 from rparity.harness.catalogue import find_method
 
+from .commands import RPARITY, scratch_folder, seconds
 from .table import duration
 
 Row = tuple[str, float, float | None]
 """What was timed, its seconds, and the target."""
 
-_RPARITY = [sys.executable, "-m", "rparity.harness"]
 _CASE = 'method = "{}"\ndata = "{}"\n[options]\nformula = "dmft ~ age + motivation"\n'
 
 
@@ -40,10 +38,7 @@ def _seconds(run: Callable[[], object], repeats: int = 5) -> float:
 
 
 def _command(*arguments: str, repeats: int = 5, **environment: str) -> float:
-    run = partial(
-        subprocess.run, arguments, check=True, capture_output=True, env=os.environ | environment
-    )
-    return _seconds(run, repeats)
+    return statistics.median(seconds(arguments, **environment) for _ in range(repeats))
 
 
 def _overhead(method: str, data: pd.DataFrame, formula: str, repeats: int) -> float:
@@ -65,16 +60,7 @@ def _overhead(method: str, data: pd.DataFrame, formula: str, repeats: int) -> fl
 
 
 def _start_up(seed: int) -> Iterator[Row]:
-    simulate("caries", seed=seed).to_csv("children.csv", index=False)
-    Path("one.toml").write_text(_CASE.format("hurdle", "children.csv"))
-    one_case = (*_RPARITY, "check", "one.toml")
-    _command(*one_case, repeats=1)
-    yield "`rparity --help`", _command(*_RPARITY, "--help"), 0.3
-    warm = _command(*one_case)
-    yield "`rparity check`, one hurdle case", warm, 3
-    with tempfile.TemporaryDirectory() as cache:
-        cold = _command(*one_case, repeats=1, NUMBA_CACHE_DIR=cache)
-    yield "Compilation before the first such check, once", cold - warm, 15
+    yield "`rparity --help`", _command(*RPARITY, "--help"), 0.3
     Path("plain").mkdir()
     Path("plain/pytest.ini").touch()
     Path("plain/test_plain.py").write_text("def test_plain():\n    assert True\n")
@@ -93,9 +79,9 @@ def _replay(seed: int) -> Iterator[Row]:
         # In so few rows a level of motivation may hold only zeros, which is inconclusive.
         case = _CASE.format("poisson", f"{number}.csv").replace(" + motivation", "")
         Path(f"many/{number}.toml").write_text(case)
-    record = _command(*_RPARITY, "check", "many", "--mode", "record", repeats=1)
+    record = _command(*RPARITY, "check", "many", "--mode", "record", repeats=1)
     yield "Recording 200 small cases", record, None
-    replay = (*_RPARITY, "check", "many", "--mode", "replay")
+    replay = (*RPARITY, "check", "many", "--mode", "replay")
     yield "Replaying them", _command(*replay, repeats=3, RPARITY_R="none"), 10
     pytest = (sys.executable, "-m", "pytest", "-q", "many", "--parity-mode", "replay")
     yield "Replaying them in pytest", _command(*pytest, repeats=1, RPARITY_R="none"), None
@@ -130,16 +116,16 @@ def main() -> None:
     """Print the table."""
     seed = secrets.randbelow(10**6)
     print(f"Seed {seed}.\n\n| What | Time | Target |\n|---|--:|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    os.environ["RPARITY_COMPILE"] = "1"
+    with scratch_folder():
         for rows in (_start_up, _replay, _checks):
-            for what, seconds, target in rows(seed):
+            for what, taken, target in rows(seed):
                 goal = (
-                    f"{'' if seconds < target else '**missed** '}under {duration(target)}"
+                    f"{'' if taken < target else '**missed** '}under {duration(target)}"
                     if target
                     else ""
                 )
-                print(f"| {what} | {duration(seconds)} | {goal} |", flush=True)
+                print(f"| {what} | {duration(taken)} | {goal} |", flush=True)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(f"\nPeak memory of this process, with the million rows: {peak:.1f} GB.")
 

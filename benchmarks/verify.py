@@ -1,22 +1,18 @@
 """``python -m benchmarks.verify``: what ``rparity verify`` costs, as ratios within one run."""
 
 import json
-import os
 import statistics
-import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 import click
 import numpy as np
 from scipy import stats
 
 from rparity.harness.capturing.capture import Watcher
-from rparity.reference.environment.runtime import runtime
+
+from .commands import RPARITY, scratch_folder, seconds, seconds_in_r
 
 MOST_RATIO = 1.25
 MOST_SECONDS_PER_CALL = 0.2e-3
@@ -70,31 +66,19 @@ def main(repeats: int, seed: int) -> None:
 
 def _script_ratio(repeats: int, seed: int) -> float:
     """By hand is the script and then the exported R script. The three take turns."""
-    r = runtime()
-    verify = [sys.executable, "-m", "rparity.harness", "verify", "analysis.py"]
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "analysis.py").write_text(_SCRIPT.format(seed=seed))
-        _seconds([*verify, "--r-script", "analysis.R", "--json", "report.json"], folder)
-        if (checked := len(json.loads((folder / "report.json").read_text())["cases"])) != 30:
+    verify = [*RPARITY, "verify", "analysis.py"]
+    with scratch_folder():
+        Path("analysis.py").write_text(_SCRIPT.format(seed=seed))
+        seconds([*verify, "--r-script", "analysis.R", "--json", "report.json"])
+        if (checked := len(json.loads(Path("report.json").read_text())["cases"])) != 30:
             raise click.ClickException(f"{checked} calls were checked, and not 30.")
-        rscript = [r.prefix / "bin/Rscript", "--vanilla", "analysis.R"]
         ratios = []
         for _ in range(repeats):
-            python = _seconds([sys.executable, "analysis.py"], folder)
-            in_r = _seconds(rscript, folder, env={**os.environ, **r.variables()})
-            together = _seconds(verify, folder)
+            python, in_r = seconds([sys.executable, "analysis.py"]), seconds_in_r("analysis.R")
+            together = seconds(verify)
             click.echo(f"Python {python:.2f} s, R {in_r:.2f} s, verify {together:.2f} s", err=True)
             ratios.append(together / (python + in_r))
     return statistics.median(ratios)
-
-
-def _seconds(command: Sequence[str | Path], folder: Path, **settings: Any) -> float:
-    started = time.perf_counter()
-    ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, **settings)
-    if ran.returncode:
-        raise click.ClickException(f"{command} failed:\n{ran.stdout[-3000:]}{ran.stderr[-3000:]}")
-    return time.perf_counter() - started
 
 
 def _seconds_per_call(seed: int, calls: int = 2000) -> float:
@@ -102,12 +86,12 @@ def _seconds_per_call(seed: int, calls: int = 2000) -> float:
     x, y = np.random.default_rng(seed).normal(size=(2, 30))
 
     def typical() -> float:
-        seconds = []
+        times = []
         for _ in range(calls):
             started = time.perf_counter()
             stats.ttest_ind(x, y)
-            seconds.append(time.perf_counter() - started)
-        return statistics.median(seconds)
+            times.append(time.perf_counter() - started)
+        return statistics.median(times)
 
     before = typical()
     with Watcher(lambda call: None).watching():
