@@ -6,6 +6,7 @@ OLDER_PROCESSORS := ,avx2,baseline
 
 demo: $(VENV)/rparity-installed
 	$(VENV)/bin/rparity check builtin:demo --html demo-report.html
+	$(VENV)/bin/rparity verify cases/examples/analysis.py --html demo-verify.html
 
 test: $(VENV)/bin/tox
 	$(VENV)/bin/tox
@@ -15,7 +16,7 @@ browser benchmarks: $(VENV)/bin/tox
 
 # Only x86-64 has these older instruction sets.
 sweep: $(VENV)/bin/tox
-	$(VENV)/bin/tox -e sweep$(if $(filter x86_64,$(shell uname -m)),$(OLDER_PROCESSORS))
+	$(VENV)/bin/tox -e sweep,lowest$(if $(filter x86_64,$(shell uname -m)),$(OLDER_PROCESSORS))
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -228,7 +228,8 @@ def _left_out(report: Findings, row_level: bool) -> Iterator[Remark]:
     hidden = [x.name for x in report.quantities.values() if x.quantity.row_level and not row_level]
     if hidden:
         names = ", ".join(quantity_title(report, each) for each in hidden)
-        yield Remark("Compared, but not shown", f"{names} (they may belong to single people).")
+        why = "The values may belong to single people; --row-level shows them."
+        yield Remark("Compared, but not shown", f"{names}. {why}")
     if report.causes:
         codes = ", ".join(dict.fromkeys(each.code for each in report.causes))
         yield Remark("Causes, as the JSON report names them", f"{codes}.")
