@@ -1,16 +1,20 @@
 """Principal components and partitions, which several libraries give in the same form."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..methods.core.arrays import Floats
+from ..methods.core.errors import InputError
+from ..methods.core.matrices import distance_matrix
 from .adapter import Given, Question, Reading, Unsupported
 from .arrays import table
 
-_MOST_LEAVES = 25_000
+_MOST_LEAVES, _MOST_BY_DISTANCES = 25_000, 3_000
 
 
 def component_reading(
@@ -50,11 +54,20 @@ def ward_question(points: Any, linkage: str, k: int | None = None) -> Question:
     """Return the question of a hierarchical clustering."""
     if linkage != "ward":
         raise Unsupported(f"rparity has Ward's linkage only, and this is {linkage!r}.")
-    if np.ndim(points) != 2 or len(points) > _MOST_LEAVES:
+    if len(points) > (_MOST_LEAVES if np.ndim(points) == 2 else math.comb(_MOST_BY_DISTANCES, 2)):
         raise Unsupported(
-            f"R is asked for a tree of up to {_MOST_LEAVES:,} rows, not of distances."
+            f"R is asked for a tree of up to {_MOST_LEAVES:,} rows, or of {_MOST_BY_DISTANCES:,} "
+            "by their distances."
         )
-    return Question("ward", table(points), {"k": k})
+    if np.ndim(points) == 1:
+        from scipy.spatial.distance import squareform
+
+        points = squareform(points)
+    data = table(points)
+    # Nobody means the rows of a distance matrix as points, though the libraries take them so.
+    with suppress(InputError):
+        data = found.frame if (found := distance_matrix(data)) else data
+    return Question("ward", data, {"k": k})
 
 
 def factor_question(

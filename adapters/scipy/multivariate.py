@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ...methods.core.matrices import distance_matrix
 from ..adapter import Entry, Given, Question, Reading
 from ..components import partition, ward_question
 from ..script import Script, call, literal
 
 
 def _write_ward(script: Script, columns: Sequence[str] | None = None, k: int | None = None) -> None:
-    script.points(columns)
+    if distance_matrix(script.data, columns):
+        script.add("from scipy.spatial.distance import squareform", "X = squareform(data)")
+    else:
+        script.points(columns)
     script.add("from scipy.cluster.hierarchy import linkage", "result = linkage(X, 'ward')")
 
 

@@ -31,6 +31,10 @@ CFA_PARAMETERS = 4_000
 """The rows of its parameter table, over all groups."""
 CFA_FIML_VARIABLES = 100
 """Its observed variables with missing = "fiml", where memory grows as their fourth power."""
+CFA_ORDINAL_VARIABLES = 100
+"""Its observed variables if any is ordinal, for the same reason."""
+CFA_CATEGORIES = 30
+"""Those of one ordinal variable."""
 COX_EXACT_STEPS = 3_000_000_000
 """With ties = "exact": the sum over event times of rows at risk x events x columns squared."""
 SHIFT_PAIRS = 50_000_000
@@ -44,6 +48,8 @@ RANKED_SUBSETS = 1_100_000
 WARD_WORK = 10**12
 """Distinct rows squared times columns: a few minutes."""
 WARD_ROWS = 500_000
+WARD_TABLE_ROWS = 10_000
+"""With distances as the data, or ward.D, whose table takes 0.8 GB a copy."""
 MULTINOM_PARAMETERS = 3_000
 MULTINOM_CELLS = 100_000_000
 """Rows times classes in ``multinom``."""

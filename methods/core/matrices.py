@@ -61,6 +61,8 @@ def distance_matrix(
 ) -> SquareMatrix | None:
     """Return the distances that the data are, or None if they are observations."""
     found = _square_matrix(data, columns, lambda x: x.any() and x.min() >= 0 and not x.trace())
+    if found and not found.frame.to_numpy().any():
+        raise InputError("every distance is 0, so there is nothing to cluster.")
     if found and found.kind != "distance":
         raise InputError(
             f"the data are a {len(found.frame)} by {len(found.frame)} {found.kind} matrix, but "

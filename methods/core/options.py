@@ -54,9 +54,7 @@ def lacks(**ways: str) -> Callable[[T], T]:
     return mark
 
 
-def also_takes(
-    renamed: Mapping[str, str] | None = None, **implied: Any
-) -> Callable[[T], T]:
+def also_takes(renamed: Mapping[str, str] | None = None, **implied: Any) -> Callable[[T], T]:
     """Take R's other names for options, and R's arguments at the one value that a method has."""
 
     def mark(function: T) -> T:

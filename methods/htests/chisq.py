@@ -9,11 +9,15 @@ from scipy.special import chdtrc
 
 from ..core.arrays import Floats
 from ..core.errors import InputError, quoted
-from ..core.method import method
+from ..core.method import method, takes_summaries
 from ..core.numerics.contingency import ChiSquare, chi_square
+from ..core.options import OWN_FUNCTIONS, lacks
+from .counted import restate_counts
 from .inference import Significance
 from .tables import count_table
 from .tabulated import refuse_counts
+
+_SIMULATED = f"For a p-value that needs no large counts, see fisher. {OWN_FUNCTIONS}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -34,20 +38,45 @@ class ChiSquareTest(Significance):
 
 
 @method
+@takes_summaries
+@lacks(simulate_p_value=_SIMULATED, b=_SIMULATED)
 def chisq(
     data: pd.DataFrame,
     *,
-    x: str,
+    x: str | None = None,
     y: str | None = None,
     correct: bool = True,
     p: Sequence[float] | Mapping[str, float] | None = None,
+    rescale_p: bool = False,
     weights: str | None = None,
 ) -> ChiSquareTest:
-    """Test two columns for independence, or one against ``p``, as ``chisq.test`` does."""
+    """Test two columns for independence, or one against ``p``, as ``chisq.test`` does.
+
+    Args:
+        data: A row for each subject or, with ``x`` left out, a table or a vector of counts.
+        x, y: The columns of categories.
+        correct: Apply Yates's correction to a 2 by 2 table.
+        p: Each category's probability, in order or by label. By default they are equal.
+        rescale_p: Divide ``p`` by its sum.
+        weights: A column that says how many subjects each row stands for.
+
+    Returns:
+        The statistic and its p-value, with the observed and expected counts.
+
+    Example:
+        ``chisq(pd.crosstab(trial["arm"], trial["outcome"])).p``
+    """
+    read: tuple[str, ...] = ()
+    if table := restate_counts(data, {"x": x, "y": y, "p": p, "weights": weights}, (1, 2)):
+        data, read = table.data, table.notes
+        x, y, weights = (table.options[name] for name in ("x", "y", "weights"))
+    assert x is not None
     if y is not None and p is not None:
-        raise InputError("option 'p' is for a test of one column. Leave out either p or y.")
+        raise InputError(
+            "option 'p' is for a test of one column, or of a vector of counts. Leave it out, or y."
+        )
     observed, notes = count_table(data, [x] if y is None else [x, y], weights)
-    proportions = _probabilities(p, observed.index)
+    proportions = _probabilities(p, observed.index, rescale_p)
     refuse_counts(data, {"x": x, "y": y, "p": p, "weights": weights})
     diagnoses: list[str] = []
     if y is None:
@@ -73,7 +102,7 @@ def chisq(
         p=test.p,
         observed=observed,
         expected=expected,
-        notes=notes,
+        notes=(*read, *notes),
         diagnoses=tuple(diagnoses),
     )
 
@@ -100,16 +129,21 @@ def _refuse_single(labels: pd.Index) -> None:
         )
 
 
-def _probabilities(p: Sequence[float] | Mapping[str, float] | None, labels: pd.Index) -> Floats:
+def _probabilities(
+    p: Sequence[float] | Mapping[str, float] | None, labels: pd.Index, rescale: bool
+) -> Floats:
     if p is None:
         return np.full(len(labels), 1 / len(labels))
     named = isinstance(p, Mapping)
     if len(p) != len(labels) or (named and set(p) != set(labels)):
         raise InputError(f"option 'p' needs one probability for each of {quoted(labels)}.")
     proportions = np.array([p[each] for each in labels] if named else p, dtype=float)
+    if rescale and (proportions > 0).all() and np.isfinite(proportions).all():
+        proportions /= proportions.sum()
     if not ((proportions > 0).all() and abs(proportions.sum() - 1) < 1e-8):
         raise InputError(
             f"the probabilities in 'p' must be positive and sum to 1, not to {proportions.sum():g}."
+            + " To divide them by their sum, set rescale_p." * (not rescale)
         )
     return proportions
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.errors import InputError, quoted
-from ..core.method import method
+from ..core.method import method, takes_summaries
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin
 from ..core.outcome import Level
@@ -45,17 +45,33 @@ class Kappa(Result):
 
 
 @method
+@takes_summaries
 def kappa(
     data: pd.DataFrame,
     *,
-    x: str,
-    y: str,
+    x: str | None = None,
+    y: str | None = None,
     alpha: float = 0.05,
     w_exp: float = 2.0,
     levels: Sequence[Level] | None = None,
     weights: str | None = None,
 ) -> Kappa:
-    """Measure the agreement of two ratings, as ``psych::cohen.kappa`` does."""
+    """Measure the agreement of two ratings, as ``psych::cohen.kappa`` does.
+
+    Args:
+        data: A row for each subject or, with ``x`` and ``y`` left out, a table of counts.
+        x, y: The columns of ratings.
+        alpha: One minus the intervals' level.
+        w_exp: The power of the distance between categories in the weighted kappa.
+        levels: The categories, in order.
+        weights: A column that says how many subjects each row stands for.
+
+    Returns:
+        Kappa and weighted kappa, with their standard errors and intervals.
+
+    Example:
+        ``kappa(pd.crosstab(films["first"], films["second"])).kappa``
+    """
     check_proportion("alpha", alpha)
     if not 0 < w_exp < math.inf:
         raise InputError(f"option 'w_exp' is {w_exp:g}, but must be positive: 1 or 2, usually.")

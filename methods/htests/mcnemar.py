@@ -8,7 +8,7 @@ from scipy.special import betainc, chdtrc
 
 from ..core.arrays import Floats
 from ..core.errors import InputError, quoted
-from ..core.method import method
+from ..core.method import method, takes_summaries
 from ..core.na import NA
 from .inference import Significance
 from .tables import square_table
@@ -25,20 +25,33 @@ class McNemar(Significance):
 
 
 @method
+@takes_summaries
 def mcnemar(
     data: pd.DataFrame,
     *,
-    x: str,
-    y: str,
+    x: str | None = None,
+    y: str | None = None,
     correct: bool = True,
     exact: bool = False,
     weights: str | None = None,
 ) -> McNemar:
     """Test whether pairs change as often one way as the other, as ``mcnemar.test`` does.
 
-    ``exact`` tests the discordant pairs as ``binom.test`` does; its statistic is the smaller count.
+    Args:
+        data: A row for each pair or, with ``x`` and ``y`` left out, a table of counts.
+        x, y: The columns of categories.
+        correct: Correct a 2 by 2 table for continuity.
+        exact: Test the discordant pairs as ``binom.test`` does. The statistic is the smaller count.
+        weights: A column that says how many pairs each row stands for.
+
+    Returns:
+        The statistic and its p-value, with the observed counts.
+
+    Example:
+        ``mcnemar([[794, 150], [86, 570]]).p``
     """
     table, notes = square_table(data, x, y, weights)
+    x, y = table.index.name, table.columns.name
     counts, diagnoses = table.to_numpy(), []
     if not (used := (counts + counts.T).any(axis=0)).all():
         diagnoses.append(

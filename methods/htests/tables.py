@@ -12,6 +12,7 @@ from ..core.outcome import Level
 from ..core.rtypes.columns import column, numeric_columns, row_name
 from ..core.rtypes.spelling import collation_key
 from ..core.rtypes.vectors import Factor, Numbers, level_label, to_factor, to_vector
+from .counted import restate_paired_counts
 from .tabulated import refuse_counted_pairs
 
 
@@ -34,11 +35,22 @@ def count_table(
 
 
 def square_table(
-    data: pd.DataFrame, x: str, y: str, weights: str | None, levels: Sequence[Level] | None = None
+    data: pd.DataFrame,
+    x: str | None,
+    y: str | None,
+    weights: str | None,
+    levels: Sequence[Level] | None = None,
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Return the counts of two ratings on one scale, with the same categories along both sides."""
+    read: tuple[str, ...] = ()
+    if given := restate_paired_counts(data, {"x": x, "y": y, "weights": weights}):
+        data, read = given.data, given.notes
+        x, y, weights = (given.options[name] for name in ("x", "y", "weights"))
+    assert x is not None
+    assert y is not None
     refuse_counted_pairs(data, {"x": x, "y": y, "levels": levels, "weights": weights})
     table, notes = count_table(data, [x, y], weights)
+    notes = (*read, *notes)
     rows, columns = list(table.index), list(table.columns)
     if levels is not None:
         shared = list(dict.fromkeys(map(level_label, levels)))

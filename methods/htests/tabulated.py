@@ -10,7 +10,7 @@ import pandas as pd
 from ..core.errors import InputError, quoted
 from ..core.summaries import lists_cells, uncounted_table
 
-_COUNT_NAME = re.compile(r"n|freq|frequency|counts?", re.IGNORECASE)
+COUNT_NAME = re.compile(r"n|freq|frequency|counts?", re.IGNORECASE)
 _FEWEST_EXPECTED = 5
 """With fewer rows than this for each category, the chi-square test would not hold anyway."""
 
@@ -35,22 +35,22 @@ def _refuse_tables(data: pd.DataFrame, options: Mapping[str, Any], *, is_square:
         return
     if is_square:
         is_table = len(data) <= sum(_is_amount(column) for _, column in data.items())
-        is_table &= not any(_are_codes(data[name]) for name in names)
+        is_table &= not any(are_codes(data[name]) for name in names)
     else:
-        is_table = all(_is_sparse(data[name]) and not _are_codes(data[name]) for name in names)
+        is_table = all(seem_counts(data[name]) for name in names)
     if is_table:
         raise InputError(
             f"{quoted(names)} seem{'s' * (len(names) == 1)} to hold counts, but each row is taken "
-            "for one subject. Give a row for each cell of the table, with its categories in "
-            f"{'x' if len(names) == 1 else 'x and y'} and its count in weights. If the numbers "
-            "are categories, make them a factor."
+            "for one subject. Give the table alone as the data, and leave out "
+            f"{'x' if len(names) == 1 else 'x and y'}. If the numbers are categories, make them "
+            "a factor."
         )
 
 
 def _count_column(data: pd.DataFrame, names: Sequence[str]) -> str | None:
     """Name a column of counts, beside which the other columns list each cell of a table once."""
     numeric = [n for n, dtype in data.dtypes.items() if dtype.kind in "fiu" and n not in names]
-    named = [name for name in numeric if _COUNT_NAME.fullmatch(name)]
+    named = [name for name in numeric if COUNT_NAME.fullmatch(name)]
     # Without a telling name, only a small table is worth the search.
     for name in named or (numeric if len(data) <= 1000 else ()):
         counts = data[name]
@@ -67,11 +67,13 @@ def _is_amount(column: pd.Series) -> bool:
     return column.dtype.kind in "fiu" and column.count() > 1 and column.min() >= 0
 
 
-def _is_sparse(column: pd.Series) -> bool:
-    return bool(column.count() < _FEWEST_EXPECTED * column.nunique())
+def seem_counts(column: pd.Series) -> bool:
+    """Amounts that seldom repeat, and so would make poor categories."""
+    is_sparse = column.count() < _FEWEST_EXPECTED * column.nunique()
+    return bool(_is_amount(column) and is_sparse and not are_codes(column))
 
 
-def _are_codes(column: pd.Series) -> bool:
+def are_codes(column: pd.Series) -> bool:
     """Whole numbers from 0 or 1 up, with hardly a gap, of which some repeat."""
     codes = column.dropna().unique()
     return bool(not np.any(codes % 1) and max(codes) - 1 <= len(codes) < column.count())

@@ -88,7 +88,9 @@ def components_of(sample: Correlations, nfactors: int, rotate: Rotation) -> Comp
     else:
         rotated = rotate_loadings(unrotated, rotate, kaiser_promax=False)
     prefix = "PC" if not is_rotated else "TC" if rotate == "oblimin" else "RC"
-    fields = solution_fields(sample, rotated, rotate, prefix)
+    # The inverse within the kept components, since the rest would only magnify rounding error.
+    root = vectors[:, :nfactors] / np.sqrt(values[:nfactors]) * sample.scales[:, None] / sample.unit
+    fields = solution_fields(sample, rotated, rotate, prefix, inverse=root @ root.T)
     diagnoses = (*sample.diagnoses(), *rotation_diagnoses(rotated, rotate))
     result = Components(**fields, values=fields["eigenvalues"], diagnoses=diagnoses)
     if not tied.any():

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Ints
 from ..core.errors import InputError
-from ..core.method import method
+from ..core.limits import WARD_TABLE_ROWS, check_limit
+from ..core.matrices import SquareMatrix, distance_matrix
+from ..core.method import method, takes_summaries
+from ..core.options import OWN_FUNCTIONS, lacks
 from ..core.result import Result
 from .clusters.agglomeration import Tree, agglomerate
+from .clusters.distance_table import agglomerate_distances
 from .clusters.points import complete_points, constant_columns
 
 if TYPE_CHECKING:
@@ -37,7 +42,7 @@ class WardFit(Result):
         tables = {
             "Last merges": pd.DataFrame({"Clusters left": range(1, len(last) + 1), "Height": last})
         }
-        if self.size is None or self.centers is None:
+        if self.size is None:
             return tables
         return {
             "Sizes and means": pd.concat([self.size.rename("Size"), self.centers], axis=1),
@@ -51,45 +56,90 @@ class WardFit(Result):
 
 
 @method
+@takes_summaries
+@lacks(method=f'scipy\'s "ward" is "ward.D2". Other linkages stay out. {OWN_FUNCTIONS}')
 def ward(
-    data: pd.DataFrame, *, columns: Sequence[str] | None = None, k: int | None = None
+    data: pd.DataFrame,
+    *,
+    columns: Sequence[str] | None = None,
+    k: int | None = None,
+    method: Literal["ward.D2", "ward.D"] = "ward.D2",
 ) -> WardFit:
-    """Cluster rows as ``hclust(dist(x), "ward.D2")`` does, and with ``k``, as ``cutree`` does."""
-    frame = complete_points(data, columns)
-    n, points = len(frame), frame.to_numpy()
+    """Cluster rows as ``hclust(dist(x), "ward.D2")`` does, and with ``k``, as ``cutree`` does.
+
+    Args:
+        data: A row for each object, or a matrix of the distances between them.
+        columns: The variables, or of a matrix the objects; by default all.
+        k: The number of clusters at which to cut the tree.
+        method: ``"ward.D"`` does not square the distances, so is Ward's criterion only for squares.
+
+    Returns:
+        The merges' heights and, with ``k``, the clusters. Distances give them no centres.
+
+    Example:
+        ``ward(squareform(pdist(points, "cityblock")), k=3).cluster``
+    """
+    given = given_distances(data, columns)
+    frame = complete_points(given.frame, None) if given else complete_points(data, columns)
+    n, cells = len(frame), frame.to_numpy()
     if n < 2:
         raise InputError("the data have one row, but clustering needs at least two.")
     if k is not None and not 1 <= k <= n:
         raise InputError(f"k is {k}, but must be from 1 to the number of rows, {n}.")
-    tree = agglomerate(points)
-    height = pd.Series(tree.height, pd.RangeIndex(1, n))
-    if k is None:
-        return WardFit(
-            n=n,
-            height=height,
-            cluster=None,
-            size=None,
-            centers=None,
-            tree=tree,
-            diagnoses=constant_columns(frame),
-        )
-    labels, names = tree.cut(k), pd.RangeIndex(1, k + 1)
-    size = np.bincount(labels)[1:]
-    sums = np.column_stack([np.bincount(labels, column)[1:] for column in points.T])
-    return WardFit(
+
+    def grow(order: Ints | slice) -> Tree:
+        if not given and method == "ward.D2":
+            return agglomerate(cells[order])
+        from scipy.spatial.distance import pdist, squareform
+
+        what = "ward needs the table of distances between {} rows"
+        check_limit(n, WARD_TABLE_ROWS, what, 'Cluster a sample, or give rows to "ward.D2".')
+        table = cells[order][:, order] if given else squareform(pdist(cells[order]))
+        return agglomerate_distances(table, squared=method == "ward.D2")
+
+    tree = grow(slice(None))
+    fit = WardFit(
         n=n,
-        height=height,
+        height=pd.Series(tree.height, pd.RangeIndex(1, n)),
+        cluster=None,
+        size=None,
+        centers=None,
+        tree=tree,
+        notes=given.notes if given else (),
+        diagnoses=() if given else constant_columns(frame),
+    )
+    if k is None:
+        return fit
+    labels, names = tree.cut(k), pd.RangeIndex(1, k + 1)
+    size, centers = np.bincount(labels)[1:], None
+    if not given:
+        sums = np.column_stack([np.bincount(labels, column)[1:] for column in cells.T])
+        centers = pd.DataFrame(sums / size[:, None], names, frame.columns)
+    return replace(
+        fit,
         cluster=pd.Series(labels, frame.index),
         size=pd.Series(size, names),
-        centers=pd.DataFrame(sums / size[:, None], names, frame.columns),
-        tree=tree,
-        diagnoses=(*constant_columns(frame), *_order_dependence(points, tree, labels, k)),
+        centers=centers,
+        diagnoses=(*fit.diagnoses, *_order_dependence(grow, tree, labels, k)),
     )
 
 
-def _order_dependence(points: Floats, tree: Tree, labels: Ints, k: int) -> tuple[str, ...]:
+def given_distances(data: pd.DataFrame, columns: Sequence[str] | None) -> SquareMatrix | None:
+    """Return the distances that the data are, if they are. Refuse what may be scipy's vector."""
+    is_triangular = math.isqrt(8 * len(data) + 1) ** 2 == 8 * len(data) + 1
+    if list(data.columns) == ["V1"] and columns is None and is_triangular and len(data) > 1:
+        raise InputError(
+            f"these {len(data):,} numbers could be one variable, or distances as pdist gives them. "
+            'For distances, pass squareform() of them; for a variable, set columns to ["V1"].'
+        )
+    return distance_matrix(data, columns)
+
+
+def _order_dependence(
+    grow: Callable[[Ints], Tree], tree: Tree, labels: Ints, k: int
+) -> tuple[str, ...]:
     """Where ties were met below the cut, see whether another order of the rows moves it."""
-    n = len(points)
+    n = len(labels)
     if k > 1 and k < n and tree.height[n - k] == 0:
         return (f"There are fewer than {k} distinct rows, so equal rows are split by their order.",)
     if k == 1 or not tree.contested[: n - k].any():
@@ -98,7 +148,7 @@ def _order_dependence(points: Floats, tree: Tree, labels: Ints, k: int) -> tuple
     # Each try costs as much as the clustering, and in large tied data the first seldom misses.
     for attempt in range(4 if np.count_nonzero(tree.height) < 500 else 1):
         order = shuffles.permutation(n) if attempt else np.arange(n)[::-1]
-        pairs = labels[order] * (k + 1) + agglomerate(points[order]).cut(k)
+        pairs = labels[order] * (k + 1) + grow(order).cut(k)
         if len(np.unique(pairs)) > k:
             return (
                 f"Row order decides these {k} clusters: some distances are tied, and the same rows "

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,13 @@ import pandas as pd
 from ..core.arrays import Flags, Floats, Ints
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin
+from ..core.options import Spellings
 from ..htests.inference import interval
 
 Direction = Literal["auto", "<", ">"]
 """As in pROC: "<" says that controls score below cases, and "auto" compares their medians."""
 BestMethod = Literal["youden", "closest.topleft"]
+Focus = Annotated[Literal["specificity", "sensitivity"], Spellings()]
 
 
 @dataclass(frozen=True)
@@ -97,18 +99,31 @@ class Curve:
         below = self.true_negatives[:-1] + self.control_counts / 2
         return float(self.case_counts @ below / self.true_positives[0] / self.true_negatives[-1])
 
+    def partial_auc(self, focus: Focus, low: float, high: float) -> float:
+        """Return the area under the other rate, where the one in focus is between two bounds."""
+        x, y = self.specificity, self.sensitivity
+        x, y = (x, y) if focus == "specificity" else (y[::-1], x[::-1])
+        ends = np.clip(x, low, high)
+        inside = np.flatnonzero(np.diff(ends))
+        middles, slopes = (
+            (ends[inside] + ends[inside + 1]) / 2,
+            np.diff(y)[inside] / np.diff(x)[inside],
+        )
+        return float(np.diff(ends)[inside] @ (y[inside] + slopes * (middles - x[inside])))
+
     def placements(self) -> Floats:
         """Return the proportion of the other class with which each row is in the right order."""
         below = (self.true_negatives[:-1] + self.control_counts / 2) / self.true_negatives[-1]
         above = (self.true_positives[1:] + self.case_counts / 2) / self.true_positives[0]
         return np.where(self.cases, below[self.level_of_row], above[self.level_of_row])
 
-    def best(self, how: BestMethod = "youden") -> Ints:
+    def best(self, how: BestMethod = "youden", among: Flags | bool = True) -> Ints:
         """Return the best threshold's position, and then those of any that are as good."""
         if how == "youden":
             merit = self.sensitivity + self.specificity
         else:
             merit = -((1 - self.sensitivity) ** 2 + (1 - self.specificity) ** 2)
+        merit = np.where(among, merit, -np.inf)
         first = merit.argmax()
         others = np.flatnonzero(merit >= merit[first] - 1e-15)
         return np.append(first, others[others != first])

@@ -20,6 +20,7 @@ def _write_chisq(
     y: str | None = None,
     correct: bool | None = None,
     p: Sequence[float] | Mapping[str, float] | None = None,
+    rescale_p: bool = False,
     weights: str | None = None,
 ) -> None:
     write_table(script, x, y, weights)
@@ -30,8 +31,9 @@ def _write_chisq(
     if p is not None:
         levels = as_factor(script.data[x])
         given = p if isinstance(p, Mapping) else dict(zip(levels.cat.categories, p, strict=False))
+        total = sum(given.values()) if rescale_p else 1
         shares = {
-            value: given[level]
+            value: given[level] / total
             for value, level in zip(script.data[x], levels, strict=True)
             if level in given
         }

@@ -1,13 +1,15 @@
 """The declaration of ``chisq``."""
 
 from collections.abc import Collection
+from functools import partial
 
+from ....methods.htests.counted import restate_counts
 from ....methods.htests.tabulated import refuse_counts
 from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import CLOSED_FORM, N, one
-from .shared import CHI_SQUARE, DF, OBSERVED, P, ratings
+from .shared import CHI_SQUARE, DF, OBSERVED, P, as_counts, ratings
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -41,5 +43,7 @@ METHOD = Method(
     ),
     properties=(row_order(), weights_as_duplicates("n", "statistic", "p", "expected")),
     refuse=refuse_counts,
+    restate=partial(restate_counts, ranks=(1, 2)),
     strategy=_problem,
+    summarise=as_counts,
 )

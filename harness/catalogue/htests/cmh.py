@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from ....methods.core.errors import InputError
 from ....methods.core.rtypes.columns import column
+from ....methods.htests.counted import restate_counts
 from ....methods.htests.inference import Alternative
 from ..declaration import Convention, Method
 from ..inputs import Column, NumericColumn
@@ -22,6 +24,7 @@ from .shared import (
     NO_CORRECTION,
     OTHER_ODDS,
     P,
+    as_counts,
     check_level,
     ratings,
     ratio,
@@ -30,9 +33,9 @@ from .shared import (
 
 @dataclass(frozen=True)
 class Options:
-    x: Column
-    y: Column
-    strata: Column
+    x: Column | None = None
+    y: Column | None = None
+    strata: Column | None = None
     alternative: Alternative = "two.sided"
     correct: bool = True
     conf_level: float = 0.95
@@ -74,5 +77,7 @@ METHOD = Method(
     ),
     properties=(row_order(), weights_as_duplicates("statistic", "p", "odds_ratio")),
     refuse=_refuse,
+    restate=partial(restate_counts, ranks=(3,)),
     strategy=_problem,
+    summarise=as_counts,
 )

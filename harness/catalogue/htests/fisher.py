@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.htests.counted import restate_counts
 from ....methods.htests.inference import Alternative
 from ....methods.htests.tabulated import refuse_counts
 from ..declaration import Convention, Method, Quantity
@@ -14,13 +15,13 @@ from ..inputs import Column, NumericColumn
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import CLOSED_FORM_P, N
-from .shared import LEVELS, OTHER_ODDS, P, check_level, ratings, ratio
+from .shared import LEVELS, OTHER_ODDS, P, as_counts, check_level, ratings, ratio
 
 
 @dataclass(frozen=True)
 class Options:
-    x: Column
-    y: Column
+    x: Column | None = None
+    y: Column | None = None
     alternative: Alternative = "two.sided"
     conf_level: float = 0.95
     estimator: Literal["conditional", "sample"] = "conditional"
@@ -59,5 +60,7 @@ METHOD = Method(
     ),
     properties=(row_order(), weights_as_duplicates("p", "odds_ratio")),
     refuse=_refuse,
+    restate=restate_counts,
     strategy=_problem,
+    summarise=as_counts,
 )

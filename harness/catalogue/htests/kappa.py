@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
+from ....methods.htests.counted import restate_paired_counts
 from ....methods.htests.tabulated import refuse_counted_pairs
 from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import CLOSED_FORM, N, one
-from .shared import OBSERVED, ratings
+from .shared import OBSERVED, as_counts, ratings
 
 _AGREEMENT = Rule(Kind.CLOSED_FORM, one)
 
@@ -43,5 +44,7 @@ METHOD = Method(
     ),
     properties=(row_order(), weights_as_duplicates("n", "kappa", "se", "weighted_kappa")),
     refuse=refuse_counted_pairs,
+    restate=restate_paired_counts,
     strategy=_problem,
+    summarise=as_counts,
 )

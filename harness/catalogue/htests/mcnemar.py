@@ -5,12 +5,13 @@ from collections.abc import Collection
 import numpy as np
 from scipy.special import ndtr
 
+from ....methods.htests.counted import restate_paired_counts
 from ....methods.htests.tabulated import refuse_counted_pairs
 from ..declaration import Context, Convention, Method, Values
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import N
-from .shared import CHI_SQUARE, DF, NO_CORRECTION, OBSERVED, P, ratings
+from .shared import CHI_SQUARE, DF, NO_CORRECTION, OBSERVED, P, as_counts, ratings
 
 
 def _corrected_past_zero(context: Context) -> Values | None:
@@ -53,5 +54,7 @@ METHOD = Method(
     ),
     properties=(row_order(), weights_as_duplicates("n", "statistic", "p")),
     refuse=refuse_counted_pairs,
+    restate=restate_paired_counts,
     strategy=_problem,
+    summarise=as_counts,
 )

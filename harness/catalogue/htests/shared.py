@@ -13,7 +13,7 @@ from ....methods.core.outcome import single_response
 from ....methods.core.rtypes.columns import numeric_columns
 from ....methods.htests.samples import Samples, read_samples
 from ..declaration import Context, Convention, Kind, Quantity, Rule, Values
-from ..problem import Awkward, Draw, with_missing
+from ..problem import Awkward, Draw, Problem, with_missing
 from ..scales import CLOSED_FORM_P, EXACT, exponential, one
 
 DEVIATE = Quantity("statistic", Rule(Kind.CLOSED_FORM, one, conclusion="sign"))
@@ -170,3 +170,19 @@ def ratings(draw: Draw, awkward: Collection[Awkward], most: int) -> pd.DataFrame
     labels = draw.choice([[1, 2, 10, 11, 20], ["low", "Mild", "none", "Severe", "worst"]])
     data = pd.DataFrame(np.array(labels)[np.column_stack([first, second])], columns=["a", "b"])
     return with_missing(data, rng) if "missing" in awkward else data
+
+
+def as_counts(draw: Draw, problem: Problem) -> Problem:
+    """Replace the subjects by their table of counts, in a usual layout."""
+    options = dict(problem.options)
+    names = [options.pop(role) for role in ("x", "y", "strata") if role in options]
+    keys = problem.data[names].dropna()
+    cells = keys.astype("category").groupby(names, observed=False).size()
+    layouts = [cells.reset_index(name="Freq")]
+    if len(names) == 2:
+        table = pd.crosstab(*(keys[name] for name in names))
+        layouts += [table, table.rename(index=str).reset_index()]
+    elif len(names) == 1:
+        layouts.append(keys[names[0]].value_counts().to_frame())
+        options |= {"p": list(range(1, len(cells) + 1)), "rescale_p": True} if draw.flag() else {}
+    return Problem(draw.choice(layouts), options)

@@ -37,7 +37,8 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     data, k = indicators(draw, awkward)
     # A singular matrix has no likelihood.
     fm = draw.choice(["minres", "pa", *([] if "collinearity" in awkward else ["ml"])])
-    return Problem(data, {"nfactors": k, "rotate": draw.choice(rotations()), "fm": fm})
+    options = {"nfactors": k, "rotate": draw.choice(rotations()), "fm": fm}
+    return Problem(data, options | draw.some(scores=["tenBerge"]))
 
 
 METHOD = Method(

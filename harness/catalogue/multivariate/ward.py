@@ -1,16 +1,20 @@
 """The declaration of ``ward``."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ....methods.core.summaries import Restated
+from ....methods.multivariate.ward import given_distances
 from .. import properties as kinds
 from .. import scales
 from ..alignment import cluster_alignment
 from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..scales import EXACT, N
+from .factors import in_some_layout
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -24,6 +28,19 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
         points = np.column_stack([points, 2 * points[:, 0]])
     data = pd.DataFrame(points).rename(columns=lambda j: f"x{j + 1}")
     return Problem(data, {"k": draw.integer(2, 5)})
+
+
+def _as_distances(draw: Draw, problem: Problem) -> Problem:
+    """Replace the points by their Euclidean or city-block distances."""
+    x = problem.data.to_numpy()
+    names = [f"p{j + 1}" for j in range(len(x))]
+    table = pd.DataFrame(np.linalg.norm(x[:, None] - x, draw.choice([2, 1]), axis=2), names, names)
+    return Problem(in_some_layout(draw, table), problem.options | draw.some(method=["ward.D"]))
+
+
+def _restate(data: pd.DataFrame, options: Mapping[str, Any]) -> Restated | None:
+    found = given_distances(data, options.get("columns"))
+    return found and Restated(found.frame, options, found.notes)
 
 
 METHOD = Method(
@@ -51,7 +68,15 @@ METHOD = Method(
             "default-option",
             'with method = "ward.D", which does not square the distances',
             "apply Ward's update to squared distances, and report their roots.",
-            options={"linkage": "ward.D"},
+            options=lambda case: (
+                {"method": "ward.D"} if case.options["method"] != "ward.D" else None
+            ),
+        ),
+        Convention(
+            "specification",
+            "when it takes the rows of the distance matrix for points",
+            "pass squareform(distances) to linkage, which reads any matrix as observations.",
+            options=lambda case: {"as_points": True} if len(set(case.data.shape)) == 1 else None,
         ),
         *(
             Convention(
@@ -64,5 +89,7 @@ METHOD = Method(
         ),
     ),
     properties=(kinds.common_rescaling("cluster", "size"),),
+    restate=_restate,
     strategy=_problem,
+    summarise=_as_distances,
 )

@@ -6,14 +6,16 @@ from ..declaration import Kind, Method, Quantity, Rule
 from ..htests.shared import ALTERNATIVES, DEVIATE, OTHER_ORDER, P
 from ..problem import Awkward, Draw, Problem
 from ..properties import rescaling, row_order
-from ..scales import N, one
+from ..scales import CLOSED_FORM, N, one
 from .shared import HIGHER_IS_POSITIVE, PROPORTION, scores
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     """Draw two related scores."""
     problem = scores(draw, awkward, "g ~ a + b")
-    return Problem(problem.data, problem.options | draw.some(alternative=ALTERNATIVES))
+    return Problem(
+        problem.data, problem.options | draw.some(alternative=ALTERNATIVES, paired=[False])
+    )
 
 
 METHOD = Method(
@@ -24,6 +26,7 @@ METHOD = Method(
     (
         N,
         DEVIATE,
+        Quantity("df", CLOSED_FORM, bookkeeping=True),
         P,
         Quantity("auc", PROPORTION),
         Quantity(

@@ -69,7 +69,12 @@ class Correlations:
     @cached_property
     def spectrum(self) -> tuple[Floats, Floats]:
         """The eigenvalues and eigenvectors of that matrix."""
-        return _spectrum(self.analysed) if self.covar else (self.values, self.vectors)
+        if not self.covar:
+            return self.values, self.vectors
+        # With the largest variances first, LAPACK keeps the digits of the small eigenvalues.
+        order = np.argsort(-self.scales)
+        values, vectors = _spectrum(self.analysed[np.ix_(order, order)])
+        return values, vectors[np.argsort(order)]
 
     @property
     def singular(self) -> bool:

@@ -23,6 +23,8 @@ _Criterion = Callable[[Floats], tuple[float, Floats]]
 # A step is taken if the criterion falls by this proportion of what its slope promised (Armijo).
 _SUFFICIENT = 1e-4
 _MOST_TRIALS = 20_000
+# Two clean factors make varimax swing to and fro, and R's result is then the swing's 1000th step.
+_VARIMAX_STEPS = 1000
 # Relative to the summed squared loadings: a gradient that counts as zero, and a fall that is lost.
 _LEVEL, _ROUNDING = 1e-14, 1e-11
 
@@ -46,9 +48,9 @@ def rotate_loadings(loadings: Floats, rotation: Rotation, *, kaiser_promax: bool
     k = loadings.shape[1]
     transform, converged = np.eye(k), True
     if k > 1 and rotation == "varimax":
-        transform = _varimax(loadings)
+        transform, converged = _varimax(loadings)
     elif k > 1 and rotation == "promax":
-        transform = _promax(_unit_rows(loadings) if kaiser_promax else loadings)
+        transform, converged = _promax(_unit_rows(loadings) if kaiser_promax else loadings)
     elif k > 1 and rotation != "none":
         criterion = {"oblimin": _quartimin, "quartimax": _quartimax, "Varimax": _raw_varimax}
         transform, converged = _project(loadings, criterion[rotation], rotation in OBLIQUE)
@@ -71,24 +73,27 @@ def _unit_rows(loadings: Floats) -> Floats:
     return np.asarray(loadings / np.where(lengths > 1e-12, lengths, 1.0))
 
 
-def _varimax(loadings: Floats) -> Floats:
+def _varimax(loadings: Floats) -> tuple[Floats, bool]:
     """Kaiser's varimax by repeated polar decomposition, to ``varimax``'s documented ``eps``."""
     rows = _unit_rows(loadings)
     transform, reached = np.eye(rows.shape[1]), 0.0
-    while True:
+    for _ in range(_VARIMAX_STEPS):
         left, stretch, right = np.linalg.svd(rows.T @ -_raw_varimax(rows @ transform)[1])
         transform = left @ right
         if stretch.sum() <= reached * (1 + 1e-5):
-            return transform
+            return transform, True
         reached = stretch.sum()
+    return transform, False
 
 
-def _promax(loadings: Floats) -> Floats:
+def _promax(loadings: Floats) -> tuple[Floats, bool]:
     """Hendrickson and White's promax: regress varimax loadings on their signed fourth powers."""
-    orthogonal = _varimax(loadings)
+    orthogonal, converged = _varimax(loadings)
     start = loadings @ orthogonal
     fitted = np.linalg.lstsq(start, start * np.abs(start) ** 3)[0]
-    return np.asarray(orthogonal @ fitted * np.linalg.norm(np.linalg.inv(fitted), axis=1))
+    return np.asarray(
+        orthogonal @ fitted * np.linalg.norm(np.linalg.inv(fitted), axis=1)
+    ), converged
 
 
 def _raw_varimax(loadings: Floats) -> tuple[float, Floats]:

@@ -91,15 +91,23 @@ def solution_fields(
     rotation: Rotation,
     prefix: str,
     scores: Scores = "regression",
+    inverse: Floats | None = None,
 ) -> dict[str, Any]:
-    """Label a solution that is in the sample's working unit, and score the rows."""
+    """Label a solution that is in the sample's working unit, and score the rows.
+
+    ``inverse`` stands in for that of the correlations.
+    """
     factors = pd.Index([f"{prefix}{place + 1}" for place in rotated.order])
     oblique = rotation in OBLIQUE and len(factors) > 1
     loadings, scales = rotated.loadings * sample.unit, sample.scales[:, None]
     structure = loadings @ rotated.phi
     communality = (structure * loadings).sum(axis=1)
     standard = score_weights(
-        scores, loadings / scales, rotated.phi, sample.matrix, sample.inverse()
+        scores,
+        loadings / scales,
+        rotated.phi,
+        sample.matrix,
+        sample.inverse() if inverse is None else inverse,
     )
     per_unit = pd.DataFrame(standard / sample.sds.to_numpy()[:, None], columns=factors)
     values = sample.spectrum[0] * sample.unit**2
@@ -133,6 +141,8 @@ def undetermined_solution(variables: int, factors: int) -> Rotated:
 def rotation_diagnoses(rotated: Rotated, rotation: Rotation) -> tuple[str, ...]:
     """Say if the rotation stopped short of its optimum."""
     text = f"The {rotation} rotation did not converge. Try fewer factors, or another rotation."
+    if rotation in ("varimax", "promax"):
+        text += ' R stops at the same loadings, and gives no warning. "Varimax" converges.'
     return () if rotated.converged else (text,)
 
 

@@ -18,7 +18,9 @@ def score_weights(
 ) -> Floats:
     """Return the weights for a standardised pattern, given the correlations and their inverse."""
     structure = loadings @ phi
-    if scores == "regression" or np.isnan(loadings).any():
+    # One factor has no correlations to preserve, and psych then leaves its scale as it is.
+    is_regression = scores == "regression" or (scores == "tenBerge" and len(phi) == 1)
+    if is_regression or np.isnan(loadings).any():
         return np.asarray(inverse @ structure)
     if scores == "tenBerge":
         root = _power(phi, 0.5)

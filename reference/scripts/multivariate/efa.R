@@ -44,7 +44,9 @@ run_efa <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, fm = N
   values <- quantities.fa(rescaled(fit, unit))
   # psych's own factors take the names of the converged ones in the same places.
   colnames(usual$loadings) <- colnames(fit$loadings)
-  proved <- optimum$determined && (by_psych || reproduces_psych(usual, x, r, rotate, fm, unit, covar, scores))
+  proved <- optimum$determined && if (by_psych) rotates_alike(fit, optimum, rotate) else {
+    reproduces_psych(usual, x, r, rotate, fm, unit, covar, scores)
+  }
   answer(
     values, made, quantities(rescaled(usual, unit)), factor_rows(made),
     objectives = if (proved) n * psych_objectives(usual, fit, r, rotate, fm) else c(NA_real_, NA_real_),
@@ -71,6 +73,12 @@ run_efa <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, fm = N
 }
 
 read_efa <- function(made) quantities(made$fit)
+
+# A better extraction would excuse any gap of its size, so the rotation needs a second route.
+rotates_alike <- function(fit, optimum, rotate) {
+  again <- tryCatch(rotate_factors(optimum$loadings, rotate, "")$loadings, error = function(e) NA)
+  isTRUE(max(abs(again - plain_matrix(fit$loadings))) < 1e-6)
+}
 
 # psych's own fit from the optimum's communalities, or NULL if it does not stay there. Its minres
 # takes no start, but away from the bounds that minimum is the fixed point of its principal axes.

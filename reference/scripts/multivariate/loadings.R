@@ -85,7 +85,7 @@ with_scores <- function(fit, x, r, covar = FALSE, method = "regression") {
   phi <- if (is.null(fit$Phi)) diag(ncol(pattern)) else fit$Phi
   weighted <- pattern / (1 - rowSums(pattern * (pattern %*% phi)))
   weights <- switch(
-    method,
+    if (method == "tenBerge" && ncol(pattern) == 1) "regression" else method,
     regression = power(r, -1) %*% pattern %*% phi,
     Bartlett = weighted %*% solve(crossprod(pattern, weighted)),
     Anderson = weighted %*% power(crossprod(weighted, r %*% weighted), -1 / 2),
@@ -102,6 +102,6 @@ with_scores <- function(fit, x, r, covar = FALSE, method = "regression") {
 SINGULAR_REASON <- "The correlation matrix is singular, so many weights give the same scores."
 
 PSYCH_SCORES <- approximation(paste(
-  "psych cannot invert a matrix that is singular or indefinite, and may then give scores that are",
+  "psych cannot invert a matrix that is indefinite or nearly singular, and may then give scores that are",
   "not those of its loadings. These scores use the pseudo-inverse."
 ), c("weights", "scores"))

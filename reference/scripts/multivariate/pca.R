@@ -36,7 +36,8 @@ run_pca <- function(data, columns = NULL, nfactors = NULL, rotate = NULL, use = 
   }
 
   spectrum <- if (covar) eigen(cov2cor(r), symmetric = TRUE, only.values = TRUE)$values else fit$values
-  indefinite <- min(spectrum) < ZERO_EIGENVALUE
+  # To psych's inverse, a component is null if it is some 8 digits smaller than the first.
+  indefinite <- min(spectrum) < ZERO_EIGENVALUE || (covar && fit$values[nfactors] < 1e-7 * fit$values[1])
   if (indefinite) fit <- with_scores(fit, x, r, covar)
   unscored <- is.null(fit[["scores"]]) && !is_moments(x)
   if (unscored) fit$scores <- scale(x, scale = !covar) %*% fit$weights

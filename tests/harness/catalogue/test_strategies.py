@@ -59,3 +59,20 @@ def test_awkward_problems_never_differ_and_some_agree(name):
     mild = verdicts(name, problems(name, ["ties", "missing"]), max(examples(name) // 4, 2))
     assert counts["agree"] + counts["inconclusive"], counts
     assert mild["agree"] >= max(mild["inconclusive"], 1), mild
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", [method.name for method in all_methods() if method.summarise])
+@pytest.mark.parametrize("awkward", [[], ["ties", "missing"]])
+def test_matrices_and_tables_of_generated_problems_agree(name, awkward):
+    counts = Counter()
+
+    @given(problems(name, awkward, summarised=True))
+    def run(problem):
+        options = {"correct": False} if name == "cmh" else problem.options
+        report = check(name, problem.data, options=options)
+        assert report.verdict in ("agree", "inconclusive"), report
+        counts[report.verdict] += 1
+
+    run()
+    assert counts["agree"] >= 0.8 * counts.total(), counts

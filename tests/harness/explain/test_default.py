@@ -1,5 +1,7 @@
 """R's default is blamed only on proof, and a mistake that both sides share does not agree."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -12,6 +14,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarn
 
 BLAME = {"r-stopped-early", "r-standard-errors"}
 ARTICLES = "r:pscl::bioChemists"
+TIGHT = "with_tight_rotation(call, rotate)"
+# psych cannot be given back a solution of covariances, so the script rotates that itself.
+BY_FORMULA = {"covar": True}
 
 
 def codes(report):
@@ -46,12 +51,21 @@ def with_the_same_mistake(method, data, quantity, **options):
 
 
 @pytest.mark.parametrize("fm", ["minres", "pa"])
+@pytest.mark.parametrize(
+    ("right", "wrong", "options"),
+    [
+        (TIGHT, 'with_tight_rotation(replace(call, "rotate", "Varimax"), "Varimax")', {}),
+        ("stats::varimax(loadings)", "GPArotation::Varimax(loadings, eps = 1e-13)", BY_FORMULA),
+    ],
+    ids=["psych", "formula"],
+)
 def test_kaiser_normalisation_lost_on_both_sides_neither_agrees_nor_blames_psych(
-    items, edit_script, monkeypatch, fm
+    items, edit_script, monkeypatch, fm, right, wrong, options
 ):
-    edit_script("stats::varimax(loadings)", "stats::varimax(loadings, normalize = FALSE)")
-    monkeypatch.setattr(rotation, "_unit_rows", lambda loadings: loadings)
-    report = check("efa", items, nfactors=3, rotate="varimax", fm=fm)
+    edit_script(right, wrong)
+    raw = partial(rotation._project, criterion=rotation._raw_varimax, oblique=False)
+    monkeypatch.setattr(rotation, "_varimax", raw)
+    report = check("efa", items, nfactors=3, rotate="varimax", fm=fm, **options)
     assert report.quantities["loadings"].digits > 6
     assert (report.verdict, codes(report)) == ("inconclusive", {"unexplained"})
 
@@ -68,17 +82,20 @@ def test_an_offset_lost_on_both_sides_neither_agrees_nor_blames_glm_nb(edit_scri
 
 
 @pytest.mark.parametrize(
-    ("method", "right", "wrong"),
+    ("method", "right", "wrong", "options"),
     [
-        ("efa", "oblimin(loadings, ", "oblimin(loadings, normalize = TRUE, "),
-        ("pca", "principal(rotate, eps", "principal(rotate, gam = 0.2, eps"),
+        ("efa", "oblimin(loadings, ", "oblimin(loadings, normalize = TRUE, ", BY_FORMULA),
+        ("efa", TIGHT, f"with_options({TIGHT}, normalize = TRUE)", {"fm": "pa"}),
+        ("pca", TIGHT, f"with_options({TIGHT}, gam = 0.2)", {}),
     ],
 )
 def test_a_rotation_to_another_criterion_is_not_taken_for_convergence(
-    items, edit_script, method, right, wrong
+    items, edit_script, method, right, wrong, options
 ):
     edit_script(right, wrong)
-    report = with_the_same_mistake(method, items, "loadings", nfactors=2, rotate="oblimin")
+    report = with_the_same_mistake(
+        method, items, "loadings", nfactors=2, rotate="oblimin", **options
+    )
     assert (report.verdict, codes(report) & BLAME) == ("inconclusive", set())
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rparity.harness import check
-from rparity.methods import InputError, pca
+from rparity.methods import InputError, kmeans, pca
 
 ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 6)), columns=list("abcdef"))
 COR = ROWS.corr()
@@ -32,22 +32,21 @@ LOWER = np.tri(6, dtype=bool)
 )
 def test_each_layout_is_refused_by_name(data, kind):
     with pytest.raises(InputError, match=f"{kind} matrix"):
-        pca(data, columns=["a", "b"])
+        kmeans(data, columns=["a", "b"], centers=2)
 
 
 @pytest.mark.parametrize(
     ("method", "options"),
     [
-        ("pca", {"python": "sklearn"}),
-        ("efa", {"python": lambda data: {"n": len(data)}}),
+        ("prcomp", {}),
+        ("retention", {"python": lambda data: {"n": len(data)}}),
         ("retention", {}),
-        ("cfa", {"model": "g =~ a + b + c"}),
         ("ward", {"python": "scipy"}),
         ("kmeans", {"centers": 2}),
         ("cluster_stability", {"k": 2}),
     ],
 )
-def test_every_method_and_side_refuses_it(method, options):
+def test_a_method_that_needs_rows_refuses_it_on_every_side(method, options):
     with pytest.raises(InputError, match="6 by 6 correlation matrix"):
         check(method, COR, **options)
 
@@ -70,5 +69,5 @@ def test_own_functions_may_take_it():
 
 
 @pytest.mark.filterwarnings("ignore:The correlation matrix is singular")
-def test_observations_pass_when_they_are_square_or_a_shuffled_matrix():
-    assert pca(ROWS.head(6)).n == pca(COR.iloc[[2, 0, 5, 1, 4, 3]]).n == 6
+def test_observations_pass_when_they_are_square_or_a_shuffled_matrix_without_labels():
+    assert pca(ROWS.head(6)).n == pca(COR.to_numpy()[[2, 0, 5, 1, 4, 3]]).n == 6

@@ -149,3 +149,12 @@ def test_any_text_can_name_a_column(noise):
 def test_bad_input_is_refused(noise, change, options, message):
     with pytest.raises(InputError, match=message):
         pca(noise.assign(**change), **options)
+
+
+def test_a_varimax_that_swings_stops_where_r_stops_and_says_so():
+    # Two clean factors of nearly equal strength: the loadings swing about the optimum.
+    rng = np.random.default_rng(298)
+    logs = rng.normal(size=(333, 2))[:, np.arange(8) % 2] * rng.uniform(0.25, 0.4, 8)
+    report = check("pca", np.exp(logs + 0.25 * rng.normal(size=logs.shape)), nfactors=2)
+    assert report.verdict == "agree"
+    assert "varimax rotation did not converge" in report.result.diagnoses[0]

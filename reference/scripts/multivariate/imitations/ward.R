@@ -1,8 +1,11 @@
 # Other libraries' default linkages, and their order of ties.
 
-imitate_ward <- function(data, columns = NULL, k = NULL, linkage = "ward.D2", ties = "first") {
-  if (ties != "chain") return(tree_answer(data, columns, k, bquote(hclust(dist(x), method = .(linkage)))))
-  tree_answer(data, columns, k, quote(chained_tree(dist(x))), c("height", "cluster", "size", "centers"))
+imitate_ward <- function(data, columns = NULL, k = NULL, method = "ward.D2", linkage = method,
+                         ties = "first", as_points = FALSE) {
+  if (ties != "chain" || method != "ward.D2") {
+    return(tree_answer(data, columns, k, function(d) bquote(hclust(.(d), method = .(linkage))), NULL, as_points))
+  }
+  tree_answer(data, columns, k, function(d) call("chained_tree", d), c("height", "cluster", "size", "centers"))
 }
 
 # Ward's tree by chains of nearest neighbours (Muellner 2011), which meets ties in another order.
