@@ -37,6 +37,7 @@ from .roc.loocv import loocv as loocv
 from .roc.roc import roc as roc
 from .roc.roc_test import roc_test as roc_test
 from .sem.cfa import cfa as cfa
+from .sem.sem import sem as sem
 from .survival.coxph import coxph as coxph
 from .workflows.retain_patterns import retain_patterns as retain_patterns
 from .workflows.select_by_roc import select_by_roc as select_by_roc

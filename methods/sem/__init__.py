@@ -1,1 +1,1 @@
-"""The parts of confirmatory factor analysis: syntax, likelihood, inference and fit."""
+"""The parts of a structural equation model: syntax, estimation, inference and fit."""

@@ -1,4 +1,4 @@
-"""Maximum likelihood for a factor model in one or more groups."""
+"""Find the optimum of a model in one or more groups: of its likelihood, or of least squares."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,16 +6,18 @@ from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
+from scipy.special import chdtrc
 
 from ..core.arrays import Flags, Floats
+from ..core.effort import FIRST_OPTIMUM
 from ..core.errors import InputError
 from ..core.na import NA
 from ..core.numerics.optimise import Derivatives, Optimum, ascent_step, maximise
+from .incomplete import IncompleteSample
 from .markers import with_markers, without_markers
 from .moments import Slopes
-from .samples import CompleteSample
 from .start import divided_factors, starting_values
-from .structure import COVARIANCE, LOADING, Group, Implied
+from .structure import COVARIANCE, LOADING, Group, Implied, NormalGroup
 
 # An eigenvalue of the information, scaled to unit diagonal, below which a direction is flat.
 _FLAT = 1e-10
@@ -61,12 +63,12 @@ class Inverse:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Where the likelihood is greatest. If it did not converge, the values mean nothing."""
+    """Where the objective is greatest. If it did not converge, the values mean nothing."""
 
     groups: Sequence[Group]
     estimate: Floats
     implied: list[Implied]
-    loglik: float
+    objective: float
     converged: bool
     expected: Inverse
     """That of the expected information."""
@@ -78,34 +80,27 @@ class Solution:
 
 
 def derivatives(groups: Sequence[Group], estimate: Floats, *, observed: bool) -> Derivatives:
-    """Return the log-likelihood, its gradient, and the observed or the expected information."""
+    """Return the objective, its gradient, and the observed or the expected information."""
     size = len(estimate)
-    loglik, gradient, information = 0.0, np.zeros(size), np.zeros((size, size))
+    total, gradient, information = 0.0, np.zeros(size), np.zeros((size, size))
     for group in groups:
         implied = group.implied(estimate)
-        if not np.isfinite(implied.moments.log_determinant):
+        if not group.admits(implied):
             return -np.inf, gradient, information
         try:
-            slopes = group.sample.slopes(implied.moments)
+            value, slopes, block = group.derivatives(implied, group.free_cells, observed=observed)
         except np.linalg.LinAlgError:
             return -np.inf, gradient, information
-        directions = implied.directions(group.free_cells)
-        block = group.sample.information(implied.moments, directions, observed=observed)
-        if observed:
-            block -= implied.curvature(group.free_cells, slopes)
-        loglik += slopes.loglik
-        gradient += np.bincount(group.free, slopes.along(directions), size)
+        total += value
+        gradient += np.bincount(group.free, slopes, size)
         group.add_block(information, block)
-    return loglik, gradient, information
+    return total, gradient, information
 
 
 def estimate_model(groups: Sequence[Group]) -> Solution:
     """Maximise from the principal axes, and from other starts if that leaves room for doubt."""
     # Complete data with the same moments lead close to the full-information estimates, cheaply.
-    complete = [
-        Group(group.parameters, group.variables, CompleteSample.like(group.sample))
-        for group in groups
-    ]
+    complete = [group.like_complete() for group in groups]
     with np.errstate(all="ignore"):
         found = _any_maximum(groups, complete)
         return _highest_maximum(found, complete) if found.converged else found
@@ -118,7 +113,7 @@ def _any_maximum(groups: Sequence[Group], complete: Sequence[Group]) -> Solution
             continue
         other, _ = _solve(groups, complete, start, iterations=150)
         # A maximum below the point that was reached on the way to infinity is only local.
-        if other.converged and other.loglik > reached - 1e-6:
+        if other.converged and other.objective > reached - 1e-6:
             return other
     return first
 
@@ -128,15 +123,24 @@ def _highest_maximum(best: Solution, complete: Sequence[Group]) -> Solution:
 
     A factor that joins two sets of indicators has a maximum at each, so it is started at the other.
     """
-    best_loglik = derivatives(complete, best.estimate, observed=False)[0]
-    if not len(best.estimate) or _fits(complete, best_loglik, len(best.estimate)):
+    if FIRST_OPTIMUM.get():
         return best
+    chisq = sum(group.misfit(at) for group, at in zip(complete, best.implied, strict=True))
+    df = degrees_of_freedom(complete, len(best.estimate))
+    if not (len(best.estimate) and complete[0].variables.latent) or chisq <= df + 1e-6:
+        return best
+    # Blind starts are for a model that its test rejects, which leaves room for a far better fit.
+    scattered = 0 if chdtrc(df, chisq) > 0.05 else _SCATTERED_STARTS
+    divided = divided_factors(complete)[:_MOST_TURNED]
+    if not (scattered or divided):
+        return best
+    best_loglik = derivatives(complete, best.estimate, observed=False)[0]
     margin, tried = 1e-6 + 1e-12 * abs(best_loglik), [best_loglik]
     improving: list[str] = []
     # A fixed marker cannot change sign, so a search that needs it to would run to infinity.
     freed = without_markers(complete)
     allowed = max(int(_RIVAL_WORK / len(best.estimate) ** 3), 1)
-    for turned, rng in islice(_rivals(complete, improving), allowed):
+    for turned, rng in islice(_rivals(divided, improving, scattered), allowed):
         try:
             start = starting_values(freed or complete, rng, turned)
         except InputError:
@@ -150,36 +154,26 @@ def _highest_maximum(best: Solution, complete: Sequence[Group]) -> Solution:
             tried.append(optimum.value)
             start = with_markers(complete, freed, optimum.estimate) if freed else optimum.estimate
             rival, _ = _solve(best.groups, complete, start, iterations=150)
-            best = rival if rival.converged and rival.loglik > best.loglik + margin else best
+            best = rival if rival.converged and rival.objective > best.objective + margin else best
     return best
 
 
 def _rivals(
-    groups: Sequence[Group], improving: list[str]
+    divided: list[str], improving: list[str], scattered: int
 ) -> Iterator[tuple[list[str], np.random.Generator | None]]:
     """Turn each divided factor, then all that were found ``improving``, then scatter."""
-    for factor in divided_factors(groups)[:_MOST_TURNED]:
+    for factor in divided:
         yield [factor], None
     if len(improving) > 1:
         yield improving, None
     rng = np.random.default_rng(0)
-    for _ in range(_SCATTERED_STARTS):
+    for _ in range(scattered):
         yield [], rng
-
-
-def _fits(complete: Sequence[Group], loglik: float, parameters: int) -> bool:
-    """Say whether the chi-square is within its degrees of freedom."""
-    samples = [group.sample for group in complete]
-    if not all(each.saturated.regular for each in samples):
-        return False
-    unrestricted = sum(each.slopes(each.saturated).loglik for each in samples)
-    return 2 * (unrestricted - loglik) <= degrees_of_freedom(complete, parameters) + 1e-6
 
 
 def degrees_of_freedom(groups: Sequence[Group], parameters: int) -> int:
     """Return the number of moments less that of parameters."""
-    size = len(groups[0].variables.observed)
-    return len(groups) * (size * (size + 1) // 2 + size * groups[0].has_means) - parameters
+    return sum(group.moments for group in groups) - parameters
 
 
 def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
@@ -192,7 +186,8 @@ def _other_starts(groups: Sequence[Group], runaway: Floats) -> Iterator[Floats]:
             freed, starting_values(freed), observed=False, tolerance=1e-3, iterations=80
         )
         yield with_markers(groups, freed, optimum.estimate)
-    yield _beyond_infinity(groups, runaway)
+    if isinstance(groups[0], NormalGroup):
+        yield _beyond_infinity(groups, runaway)
     rng = np.random.default_rng(0)
     for _ in range(_SCATTERED_STARTS):
         yield starting_values(groups, rng)
@@ -212,7 +207,8 @@ def _beyond_infinity(groups: Sequence[Group], runaway: Floats) -> Floats:
     matrix = np.zeros(size, dtype=np.int64)
     for group in groups:
         matrix[group.free] = group.free_cells.matrix
-    growth = np.where(matrix == LOADING, np.abs(runaway / starting_values(groups)), 0.0)
+    first = starting_values(groups)
+    growth = np.where((matrix == LOADING) & (first != 0), np.abs(runaway / first), 0.0)
     # Far out the valley is narrow and Newton's steps are short, so begin well inside it.
     start = np.where(growth > _GROWN, -runaway * _GROWN / growth.max(), runaway)
     gradient, information = np.zeros(size), np.zeros((size, size))
@@ -232,9 +228,9 @@ def _beyond_infinity(groups: Sequence[Group], runaway: Floats) -> Floats:
 def _solve(
     groups: Sequence[Group], complete: Sequence[Group], start: Floats, iterations: int
 ) -> tuple[Solution, float]:
-    """Return the solution, and the log-likelihood that was reached even if it is no maximum."""
+    """Return the solution, and the objective that was reached even if it is no maximum."""
     rough, optimum = _approach(complete, start, iterations)
-    if not isinstance(groups[0].sample, CompleteSample):
+    if isinstance(groups[0].sample, IncompleteSample):
         near = optimum if optimum.converged else rough
         optimum = _maximise(
             groups, near.estimate, observed=True, tolerance=1e-6, iterations=iterations

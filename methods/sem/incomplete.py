@@ -4,7 +4,7 @@ With K the precision of all variables and m the missing ones, the precision of w
 is K - K[:, m] K[m, m]^-1 K[m, :]. So each pattern costs an inverse of its missing block alone.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,7 +49,7 @@ class IncompleteSample(Sample):
 
     def __init__(self, values: Floats) -> None:
         absent = np.isnan(values)
-        self.n, self.size = values.shape
+        self.values, (self.n, self.size) = values, values.shape
         self.centre, self.variance = np.nanmean(values, axis=0), np.nanvar(values, axis=0)
         present = (~absent).astype(np.float64)
         self.together = present.T @ present
@@ -57,11 +57,16 @@ class IncompleteSample(Sample):
         self.batches = list(_batches(np.where(absent, 0.0, values - self.centre), absent))
         self.saturated, self.settled = self._expectation_maximisation()
 
-    def independent(self) -> Moments:
-        return Moments(self.centre, np.diag(self.variance))
+    def independent(self, exogenous: Sequence[int]) -> Moments:
+        mean, cov = self.centre.copy(), np.diag(self.variance)
+        if exogenous:
+            values = self.values[:, exogenous]
+            own = IncompleteSample(values[~np.isnan(values).all(axis=1)]).saturated
+            mean[list(exogenous)], cov[np.ix_(exogenous, exogenous)] = own.mean, own.cov
+        return Moments(mean, cov)
 
     def _expectation_maximisation(self) -> tuple[Moments, bool]:
-        current = self.independent()
+        current = self.independent(())
         for _ in range(_MOST_EM_STEPS):
             gap, spread, _ = self._expected_moments(current)
             previous, current = current, Moments(current.mean + gap, spread - np.outer(gap, gap))

@@ -27,7 +27,7 @@ def without_markers(groups: Sequence[Group]) -> list[Group]:
             owner = marker.key, 0 if marker.key[0] in tied else marker.group
             number = numbers.setdefault(owner, size + len(numbers))
             parameters[row] = replace(marker, fixed=None, free=number)
-        freed.append(Group(parameters, group.variables, group.sample))
+        freed.append(type(group)(parameters, group.variables, group.sample))
     return freed if numbers else []
 
 
@@ -40,7 +40,8 @@ def with_markers(groups: Sequence[Group], freed: Sequence[Group], estimate: Floa
         for row in _markers(group):
             factor, stretch = cells.column[row], values[row] / group.fixed[row]
             values *= stretch ** ((cells.row == factor) + power * (cells.column == factor))
-        restored[group.free] = values[group.is_free]
+        numbers = np.array([each.free for each in group.parameters])
+        restored[numbers[numbers >= 0]] = values[numbers >= 0]
     return restored
 
 
@@ -51,7 +52,7 @@ def _markers(group: Group) -> list[int]:
         scaling = [
             row
             for row, each in enumerate(group.parameters)
-            if each.fixed and each.key[0] == factor and each.key[1] != "~1"
+            if each.fixed and each.key[0] == factor and each.key[1] in ("=~", "~~")
         ]
         if len(scaling) == 1 and group.cells.matrix[scaling[0]] == LOADING:
             rows += scaling

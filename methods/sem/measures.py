@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 from scipy.special import chdtrc, chndtr, chndtrinc
@@ -17,7 +18,7 @@ Measures = dict[str, float]
 
 
 @dataclass(frozen=True)
-class _Test:
+class Test:
     """A chi-square statistic, and its scaling factor."""
 
     chisq: float
@@ -26,16 +27,20 @@ class _Test:
 
     @property
     def excess(self) -> float:
+        """How far the statistic exceeds its mean under the model."""
         return self.chisq - self.scaling * self.df
 
     @property
-    def scaled(self) -> "_Test":
-        return _Test(self.chisq / self.scaling if self.df else self.chisq, self.df)
+    def scaled(self) -> "Test":
+        """The test of the statistic divided by its scaling factor."""
+        return Test(self.chisq / self.scaling if self.df else self.chisq, self.df)
 
-    def with_trace(self, trace: float) -> "_Test":
-        return _Test(self.chisq, self.df, trace / self.df if self.df > 0 and trace > 0 else NA)
+    def with_trace(self, trace: float) -> "Test":
+        """Return the test with the scaling factor that gives its statistic this mean."""
+        return Test(self.chisq, self.df, trace / self.df if self.df > 0 and trace > 0 else NA)
 
     def measures(self) -> Measures:
+        """Return the statistic, its degrees of freedom and its p-value."""
         p = chdtrc(self.df, self.chisq) if self.df > 0 else NA
         return {"chisq": self.chisq, "df": self.df, "pvalue": p}
 
@@ -47,26 +52,27 @@ def fit_measures(
     groups, size = solution.groups, len(solution.groups[0].variables.observed)
     samples = [group.sample for group in groups]
     fitted = [implied.moments for implied in solution.implied]
-    independent = [sample.independent() for sample in samples]
-    n, npar, loglik = sum(each.n for each in samples), len(solution.estimate), solution.loglik
-    df, baseline_df = degrees_of_freedom(groups, npar), len(groups) * size * (size - 1) // 2
+    exogenous, given = groups[0].variables.exogenous_at, groups[0].variables.given_at
+    independent = [sample.independent(exogenous) for sample in samples]
+    n, npar, loglik = sum(each.n for each in samples), len(solution.estimate), solution.objective
+    df = degrees_of_freedom(groups, npar)
+    baseline_df = len(groups) * (comb(size, 2) - comb(len(exogenous), 2))
     unrestricted = _loglik(samples, [each.saturated for each in samples]) if usable else NA
-    model = _Test(_statistic(unrestricted, loglik) if df >= 0 else NA, df)
-    baseline = _Test(_statistic(unrestricted, _loglik(samples, independent)), baseline_df)
+    model = Test(_statistic(unrestricted, loglik) if df >= 0 else NA, df)
+    baseline = Test(_statistic(unrestricted, _loglik(samples, independent)), baseline_df)
     per_group = n / len(groups)
+    # The likelihood that is reported is conditional on the given variables.
+    marginal = sum(_marginal_loglik(sample, given) for sample in samples)
+    loglik, unrestricted = loglik - marginal, unrestricted - marginal
     measures = {
         "npar": npar,
-        **model.measures(),
-        **_renamed(baseline.measures(), "baseline.{}"),
-        **_incremental(model, baseline),
-        **_normed(model, baseline),
+        **standard_measures(model, baseline, per_group),
         "logl": loglik,
         "unrestricted.logl": unrestricted,
         "aic": 2 * npar - 2 * loglik,
         "bic": np.log(n) * npar - 2 * loglik,
         "bic2": np.log((n + 2) / 24) * npar - 2 * loglik,
         "ntotal": n,
-        **_rmsea(model, per_group),
         **_residuals(samples, fitted, groups[0].has_means),
     }
     if not solution.converged or (fiml and not usable):
@@ -75,13 +81,13 @@ def fit_measures(
     if traces:
         robust = model.with_trace(traces.model), baseline.with_trace(traces.baseline)
         for test, prefix in zip(robust, ("", "baseline."), strict=True):
-            measures |= _renamed(test.scaled.measures(), prefix + "{}.scaled")
+            measures |= renamed(test.scaled.measures(), prefix + "{}.scaled")
             measures[prefix + "chisq.scaling.factor"] = test.scaling
-        scaled = _incremental(robust[0].scaled, robust[1].scaled)
-        scaled |= _rmsea(_Test(model.chisq, robust[0].scaling * df), per_group)
-        measures |= _renamed(scaled, "{}.scaled")
+        scaled = incremental(robust[0].scaled, robust[1].scaled)
+        scaled |= rmsea(Test(model.chisq, robust[0].scaling * df), per_group)
+        measures |= renamed(scaled, "{}.scaled")
     if fiml:
-        robust = (_Test(NA, df), _Test(NA, baseline_df))
+        robust = (Test(NA, df), Test(NA, baseline_df))
         if usable and solution.converged:
             complete, traces = (
                 [CompleteSample.like(s) for s in samples],
@@ -92,11 +98,22 @@ def fit_measures(
                 _statistic(saturated, _loglik(complete, at)) for at in (fitted, independent)
             ]
             robust = (
-                _Test(statistics[0], df).with_trace(traces.model) if df else _Test(0, 0),
-                _Test(statistics[1], baseline_df).with_trace(traces.baseline),
+                Test(statistics[0], df).with_trace(traces.model) if df else Test(0, 0),
+                Test(statistics[1], baseline_df).with_trace(traces.baseline),
             )
     if robust:
-        measures |= _renamed(_incremental(*robust) | _rmsea(robust[0], per_group), "{}.robust")
+        measures |= renamed(incremental(*robust) | rmsea(robust[0], per_group), "{}.robust")
+    return finished(measures)
+
+
+def standard_measures(model: Test, baseline: Test, per_group: float) -> Measures:
+    """Return the two tests, and the indices that follow from them."""
+    tests = model.measures() | renamed(baseline.measures(), "baseline.{}")
+    return tests | incremental(model, baseline) | _normed(model, baseline) | rmsea(model, per_group)
+
+
+def finished(measures: Measures) -> Measures:
+    """Return plain numbers, with NA for those that do not exist."""
     return {name: NA if np.isnan(value) else float(value) for name, value in measures.items()}
 
 
@@ -104,15 +121,21 @@ def _loglik(samples: Sequence[Sample], moments: Sequence[Moments]) -> float:
     return sum(sample.slopes(at).loglik for sample, at in zip(samples, moments, strict=True))
 
 
+def _marginal_loglik(sample: Sample, given: Sequence[int]) -> float:
+    log_determinant = np.linalg.slogdet(sample.saturated.cov[np.ix_(given, given)])[1]
+    return float(-sample.n / 2 * (len(given) * (np.log(2 * np.pi) + 1) + log_determinant))
+
+
 def _statistic(unrestricted: float, loglik: float) -> float:
     return float(np.maximum(2 * (unrestricted - loglik), 0))
 
 
-def _renamed(measures: Measures, pattern: str) -> Measures:
+def renamed(measures: Measures, pattern: str) -> Measures:
+    """Put each name in the pattern's braces."""
     return {pattern.format(name): value for name, value in measures.items()}
 
 
-def _incremental(model: _Test, baseline: _Test) -> Measures:
+def incremental(model: Test, baseline: Test) -> Measures:
     """Return Bentler's comparative fit index, and Tucker and Lewis's."""
     if np.isnan(model.excess + baseline.excess):
         return {"cfi": NA, "tli": NA}
@@ -124,13 +147,13 @@ def _incremental(model: _Test, baseline: _Test) -> Measures:
     }
 
 
-def _normed(model: _Test, baseline: _Test) -> Measures:
+def _normed(model: Test, baseline: Test) -> Measures:
     gain = np.float64(baseline.chisq - model.chisq)
     nfi = gain / baseline.chisq if model.df <= baseline.df else NA
     return {"nfi": nfi, "ifi": gain / (baseline.chisq - model.df)}
 
 
-def _rmsea(test: _Test, n: float) -> Measures:
+def rmsea(test: Test, n: float) -> Measures:
     """Return the RMSEA, its 90% interval, and the tests of close and of not-close fit."""
     names = "rmsea", "rmsea.ci.lower", "rmsea.ci.upper", "rmsea.pvalue", "rmsea.notclose.pvalue"
     if test.df == 0 and not np.isnan(test.chisq):

@@ -1,5 +1,6 @@
 """Means and covariances, and the ways in which parameters move them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,7 +52,7 @@ class Moments:
 class Directions:
     """A column for each parameter: it moves the covariance by uv' + vu', and the mean by ``mean``.
 
-    Every parameter of a factor model has this form, so no Kronecker product is ever needed.
+    Every parameter of a path model has this form, so no Kronecker product is ever needed.
     """
 
     u: Floats
@@ -84,9 +85,13 @@ class Slopes:
         return np.asarray(of_cov + self.mean @ directions.mean)
 
 
-def free_moments(size: int, *, covariances: bool, means: bool) -> Directions:
-    """Return the directions of the saturated model, or of the independence model."""
-    rows, columns = np.triu_indices(size) if covariances else np.diag_indices(size)
-    unit = np.eye(size)
+def free_moments(
+    size: int, covarying: Sequence[int], *, means: bool, others: bool = True
+) -> Directions:
+    """Return the directions in which some variables covary, and any ``others`` only vary."""
+    free = np.eye(size, dtype=bool) & others
+    free[np.ix_(covarying, covarying)] = True
+    unit, (rows, columns) = np.eye(size), np.nonzero(np.triu(free))
     second = Directions(unit[:, rows], unit[:, columns], np.zeros((size, len(rows))))
-    return second.beside(Directions(0 * unit, 0 * unit, unit)) if means else second
+    first = unit[:, np.diag(free)]
+    return second.beside(Directions(0 * first, 0 * first, first)) if means else second

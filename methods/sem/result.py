@@ -1,4 +1,4 @@
-"""The result of a confirmatory factor analysis."""
+"""The result of a structural equation model."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..core.na import NA
 from ..core.result import Result
 from .estimate import Solution
 from .inputs import Rows
-from .modification import LISTED_INFORMATION, modification_indices
+from .modification import modification_indices
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,34 +25,65 @@ _SHOWN_INDICES = 10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CfaFit(Result):
-    """Parameters are labelled ``f=~x2``, ``x1~~x1`` and ``x1~1``, with ``.g2`` in group 2."""
+class SemFit(Result):
+    """A fitted factor model or structural equation model.
+
+    Parameters are labelled ``f=~x2``, ``y~x``, ``x1~~x1``, ``x1~1`` and ``x1|t1``, with ``.g2`` in
+    the second group. One that ``:=`` defines has its own name. What a model lacks is None.
+
+    Attributes:
+        n: The number of rows used.
+        estimator: "ML", "MLM", "MLR" or "WLSMV".
+        coef, se, p: The free parameters, their standard errors and their Wald tests.
+        defined, se_defined, p_defined: The same for the defined parameters, by the delta method.
+        std_all, se_std_all, std_lv: Every parameter, standardised.
+        parameters: Every parameter, with its error, test, interval and standardised values.
+        vcov: The covariance of ``coef``.
+        loadings: The standardised loadings, as a matrix.
+        loglik: The log-likelihood, given any fixed predictors. WLSMV has none.
+        fit: The measures of fit, under lavaan's names.
+        scores: The factor scores, for rows of continuous variables.
+        mi, epc: The modification indices, and the changes that they expect.
+        converged: Whether an optimum was found. If not, the estimates are NA.
+        groups: The groups' labels, in the order in which they are numbered.
+    """
 
     n: int
-    loglik: float
+    estimator: str
+    loglik: float | None
     fit: pd.Series
-    """The measures of fit, under lavaan's names."""
     parameters: pd.DataFrame
-    """Every parameter, free or fixed, with its error, test, interval and standardised values."""
-    vcov: pd.DataFrame
+    vcov: pd.DataFrame | None
     converged: bool
     groups: tuple[str, ...]
-    """The groups' labels, in the order in which they are numbered."""
     _solution: Solution
     _rows: Rows
 
     @property
     def coef(self) -> pd.Series:
         """The free parameters."""
-        return self._free("est")
+        return self.parameters.loc[self.parameters["free"], "est"]
 
     @property
-    def se(self) -> pd.Series:
-        return self._free("se")
+    def se(self) -> pd.Series | None:
+        return self._column("se", self.parameters["free"])
 
     @property
-    def p(self) -> pd.Series:
-        return self._free("pvalue")
+    def p(self) -> pd.Series | None:
+        return self._column("pvalue", self.parameters["free"])
+
+    @property
+    def defined(self) -> pd.Series | None:
+        """The parameters that ``:=`` defines."""
+        return self._column("est", self.parameters["op"] == ":=")
+
+    @property
+    def se_defined(self) -> pd.Series | None:
+        return self._column("se", self.parameters["op"] == ":=")
+
+    @property
+    def p_defined(self) -> pd.Series | None:
+        return self._column("pvalue", self.parameters["op"] == ":=")
 
     @property
     def std_all(self) -> pd.Series:
@@ -60,8 +91,8 @@ class CfaFit(Result):
         return self.parameters["std_all"]
 
     @property
-    def se_std_all(self) -> pd.Series:
-        return self.parameters["se_std_all"]
+    def se_std_all(self) -> pd.Series | None:
+        return self.parameters.get("se_std_all")
 
     @property
     def std_lv(self) -> pd.Series:
@@ -80,18 +111,18 @@ class CfaFit(Result):
 
     @cached_property
     def _score_tests(self) -> pd.DataFrame:
-        return modification_indices(self._solution)
+        with np.errstate(all="ignore"):
+            return modification_indices(self._solution)
 
     @property
     def all_modification_indices(self) -> pd.DataFrame:
-        """``modification_indices``, with those that lavaan leaves out when variances are large."""
+        """``modification_indices``, with those that lavaan leaves out, as in large units."""
         return self._score_tests[["mi", "epc"]]
 
     @cached_property
     def modification_indices(self) -> pd.DataFrame:
         """For each parameter that ``modindices`` lists: ``mi``, and its expected change ``epc``."""
-        listed = self._score_tests["information"] >= LISTED_INFORMATION * self.n
-        return self.all_modification_indices[listed]
+        return self.all_modification_indices[self._score_tests["listed"]]
 
     @property
     def mi(self) -> pd.Series | None:
@@ -102,23 +133,29 @@ class CfaFit(Result):
         return self.modification_indices["epc"] if len(self.modification_indices) else None
 
     @cached_property
-    def scores(self) -> pd.DataFrame:
+    def scores(self) -> pd.DataFrame | None:
         """Regression factor scores, as ``lavPredict`` gives them."""
         solution = self._solution
         variables = solution.groups[0].variables
+        if not variables.latent or variables.categories or self._rows.index is None:
+            return None
         size, scores = len(variables.observed), np.full((self.n, len(variables.latent)), NA)
         parts = zip(solution.groups, solution.implied, self._rows.members, strict=True)
         for group, implied, members in parts if self.converged else ():
             solved = group.sample.solved(implied.moments)
-            scores[members] = implied.mean[size:] + solved @ implied.cov[:size, size:]
+            mean, effects = implied.mean[size:], implied.effects[:, :size]
+            if not group.has_means:
+                # Observed variables that predict a factor pass their means on to it.
+                mean = effects[size:] @ np.linalg.solve(effects[:size], implied.moments.mean)
+            scores[members] = mean + solved @ implied.cov[:size, size:]
         return pd.DataFrame(
             np.where(self._unscored(), NA, scores), self._rows.index, variables.latent
         )
 
     def heading(self) -> str:
-        estimator = self.call.options.get("estimator", "ML") if self.call else "ML"
+        name = self.call.method if self.call else "sem"
         groups = ", ".join(f"{i} is {label!r}" for i, label in enumerate(self.groups, start=1))
-        return f"cfa: {estimator}, n = {self.n}" + (f"; group {groups}" if groups else "")
+        return f"{name}: {self.estimator}, n = {self.n}" + (f"; group {groups}" if groups else "")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         columns = {"standard": "", "scaled": ".scaled", "robust": ".robust"}
@@ -130,7 +167,8 @@ class CfaFit(Result):
             _HEADLINE,
         )
         shown = ["est", "se", "z", "pvalue", "ci_lower", "ci_upper", "std_lv", "std_all"]
-        tables = {"Fit": fit.dropna(axis=1, how="all"), "Parameters": self.parameters[shown]}
+        fit = fit.dropna(axis=1, how="all").dropna(how="all")
+        tables = {"Fit": fit, "Parameters": self.parameters.filter(shown)}
         if len(self.all_modification_indices):
             largest = self.all_modification_indices.nlargest(_SHOWN_INDICES, "mi")
             tables["Largest modification indices"] = largest
@@ -139,10 +177,12 @@ class CfaFit(Result):
     def figures(self) -> dict[str, Figure]:
         from ..multivariate.factors.plots import loadings_map
 
+        if self.loadings.empty:
+            return {}
         return {"Standardised loadings": loadings_map(self.loadings, salient=1e-12)}
 
-    def _free(self, name: str) -> pd.Series:
-        return self.parameters.loc[self.parameters["free"], name]
+    def _column(self, name: str, rows: pd.Series) -> pd.Series | None:
+        return self.parameters.loc[rows, name] if name in self.parameters and rows.any() else None
 
     def _unscored(self) -> np.ndarray:
         """Mark the factors whose mean, or covariance with the data, a flat direction changes."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, cast
+from functools import partial
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.na import NA
 from .estimate import Inverse, Solution
-from .moments import Directions, Moments, free_moments
-from .samples import CompleteSample, Sample
-
-Estimator = Literal["ML", "MLM", "MLR"]
+from .moments import Directions, free_moments
+from .samples import CompleteSample
+from .structure import Group
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Traces:
 
 
 def covariance_and_traces(
-    solution: Solution, estimator: Estimator, *, fiml: bool, usable: bool
+    solution: Solution, estimator: str, *, fiml: bool, usable: bool
 ) -> tuple[Floats, Traces | None]:
     """Return the covariance of the estimates, and for a robust estimator what scales its tests.
 
@@ -43,19 +42,32 @@ def covariance_and_traces(
     meat, model, baseline = np.zeros_like(bread), 0.0, 0.0
     for group, implied in zip(solution.groups, solution.implied, strict=True):
         sample, at, means = group.sample, implied.moments, group.has_means
-        directions, independent = implied.directions(group.free_cells), sample.independent()
-        variances = free_moments(len(at.mean), covariances=False, means=means)
+        exogenous, given = group.variables.exogenous_at, group.variables.given_at
+        directions, independent = (
+            implied.directions(group.free_cells),
+            sample.independent(exogenous),
+        )
         if estimator == "MLM":
-            complete = cast(CompleteSample, sample)
-            group.add_block(meat, complete.moment_products(at, directions))
-            model += complete.moment_trace(at, means)
-            baseline += complete.moment_trace(independent, means)
+            products = partial(sample.moment_products, given=given)
+            model += sample.moment_trace(at, means, given)
+            baseline += sample.moment_trace(independent, means, given)
         else:
-            group.add_block(meat, sample.score_products(at, directions))
+            products = sample.score_products
             model += (saturated := sample.saturated_trace(means) if usable else NA)
             baseline += saturated
-        inverse = Inverse.of(sample.information(independent, variances, observed=False)).matrix
-        baseline -= np.sum(inverse * sample.score_products(independent, variances))
+        group.add_block(meat, products(at, directions))
+        # What the baseline model estimates is no part of its statistic, nor are given moments.
+        of_baseline, of_given = (
+            np.sum(
+                Inverse.of(sample.information(independent, moves, observed=True)).matrix
+                * products(independent, moves)
+            )
+            for moves in (
+                free_moments(len(at.mean), exogenous, means=means),
+                free_moments(len(at.mean), given, means=means, others=False),
+            )
+        )
+        baseline, model = baseline - of_baseline, model - of_given
     return bread @ meat @ bread, Traces(model - float(np.sum(bread * meat)), baseline)
 
 
@@ -65,13 +77,14 @@ def complete_data_traces(solution: Solution, *, robust: bool) -> Traces:
     This is Zhang and Savalei's (2023) correction of fit indices for missing data, FIML-C, with
     everything evaluated at the saturated estimates. Unless ``robust``, it assumes normality.
     """
-    weights = [_MomentWeights.of(group.sample, robust=robust) for group in solution.groups]
-    size = len(solution.groups[0].variables.observed)
-    of_model = []
-    for group, implied in zip(solution.groups, solution.implied, strict=True):
-        moves = _coordinates(implied.directions(group.free_cells))
-        of_model.append(moves @ np.eye(len(solution.estimate))[group.free])
-    variances = _coordinates(free_moments(size, covariances=False, means=True))
+    variables = solution.groups[0].variables
+    size, selection = len(variables.observed), np.eye(len(solution.estimate))
+    weights = [_MomentWeights.of(group, robust=robust) for group in solution.groups]
+    of_model = [
+        _coordinates(implied.directions(group.free_cells)) @ selection[group.free]
+        for group, implied in zip(solution.groups, solution.implied, strict=True)
+    ]
+    variances = _coordinates(free_moments(size, variables.exogenous_at, means=True))
     baseline = sum(_corrected_trace([each], [variances]) for each in weights)
     return Traces(_corrected_trace(weights, of_model), baseline)
 
@@ -86,12 +99,20 @@ class _MomentWeights:
     """That of the saturated estimates."""
 
     @classmethod
-    def of(cls, sample: Sample, *, robust: bool) -> "_MomentWeights":
-        at: Moments = sample.saturated
-        every = free_moments(len(at.mean), covariances=True, means=True)
-        incomplete = sample.information(at, every, observed=True)
+    def of(cls, group: Group, *, robust: bool) -> "_MomentWeights":
+        sample, variables = group.sample, group.variables
+        at, size = sample.saturated, len(variables.observed)
+        every = free_moments(size, range(size), means=True)
+
+        def without(chosen: Sequence[int]) -> Floats:
+            own = _coordinates(free_moments(size, chosen, means=True, others=False)).any(axis=1)
+            return np.outer(~own, ~own)
+
+        incomplete = sample.information(at, every, observed=True) * without(variables.given_at)
         inverse = Inverse.of(incomplete).matrix
         complete = CompleteSample.like(sample).information(at, every, observed=False)
+        # lavaan gives the exogenous variables' moments no weight here, even where they are free.
+        complete *= without(variables.exogenous_at)
         variance = inverse @ sample.score_products(at, every) @ inverse if robust else inverse
         return cls(incomplete, complete, variance)
 

@@ -1,6 +1,7 @@
 """The normal likelihood of one group's rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,12 +37,13 @@ class Sample(ABC):
         """Return the sum over rows of the outer product of each row's gradient."""
 
     @abstractmethod
-    def independent(self) -> Moments:
-        """Return the estimates of the model without covariances."""
+    def independent(self, exogenous: Sequence[int]) -> Moments:
+        """Return the estimates of the model in which only the exogenous variables covary."""
 
     def saturated_trace(self, means: bool) -> float:
         """Return the saturated model's effective number of parameters, tr(A^-1 B)."""
-        directions = free_moments(len(self.saturated.mean), covariances=True, means=means)
+        size = len(self.saturated.mean)
+        directions = free_moments(size, range(size), means=means)
         information = self.information(self.saturated, directions, observed=True)
         scale = np.outer(*2 * [np.sqrt(np.diag(information))])
         products = self.score_products(self.saturated, directions)
@@ -99,31 +101,51 @@ class CompleteSample(Sample):
         return self.centred @ at.precision + (self.saturated.mean - at.mean) @ at.precision
 
     def score_products(self, at: Moments, directions: Directions) -> Floats:
-        return self._products(at, directions, at)
+        return self._products(at, directions, at, ())
 
-    def moment_products(self, at: Moments, directions: Directions) -> Floats:
-        """Return the sampling variance of the gradient, from the data's fourth moments."""
-        return self._products(at, directions, self.saturated)
+    def moment_products(self, at: Moments, directions: Directions, given: Sequence[int]) -> Floats:
+        """Return the sampling variance of the gradient, from the data's fourth moments.
 
-    def _products(self, at: Moments, directions: Directions, about: Moments) -> Floats:
+        The part of the moments that the ``given`` variables predict is held fixed.
+        """
+        return self._products(at, directions, self.saturated, given)
+
+    def _products(
+        self, at: Moments, directions: Directions, about: Moments, given: Sequence[int]
+    ) -> Floats:
         weighted = Directions(*(at.precision @ each for each in vars(directions).values()))
-        expected = np.einsum("ia,ia->a", weighted.u, about.cov @ weighted.v)
+        slopes, explained = self._regression(given)
+        expected = np.einsum("ia,ia->a", weighted.u, (about.cov - explained) @ weighted.v)
         total = np.zeros((len(expected), len(expected)))
         for block in row_blocks(self.n, len(expected), CELLS_AT_ONCE):
             deviations = self.centred[block] + (self.saturated.mean - about.mean)
             scores = row_scores(deviations, weighted) - expected
+            if given:
+                scores -= row_scores(deviations[:, given] @ slopes, weighted)
             total += scores.T @ scores
         return total
 
-    def moment_trace(self, at: Moments, means: bool) -> float:
+    def _regression(self, given: Sequence[int]) -> tuple[Floats, Floats]:
+        """Return every variable's slopes on some, and the covariance that those explain."""
+        rows = self.saturated.cov[list(given)]
+        slopes = np.linalg.lstsq(rows[:, list(given)], rows, rcond=1e-300)[0]
+        return slopes, rows.T @ slopes
+
+    def moment_trace(self, at: Moments, means: bool, given: Sequence[int] = ()) -> float:
         """Return tr(W Gamma): the normal-theory weight times the variance of the moments."""
-        distances = np.einsum("ni,ni->n", self.centred @ at.precision, self.centred)
-        ratio = at.precision @ self.saturated.cov
-        second = (np.mean(distances**2) - np.sum(ratio * ratio.T)) / 2
-        return float(second + means * np.trace(ratio))
+        solved, (slopes, explained) = self.centred @ at.precision, self._regression(given)
+        squares = np.einsum("ni,ni->n", solved, self.centred) ** 2
+        if given:
+            predicted = self.centred[:, given] @ slopes
+            squares += np.einsum("ni,ni->n", predicted @ at.precision, predicted) ** 2
+            squares -= 2 * np.einsum("ni,ni->n", solved, predicted) ** 2
+        ratio = at.precision @ (self.saturated.cov - explained)
+        return float((np.mean(squares) - np.sum(ratio * ratio.T)) / 2 + means * np.trace(ratio))
 
     def saturated_trace(self, means: bool) -> float:
         return self.moment_trace(self.saturated, means)
 
-    def independent(self) -> Moments:
-        return Moments(self.saturated.mean, np.diag(np.diag(self.saturated.cov)))
+    def independent(self, exogenous: Sequence[int]) -> Moments:
+        cov, block = np.diag(np.diag(self.saturated.cov)), np.ix_(exogenous, exogenous)
+        cov[block] = self.saturated.cov[block]
+        return Moments(self.saturated.mean, cov)

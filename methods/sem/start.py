@@ -1,4 +1,4 @@
-"""Starting values, from the principal axis of each factor's indicators."""
+"""Starting values, from the principal axis of each factor's indicators and from regressions."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
+from .least_squares import OrdinalSample
 from .structure import COVARIANCE, Group
 from .table import Key
 
@@ -20,7 +21,7 @@ def starting_values(
     turned: Collection[str] = (),
     negative: str | None = None,
 ) -> Floats:
-    """Return estimates at which every group's covariance is positive definite.
+    """Return estimates that every group admits.
 
     For a fresh attempt, ``rng`` scatters the loadings, and the ``turned`` factors take the second
     axis of their indicators. The factor named ``negative`` starts with a negative variance.
@@ -28,27 +29,59 @@ def starting_values(
     guess = _guesses(groups, rng, turned)[0]
     if negative is not None:
         _negate(guess, negative, groups[0].variables.indicators[negative])
-    size = 1 + max(group.free.max(initial=-1) for group in groups)
-    total, count, is_variance = np.zeros(size), np.zeros(size), np.zeros(size, dtype=bool)
+    guesses = [guess | _own_guesses(group) for group in groups]
+    stated = rng is None and not turned
+    start = _averaged(groups, guesses, stated=stated)
+    if groups[0].variables.predictors and groups[0].has_means:
+        for group, own in zip(groups, guesses, strict=True):
+            _subtract_predicted_means(own, group, start)
+        start = _averaged(groups, guesses, stated=stated)
+    is_variance = np.zeros(len(start), dtype=bool)
     for group in groups:
-        means = zip(group.variables.observed, group.sample.saturated.mean, strict=True)
-        guess |= {(name, "~1", ""): mean for name, mean in means}
-        for each in group.parameters:
-            if each.free >= 0:
-                given = each.start if rng is None and not turned else None
-                total[each.free] += guess.get(each.key, 0.0) if given is None else given
-                count[each.free] += 1
         cells = group.free_cells
         is_variance[group.free[(cells.matrix == COVARIANCE) & (cells.row == cells.column)]] = True
-    start = total / count
     for _ in range(30):
-        if all(np.isfinite(group.implied(start).moments.log_determinant) for group in groups):
+        if all(group.admits(group.implied(start)) for group in groups):
             return start
         start[is_variance] = 2 * np.abs(start[is_variance])
     raise InputError(
         "model: with its fixed and starting values, the covariance matrix that it implies is not "
         "positive definite. Check the variances fixed at zero and the fixed covariances."
     )
+
+
+def _own_guesses(group: Group) -> dict[Key, float]:
+    """Return what a group's sample says outright."""
+    variables, sample, guess = group.variables, group.sample, {}
+    for i, name in enumerate(variables.observed):
+        guess[name, "~1", ""], guess[name, "~*~", name] = sample.saturated.mean[i], 1.0
+        if isinstance(sample, OrdinalSample):
+            for k, value in enumerate(sample.stages.margins[i].estimate, start=1):
+                guess[name, "|", f"t{k}"] = value
+        for other in variables.exogenous if name in variables.exogenous else ():
+            guess[name, "~~", other] = sample.saturated.cov[i, variables.observed.index(other)]
+    return guess
+
+
+def _averaged(groups: Sequence[Group], guesses: Sequence[dict[Key, float]], stated: bool) -> Floats:
+    """Start equal parameters at the mean of their guesses, or of their ``stated`` starts."""
+    total, count = np.zeros((2, 1 + max(group.free.max(initial=-1) for group in groups)))
+    for group, guess in zip(groups, guesses, strict=True):
+        for each in group.parameters:
+            if each.free >= 0:
+                given = each.start if stated else None
+                total[each.free] += guess.get(each.key, 0.0) if given is None else given
+                count[each.free] += 1
+    return np.asarray(total / count)
+
+
+def _subtract_predicted_means(guess: dict[Key, float], group: Group, start: Floats) -> None:
+    """Move the observed variables' intercepts, so that the means are the sample's."""
+    implied, names = group.implied(start), group.variables.observed
+    effects = np.nan_to_num(implied.effects[: len(names), : len(names)])
+    shifts = np.linalg.lstsq(effects, group.sample.saturated.mean - implied.moments.mean)[0]
+    for name, shift in zip(names, shifts, strict=True):
+        guess[name, "~1", ""] += shift
 
 
 def _negate(guess: dict[Key, float], factor: str, indicators: Sequence[str]) -> None:
@@ -105,9 +138,16 @@ def _guesses(
         for name, loading in zip(names, loadings, strict=True):
             guess[factor, "=~", name] = loading * sd[name] / sd[factor]
             explained[name] += loading**2
+    for outcome, names in variables.predictors.items():
+        weights = np.array([composite[name] for name in names])
+        correlations = weights @ cov @ composite[outcome]
+        slopes = np.linalg.lstsq(weights @ cov @ weights.T, correlations)[0]
+        explained[outcome] += slopes @ correlations
+        for name, slope in zip(names, slopes, strict=True):
+            guess[outcome, "~", name] = slope * sd[outcome] / sd[name]
     for name, proportion in explained.items():
         guess[name, "~~", name] = max(1 - proportion, 0.2) * sd[name] ** 2
-    outer = [name for name in variables.latent if not uses[name]]
+    outer = [x for x in variables.latent if not uses[x] and x not in variables.predictors]
     for one in outer:
         for other in set(outer) - {one}:
             correlation = composite[one] @ cov @ composite[other]

@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, NoReturn
+from typing import Literal, NoReturn, cast
 
+from ..core import limits
 from ..core.errors import InputError
+from .expressions import FUNCTIONS, Expression, Operation
 
-Operator = Literal["=~", "~~", "~1"]
+Operator = Literal["=~", "~", "~~", "~1", "|", "~*~"]
 
 _TOKEN = re.compile(
     r"""(?P<skip>[^\S\n]+|[#!][^\n]*)
@@ -19,19 +21,18 @@ _TOKEN = re.compile(
       | (?P<symbol>~\*~|=[ \t]*~|~[ \t]*~|<~|:=|==|\|~|.)""",
     re.VERBOSE,
 )
+_OPERATORS = ("=~", "~", "~~", "|", "~*~")
+_OWN_R = "Check such a model through your own functions for python and r."
+_BOUND = "Fit without it, and fix the parameter at the bound if it is crossed."
 _OTHER_OPERATORS = {
-    "~": "regressions",
-    ":=": "defined parameters",
-    "==": "constraints (to make parameters equal, give them the same label)",
-    "<": "inequality constraints",
-    ">": "inequality constraints",
-    "<~": "composites",
-    "|": "thresholds",
-    "|~": "instruments",
-    "~*~": "scaling factors",
-    ":": "blocks or interactions (for several groups, use the option 'group')",
-    "%": "group weights",
+    "<": f"inequality constraints. {_BOUND}",
+    ">": f"inequality constraints. {_BOUND}",
+    "<~": f"composites. {_OWN_R}",
+    "|~": f"instruments. {_OWN_R}",
+    ":": "blocks or interactions. Use the option 'group', or put the product in a column.",
+    "%": f"group weights. {_OWN_R}",
 }
+_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,26 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Equation:
+    """A defined parameter; or without a name, an expression that is constrained to be zero."""
+
+    name: str
+    expression: Expression
+    place: Place = field(compare=False)
+    text: str = ""
+    """A definition's right side, without spaces."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a model's text says, each part in the order written."""
+
+    statements: list[Statement]
+    definitions: list[Equation]
+    constraints: list[Equation]
+
+
+@dataclass(frozen=True)
 class _Token:
     kind: str
     text: str
@@ -72,12 +93,14 @@ class _Token:
     opens_line: bool
 
 
-def parse_model(model: str) -> list[Statement]:
-    """Return a statement for each term of the model, in the order written."""
-    statements = list(_Parser(model).statements())
-    if not any(each.op == "=~" for each in statements):
-        raise InputError("model: no factor is defined. Write one as 'f =~ x1 + x2 + x3'.")
-    return statements
+def parse_model(model: str) -> Model:
+    """Read a model, with a statement for each of its terms."""
+    parts = list(_Parser(model).parts())
+    statements = [each for each in parts if isinstance(each, Statement)]
+    if not statements:
+        raise InputError("model: it has no formula. Write one as 'f =~ x1 + x2 + x3' or 'y ~ x'.")
+    equations = [each for each in parts if isinstance(each, Equation)]
+    return Model(statements, [x for x in equations if x.name], [x for x in equations if not x.name])
 
 
 def _tokens(model: str) -> Iterator[_Token]:
@@ -117,30 +140,90 @@ class _Parser:
 
     def expected(self, what: str) -> NoReturn:
         token = self.peek()
-        if token.text in _OTHER_OPERATORS and token.text != "~":
+        if token.text in _OTHER_OPERATORS:
             _unsupported(token)
         found = repr(token.text) if token.text else "the end of the model"
         token.place.refuse(f"expected {what}, but found {found}.")
 
-    def statements(self) -> Iterator[Statement]:
+    def opens_call(self) -> bool:
+        return self.peek(1).text == "(" and not self.peek(1).opens_line
+
+    def parts(self) -> Iterator[Statement | Equation]:
         while self.peek().kind != "end":
             if not self.accept(";"):
-                yield from self.formula()
+                yield from [self.equation()] if self.is_equation() else self.formula()
                 if not (self.peek().opens_line or self.peek().text == ";"):
                     self.expected("'+' or a new line")
+
+    def is_equation(self) -> bool:
+        """Look ahead for the next operator."""
+        ahead = 0
+        while (token := self.peek(ahead)).text not in (*_OPERATORS, ":=", "==", ";", ""):
+            if token.text in _OTHER_OPERATORS:
+                _unsupported(token)
+            ahead += 1
+        return token.text in (":=", "==")
+
+    def equation(self) -> Equation:
+        place = self.peek().place
+        if self.peek(1).text == ":=":
+            name, first = self.name().text, self.position + 1
+            self.take()
+            expression = self.expression()
+            text = "".join(each.text for each in self.tokens[first : self.position])
+            return Equation(name, expression, place, text)
+        left = self.expression()
+        if not self.accept("=="):
+            self.expected("'=='")
+        return Equation("", (*left, *self.expression(), Operation("-")), place)
+
+    def expression(self, least: int = 1, depth: int = 0) -> Expression:
+        """Read operands that are joined by operators of at least this precedence."""
+        if depth > limits.FORMULA_DEPTH:
+            self.peek().place.refuse("the expression is nested too deeply.")
+        steps = list(self.operand(depth + 1))
+        while (rank := _PRECEDENCE.get(self.peek().text, 0)) >= least:
+            if self.peek().opens_line and self.line_has("=="):
+                break
+            operator = self.take().text
+            steps += [*self.expression(rank + (operator != "^"), depth + 1), Operation(operator)]
+        return tuple(steps)
+
+    def line_has(self, symbol: str) -> bool:
+        line = self.peek().place.line
+        return any(x.text == symbol and x.place.line == line for x in self.tokens[self.position :])
+
+    def operand(self, depth: int) -> Expression:
+        token = self.peek()
+        if self.accept("-") or self.accept("+"):
+            return (0.0, *self.expression(_PRECEDENCE["^"], depth), Operation(token.text))
+        if token.kind == "name" and self.opens_call():
+            if self.take().text not in FUNCTIONS:
+                token.place.refuse(
+                    f"{token.text}() is not supported. The functions are {', '.join(FUNCTIONS)}."
+                )
+            return (*self.operand(depth), Operation(token.text))
+        if self.accept("("):
+            inner = self.expression(depth=depth)
+            if not self.accept(")"):
+                self.expected("')'")
+            return inner
+        if token.kind not in ("name", "number"):
+            self.expected("a label or a number")
+        return (self.take().text if token.kind == "name" else float(self.take().text),)
 
     def formula(self) -> Iterator[Statement]:
         left = [self.name()]
         while self.accept("+"):
             left.append(self.name())
-        if self.peek().text not in ("=~", "~~", "~"):
-            self.expected("an operator ('=~', '~~' or '~ 1')")
+        if self.peek().text not in _OPERATORS:
+            self.expected("an operator, such as '=~', '~' or '~~'")
         operator = self.take()
         terms = [self.term(operator)]
         while self.accept("+"):
             joint = self.peek(-1)
             terms.append(self.term(operator))
-            if self.peek().text in ("=~", "~~", "~") and self.peek(-1).opens_line:
+            if self.peek().text in (*_OPERATORS, ":=") and self.peek(-1).opens_line:
                 joint.place.refuse("the line ends with '+', but the next one is a new formula.")
         for name in left:
             for term in terms:
@@ -149,21 +232,21 @@ class _Parser:
     def name(self) -> _Token:
         if self.peek().kind != "name":
             self.expected("the name of a variable")
-        if self.peek(1).text == "(":
-            self.peek().place.refuse(f"cfa does not support {self.peek().text}() here.")
+        if self.opens_call():
+            self.peek().place.refuse(f"{self.peek().text}() is not supported here. {_OWN_R}")
         return self.take()
 
     def term(self, operator: _Token) -> Statement:
-        term = Statement("", "=~" if operator.text == "=~" else "~~", "", self.peek().place)
-        while self.peek(1).text in ("*", "?", "(") or self.peek().text in ("-", "("):
+        term = Statement("", cast(Operator, operator.text), "", self.peek().place)
+        while (
+            self.peek(1).text in ("*", "?") or self.opens_call() or self.peek().text in ("-", "(")
+        ):
             term = self.modifier(term)
-        if operator.text != "~":
+        if operator.text != "~" or self.peek().kind == "name":
             name = self.name()
             return replace(term, rhs=name.text, place=name.place)
-        if self.peek().kind == "name":
-            _unsupported(operator)
         if self.peek().text not in ("0", "1"):
-            self.expected("1, as in 'x ~ 1'")
+            self.expected("the name of a variable, or 1 for an intercept")
         return replace(term, op="~1", fixed=(0.0,) if self.take().text == "0" else term.fixed)
 
     def modifier(self, term: Statement) -> Statement:
@@ -171,7 +254,7 @@ class _Parser:
         function = first.text if first.kind == "name" and self.peek(1).text == "(" else "c"
         if function not in ("c", "start", "label", "equal"):
             first.place.refuse(
-                f"cfa does not support the modifier {function}(). "
+                f"the modifier {function}() is not supported. "
                 "Use a number, NA, a label, c(), start(), label() or equal()."
             )
         values = self.values()
@@ -224,6 +307,6 @@ class _Parser:
 
 def _unsupported(operator: _Token) -> NoReturn:
     operator.place.refuse(
-        f"cfa does not support the operator {operator.text!r}, for "
-        f"{_OTHER_OPERATORS[operator.text]}. It reads '=~', '~~' and '~ 1'."
+        f"the operator {operator.text!r} is not supported. It is for "
+        + _OTHER_OPERATORS[operator.text]
     )

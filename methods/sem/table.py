@@ -1,10 +1,10 @@
-"""The parameter table: what the model says, completed by the defaults of ``lavaan::cfa``."""
+"""The parameter table: what the model says, completed by the defaults of ``lavaan::sem``."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import chain, combinations, combinations_with_replacement
 from typing import Literal
 
 from ..core import limits
@@ -15,12 +15,15 @@ ParameterKind = Literal[
     "loadings",
     "intercepts",
     "means",
+    "thresholds",
+    "regressions",
     "residuals",
     "residual.covariances",
     "lv.variances",
     "lv.covariances",
 ]
 Key = tuple[str, Operator, str]
+_KINDS: dict[str, ParameterKind] = {"=~": "loadings", "~": "regressions", "|": "thresholds"}
 
 
 @dataclass(frozen=True)
@@ -31,18 +34,55 @@ class Variables:
     latent: list[str]
     indicators: dict[str, list[str]]
     """Those of each factor. A factor comes after every factor that measures it."""
+    predictors: dict[str, list[str]]
+    """Those of each variable on the left of a regression."""
+    exogenous: list[str]
+    """The observed variables of which the model says only that they predict."""
+    fixed_x: bool = True
+    """Their moments are the sample's, and no parameters."""
+    categories: Mapping[str, int] = field(default_factory=dict)
+    """How many each ordinal variable has."""
+    theta: bool = False
+    """An ordinal variable's residual variance is a parameter, and not its scale."""
 
     @property
     def names(self) -> list[str]:
         """The observed variables, then the factors."""
         return self.observed + self.latent
 
-    def kind(self, key: Key) -> ParameterKind:
+    @property
+    def exogenous_at(self) -> list[int]:
+        """The places of the exogenous variables among the observed."""
+        return [at for at, name in enumerate(self.observed) if name in self.exogenous]
+
+    @property
+    def given_at(self) -> list[int]:
+        """The same, if their moments are fixed."""
+        return self.exogenous_at if self.fixed_x else []
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The variables that are predicted, but neither predict nor measure. They covary."""
+        used = {x for each in (self.predictors, self.indicators) for x in chain(*each.values())}
+        return [x for x in self.latent + self.observed if x in self.predictors and x not in used]
+
+    def is_given(self, key: Key) -> bool:
+        """Say whether a parameter is fixed at the sample's value."""
+        return self.fixed_x and key[0] in self.exogenous
+
+    def is_derived(self, key: Key) -> bool:
+        """Say whether a parameter of an ordinal variable follows from the others."""
+        name = key[0]
+        return name in self.categories and key == (name, "~*~" if self.theta else "~~", name)
+
+    def kind(self, key: Key) -> ParameterKind | None:
         """Return the name by which ``group_equal`` knows a parameter."""
         lhs, op, rhs = key
         latent = lhs in self.indicators
-        if op == "=~":
-            return "loadings"
+        if op == "~*~" or lhs in self.exogenous:
+            return None
+        if op in _KINDS:
+            return _KINDS[op]
         if op == "~1":
             return "means" if latent else "intercepts"
         if lhs == rhs:
@@ -60,7 +100,10 @@ class Parameter:
     label: str = ""
     start: float | None = None
     free: int = -1
-    """Its place among the estimates, which equal parameters share; -1 if it is fixed."""
+    """Its place among the estimates, which equal parameters share; -1 if it is none of them."""
+    terms: tuple[tuple[int, float], ...] = ()
+    offset: float = 0.0
+    """One that a constraint gives is this, plus each term's estimate times its weight."""
 
     @property
     def name(self) -> str:
@@ -92,17 +135,29 @@ def model_variables(statements: Sequence[Statement]) -> Variables:
         cycle = error.args[1]
         culprit = next(each for each in loadings if each.lhs in cycle and each.rhs in cycle)
         culprit.place.refuse(f"the factor {culprit.lhs!r} is among its own indicators.")
+    regressions = [each for each in statements if each.op == "~"]
+    predictors: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in regressions:
+        if each.lhs == each.rhs or each.lhs in measured.get(each.rhs, ()):
+            what = "itself" if each.lhs == each.rhs else "a factor that it measures already"
+            each.place.refuse(f"{each.lhs!r} cannot be regressed on {what}.")
+        predictors[each.lhs][each.rhs] = None
     covariances = [each for each in statements if each.op == "~~"]
-    mentioned = [
-        *(each.rhs for each in loadings),
+    modelled = [*(each.rhs for each in loadings), *predictors]
+    others = [
         *(each.lhs for each in covariances),
         *(each.rhs for each in covariances),
         *(each.lhs for each in statements),
     ]
+    mentioned = [*modelled, *(each.rhs for each in regressions), *others]
+    observed = [name for name in dict.fromkeys(mentioned) if name not in measured]
+    described = {*modelled, *others}
     return Variables(
-        observed=[name for name in dict.fromkeys(mentioned) if name not in measured],
+        observed=observed,
         latent=list(measured),
         indicators={name: list(measured[name]) for name in order if name in measured},
+        predictors={name: list(names) for name, names in predictors.items()},
+        exogenous=[name for name in observed if name not in described],
     )
 
 
@@ -110,8 +165,9 @@ def parameter_table(
     statements: Sequence[Statement], variables: Variables, defaults: Defaults
 ) -> list[Parameter]:
     """Return every parameter of every group, with the free ones numbered."""
-    stated = _merged(statements, variables, defaults.groups)
     first = dict(_default_values(variables, defaults, group=0))
+    _check_ordinal_terms(statements, variables, first)
+    stated = _merged(statements, variables, defaults.groups)
     later = dict(_default_values(variables, defaults, group=1))
     keys = list(dict.fromkeys([*stated, *first]))
     limits.check_limit(
@@ -126,6 +182,21 @@ def parameter_table(
         for key in keys
     ]
     return _numbered(table, _equal_across_groups(table, variables, defaults))
+
+
+def _check_ordinal_terms(
+    statements: Sequence[Statement], variables: Variables, known: Collection[Key]
+) -> None:
+    for each in statements:
+        if each.op in ("|", "~*~") and (each.lhs, each.op, each.rhs) not in known:
+            if each.lhs not in variables.categories:
+                each.place.refuse(f"{each.op!r} is for ordinal variables. Name it in 'ordered'.")
+            last = variables.categories[each.lhs] - 1
+            each.place.refuse(
+                f"{each.lhs!r} has the thresholds t1 to t{last}."
+                if each.op == "|"
+                else f"a scale is written as '{each.lhs} ~*~ {each.lhs}'."
+            )
 
 
 def _merged(
@@ -150,7 +221,8 @@ def _merged(
             label=each.label or earlier.label,
             start=each.start or earlier.start,
         )
-    return merged
+    # As in lavaan, what is said of a derived parameter has no effect.
+    return {key: each for key, each in merged.items() if not variables.is_derived(key)}
 
 
 def _default_values(
@@ -166,15 +238,32 @@ def _default_values(
     for factor, names in variables.indicators.items():
         yield (factor, "=~", names[0]), None if defaults.std_lv else 1.0
     unit = defaults.std_lv and not set_by_first_group("loadings", unless="lv.variances")
+    for name, count in variables.categories.items():
+        yield from (((name, "|", f"t{k}"), None) for k in range(1, count))
     for name in variables.names:
-        if unit and name in variables.indicators:
+        if name in variables.categories:
+            # Two thresholds that the first group shares give a later one its origin and unit.
+            unless = "residuals" if variables.theta else ""
+            scaled = set_by_first_group("thresholds", unless) and variables.categories[name] > 2
+            for key in (name, "~~", name), (name, "~*~", name):
+                yield key, 0.0 if variables.is_derived(key) else None if scaled else 1.0
+        elif unit and name in variables.indicators:
             yield (name, "~~", name), 1.0
-        else:
+        elif name not in variables.exogenous:
             yield (name, "~~", name), 0.0 if name in sole and uses[name] == 1 else None
-    for one, other in combinations([name for name in variables.latent if not uses[name]], 2):
-        yield (one, "~~", other), 0.0 if defaults.orthogonal else None
+    causes = [x for x in variables.latent if not uses[x] and x not in variables.predictors]
+    for one, other in (*combinations(causes, 2), *combinations(variables.outcomes, 2)):
+        yield (one, "~~", other), 0.0 if defaults.orthogonal and other in variables.latent else None
+    given = 0.0 if variables.fixed_x else None
+    for one, other in combinations_with_replacement(variables.exogenous, 2):
+        yield (one, "~~", other), given
     for name in variables.names if defaults.means else ():
-        free = name not in variables.indicators or set_by_first_group("intercepts", unless="means")
+        if name in variables.indicators:
+            free = set_by_first_group("intercepts", unless="means")
+        elif name in variables.categories:
+            free = set_by_first_group("thresholds", unless="intercepts")
+        else:
+            free = not variables.is_given((name, "~1", ""))
         yield (name, "~1", ""), None if free else 0.0
 
 

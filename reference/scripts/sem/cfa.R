@@ -1,37 +1,47 @@
 # Confirmatory factor analysis by lavaan::cfa, polished on lavaan's own gradient.
 
+include("sem/cfa_ordinal")
 include("sem/cfa_quantities")
 
 run_cfa <- function(data, model, ..., start = NULL) cfa_answer(data, model, cfa_call(...), start)
 
 read_cfa <- function(made) {
   if (is.null(made$fit) || !lavaan::lavInspect(made$fit, "converged")) return(list())
-  c(quantities(made$fit), lavaan_indices(made$indices),
+  c(quantities(made$fit), lavaan_indices(made$fit, made$indices),
     list(scores = if (!is.null(made$scores)) lavaan_scores(made$fit, made$scores)))
 }
 
-cfa_call <- function(std_lv = NULL, meanstructure = NULL, orthogonal = NULL, estimator = NULL,
-                     missing = "listwise", group = NULL, group_equal = NULL, group_partial = NULL) {
-  fiml <- missing != "listwise"
-  call <- with_options(
-    quote(lavaan::cfa(model = model, data = data)), std_lv = std_lv,
-    meanstructure = if (!fiml) meanstructure, orthogonal = orthogonal, estimator = estimator,
-    missing = if (fiml) "ml", group = group, group_equal = if (length(group_equal)) unlist(group_equal),
-    group_partial = if (length(group_partial)) unlist(group_partial)
-  )
+# `...` are options that lavaan takes as they are.
+cfa_call <- function(..., ordered = NULL, meanstructure = NULL, missing = "listwise", n_obs = NULL,
+                     fitter = quote(lavaan::cfa)) {
+  fiml <- !missing %in% c("listwise", "pairwise")
+  call <- if (is.null(n_obs)) {
+    bquote(.(fitter)(model = model, data = data))
+  } else {
+    bquote(.(fitter)(model = model, sample.cov = as.matrix(data, rownames.force = FALSE),
+                     sample.nobs = .(as.numeric(n_obs))))
+  }
+  options <- lapply(list(
+    ordered = if (!isFALSE(ordered)) ordered, meanstructure = if (!fiml) meanstructure,
+    missing = if (fiml) "ml" else if (missing == "pairwise") missing, ...
+  ), unlist)
+  call <- do.call(with_options, c(list(call), Filter(length, options)), quote = TRUE)
   # lavaan 0.7 may move the marker to another indicator, which is another parameterisation.
   as.call(c(as.list(call), cfa_known_options(bad.marker.crit = 0)))
 }
 
 # With `extras = FALSE` there are no scores, modification indices or default values.
 cfa_answer <- function(data, model, call, start = NULL,
-                       extras = is_wanted("cfa", c("scores", "mi", "epc"))) {
-  fiml <- !is.null(call[["missing"]])
-  sample <- cfa_sample(data, model, call[["group"]], fiml)
+                       extras = is_wanted(as.character(call[[1]][[3]]), c("scores", "mi", "epc"))) {
+  fiml <- identical(call[["missing"]], "ml")
+  sample <- cfa_sample(data, model, call)
   made <- run_code(data, bquote(model <- .(model)))
-  refit <- function(...) {
+  refit <- function(..., .data = data) {
     call[...names()] <- list(...)
-    suppressWarnings(eval(call, made))
+    # Given starting values, lavaan's default is to free the predictors.
+    call$fixed.x <- lavaan::lavInspect(made$fit, "options")$fixed.x
+    run <- if (sample$ordinal) cfa_with_exact_correlations else identity
+    run(suppressWarnings(eval(call, list(data = .data), made)))
   }
   if (sample$singular) {
     return(cfa_singular(sample, suppressWarnings(run_code(made, fit = call, .may_fail = TRUE))))
@@ -41,21 +51,34 @@ cfa_answer <- function(data, model, call, start = NULL,
   } else {
     suppressWarnings(run_code(made, fit = with_options(call, se = "none", test = "none")))
   }
-  optimum <- cfa_polish(made$fit, start)
+  exact <- if (sample$ordinal) refit(do.fit = FALSE, se = "robust.sem") else made$fit
+  if (sample$ordinal && length(reason <- cfa_unsound_correlation(exact))) {
+    return(cfa_singular(sample, made, reason))
+  }
+  optimum <- cfa_polish(exact, start, cfa_table(made$fit))
   if (!optimum$converged && is.null(start) && sample$uneven) optimum <- cfa_second_try(optimum, refit)
   fit <- cfa_at(optimum, refit)
   found <- if (optimum$converged) cfa_quantities(fit, optimum, data, refit) else cfa_unfinished(optimum, sample)
   values <- found$values
   indices <- NULL
   if (extras && optimum$converged && !length(optimum$open)) {
+    scored <- !sample$ordinal && length(sample$rows) && length(lavaan::lavNames(fit, "lv"))
     suppressWarnings(run_code(made, indices = quote(lavaan::modindices(fit)), .may_fail = TRUE,
-                              quote(scores <- lavaan::lavPredict(fit))))
-    indices <- cfa_modification(fit, optimum$table, made$indices)
+                              if (scored) quote(scores <- lavaan::lavPredict(fit))))
+    indices <- cfa_modification(fit, optimum, made$indices)
     if (is.null(indices$approximation)) indices$approximation <- cfa_altered_estimates(made$fit, indices$values$mi)
-    values <- c(values, list(scores = lavaan_scores(fit, lavaan::lavPredict(fit))), indices$values)
+    values <- c(values, list(scores = if (scored) lavaan_scores(fit, lavaan::lavPredict(fit))), indices$values)
   }
-  answer(values, made, if (extras) read_cfa(made) else list(), sample$rows,
-         cfa_undetermined(optimum, values, fit), notes = cfa_improper(optimum),
+  default <- if (extras) read_cfa(made) else list()
+  notes <- cfa_improper(optimum)
+  if (cfa_has_unsound_indices(made$fit, optimum)) {
+    values$fit <- values$fit[!endsWith(as.character(names(values$fit)), ".robust")]
+    default$fit <- default$fit[names(values$fit)]
+    notes <- c(notes, paste("lavaan's robust CFI, TLI and RMSEA are not compared: for ordinal data",
+                            "they are sound only in one group with free thresholds."))
+  }
+  answer(values, made, default, sample$rows, cfa_undetermined(optimum, values, fit), notes = notes,
+         objectives = optimum$objectives,
          formulas = c(found$formulas, indices$formulas), converged = names(values),
          approximations = c(cfa_approximations(fit, fiml, found$formulas), list(indices$approximation)),
          objective = objective(optimum$loglik, optimum$converged, optimum$loglik_at_start))
@@ -65,17 +88,18 @@ cfa_answer <- function(data, model, call, start = NULL,
 cfa_unfinished <- function(optimum, sample) {
   table <- optimum$table
   coef <- stats::setNames(table$est, lavaan_labels(table))[table$free > 0]
-  list(values = list(n = length(sample$rows), coef = coef), formulas = c("n", "coef"))
+  list(values = list(n = sample$n, coef = coef), formulas = c("n", "coef"))
 }
 
 cfa_approximations <- function(fit, fiml, formulas) {
   list(
-    if ("p" %in% formulas) approximation("lavaan gives p-values to 16 decimals only, so the smallest are 0.", "p"),
+    approximation("lavaan gives p-values to 16 decimals only, so the smallest are 0.",
+                  intersect(c("p", "p_defined"), formulas)),
     approximation("lavaan finds the RMSEA's interval, and any saturated model by EM, only roughly.",
                   "fit", within = if (fiml) 0.1 else 1e-3),
     if (!is.null(fit) && !is.null(cfa_better_units(fit))) approximation(
       "In units far from 1 lavaan's errors and baseline model lose digits, so they were rescaled.",
-      c("se", "p", "se_std_all", "fit")
+      CFA_FROM_INFORMATION
     )
   )
 }
@@ -86,44 +110,57 @@ cfa_known_options <- function(...) {
   options[names(options) %in% names(lavaan::lavOptions())]
 }
 
-# The rows that lavaan uses, whether some group's correlations are singular, and whether some
-# standard deviation is far from 1.
-cfa_sample <- function(data, model, group, fiml) {
-  names <- lavaan::lavNames(lavaan::lavParseModelString(model), "ov")
+# The rows that lavaan uses, whether some variable is ordinal, whether some group's correlations
+# are singular, and whether some standard deviation is far from 1.
+cfa_sample <- function(data, model, call) {
+  parsed <- lavaan::lavParseModelString(model)
+  names <- lavaan::lavNames(parsed, "ov")
+  group <- call[["group"]]
   absent <- setdiff(c(names, group), names(data))
   if (length(absent)) stop("the data have no column ", toString(absent), call. = FALSE)
+  is_uneven <- function(sd) any(sd < 0.2 | sd > 10, na.rm = TRUE)
+  if (!is.null(call[["sample.nobs"]])) {
+    sd <- sqrt(diag(as.matrix(data)))[match(names, names(data))]
+    return(list(n = call[["sample.nobs"]], ordinal = FALSE, singular = FALSE, uneven = is_uneven(sd)))
+  }
+  predicts <- parsed$op == "~"
+  exogenous <- intersect(names, setdiff(parsed$rhs[predicts], c(parsed$lhs, parsed$rhs[!predicts])))
+  modelled <- setdiff(names, exogenous)
+  ordinal <- isTRUE(call[["ordered"]]) || any(modelled %in% call[["ordered"]], vapply(data[modelled], is.ordered, NA))
   x <- data.matrix(data[names])
+  partial <- !is.null(call[["missing"]])
+  needed <- if (!partial) names else if (!isFALSE(call[["fixed.x"]])) exogenous
   groups <- if (is.null(group)) integer(nrow(x)) else data[[group]]
-  rows <- which(!is.na(groups) & rowSums(!is.na(x)) >= if (fiml) 1 else ncol(x))
-  singular <- vapply(split(rows, groups[rows], drop = TRUE), function(members) {
+  rows <- which(!is.na(groups) & rowSums(!is.na(x)) > 0 & !rowSums(is.na(x[, needed, drop = FALSE])))
+  singular <- !ordinal && any(vapply(split(rows, groups[rows], drop = TRUE), function(members) {
     complete <- stats::na.omit(x[members, , drop = FALSE])
     # With FIML a few complete rows are singular of themselves, and prove nothing.
-    if (fiml && nrow(complete) <= 2 * ncol(x) && nrow(complete) < length(members)) return(FALSE)
+    if (partial && nrow(complete) <= 2 * ncol(x) && nrow(complete) < length(members)) return(FALSE)
     correlation <- suppressWarnings(stats::cor(complete))
     !anyNA(correlation) && min(eigen(correlation, TRUE, TRUE)$values) < 1e-8
-  }, NA)
-  sd <- apply(x[rows, , drop = FALSE], 2, stats::sd, na.rm = TRUE)
-  list(rows = unname(rows), singular = any(singular),
-       uneven = any(sd < 0.2 | sd > 10, na.rm = TRUE))
+  }, NA))
+  list(n = length(rows), rows = unname(rows), ordinal = ordinal, singular = singular,
+       uneven = is_uneven(apply(x[rows, , drop = FALSE], 2, stats::sd, na.rm = TRUE)))
 }
 
 cfa_nothing_determined <- function(reason) {
-  undetermined(reason, coef = TRUE, se = TRUE, p = TRUE, std_all = TRUE, se_std_all = TRUE,
-               std_lv = TRUE, loglik = TRUE, fit = TRUE, scores = TRUE, mi = TRUE, epc = TRUE)
+  wholly_undetermined(reason, c(CFA_FROM_INFORMATION, "coef", "defined", "std_all", "std_lv", "loglik",
+                                "scores", "mi", "epc"))
 }
 
 # lavaan's objective holds the log determinant of the sample covariance, which is minus infinity.
-cfa_singular <- function(sample, made) {
-  reason <- paste("The covariance matrix is singular, so lavaan's objective is not defined:",
-                  "it stops, or converges to arbitrary values.")
-  answer(list(n = length(sample$rows)), made, rows = sample$rows, formulas = "n",
+CFA_SINGULAR <- paste("The covariance matrix is singular, so lavaan's objective is not defined:",
+                      "it stops, or converges to arbitrary values.")
+
+cfa_singular <- function(sample, made, reason = CFA_SINGULAR) {
+  answer(list(n = sample$n), made, rows = sample$rows, formulas = "n",
          undetermined = list(cfa_nothing_determined(reason)))
 }
 
 cfa_undetermined <- function(optimum, values, fit) {
   if (!optimum$converged) {
     return(list(cfa_nothing_determined(
-      "lavaan's likelihood has no maximum that Newton's method can reach from lavaan's fit."
+      "lavaan's objective has no maximum that Newton's method can reach from lavaan's fit."
     )))
   }
   unidentified <- if (length(optimum$open)) {
@@ -131,9 +168,10 @@ cfa_undetermined <- function(optimum, values, fit) {
                      "the data do not fix ", toString(optimum$open, width = 200), ".")
     # lavaan gives no standard errors at all here, and its count of parameters is too high.
     undetermined(reason, coef = optimum$open, se = TRUE, p = TRUE, std_all = TRUE, se_std_all = TRUE,
-                 std_lv = TRUE, scores = TRUE, mi = TRUE, epc = TRUE, fit = TRUE)
+                 std_lv = TRUE, scores = TRUE, mi = TRUE, epc = TRUE, fit = TRUE,
+                 defined = TRUE, se_defined = TRUE, p_defined = TRUE)
   }
-  unpaired <- if (any(unlist(lavaan::lavInspect(fit, "coverage")) == 0)) {
+  unpaired <- if (lavaan::lavInspect(fit, "options")$missing == "ml" && any(unlist(lavaan::lavInspect(fit, "coverage")) == 0)) {
     undetermined("Some pair of variables is never observed together, so the saturated model is not identified.",
                  fit = setdiff(names(values$fit), c("npar", "df", "logl", "aic", "bic", "bic2", "ntotal")))
   }
@@ -147,7 +185,7 @@ cfa_nearly_singular <- function(optimum, values, fit) {
   if (length(optimum$open) || optimum$least > if (observed) 5e-5 else 1e-7) return(NULL)
   reason <- sprintf(paste("lavaan's information matrix is nearly singular (least eigenvalue %.1g at",
                           "unit diagonal), so its inverse is good to under six digits."), optimum$least)
-  list(undetermined(reason, se = TRUE, p = TRUE, se_std_all = TRUE,
+  list(undetermined(reason, se = TRUE, p = TRUE, se_std_all = TRUE, se_defined = TRUE, p_defined = TRUE,
                     fit = grep("scal|robust", names(values$fit), value = TRUE)),
        if (optimum$least <= 1e-7) undetermined(reason, mi = TRUE, epc = TRUE))
 }

@@ -7,15 +7,15 @@ LISTED_INFORMATION <- .Machine$double.eps^(1 / 3)
 
 # modindices() inverts the information outright. That costs a nearly aliased parameter its digits,
 # and in units far from 1 it can spoil them all. `usual` is its table for the default fit.
-cfa_modification <- function(fit, table, usual) {
-  own <- lavaan_indices(tryCatch(suppressWarnings(lavaan::modindices(fit, standardized = FALSE)),
-                                 error = function(e) NULL))
+cfa_modification <- function(fit, optimum, usual) {
+  own <- cfa_own_indices(fit)
+  usual <- usual[lavaan_testable(fit, usual), ]
   even <- is.null(cfa_better_units(fit))
   information <- usual$mi / usual$sepc.all^2 / lavaan::lavInspect(fit, "ntotal")
   if (even && length(own) && isTRUE(all(information > 0.01, length(information) > 0))) {
     return(list(values = own))
   }
-  tests <- cfa_score_tests(fit, table)
+  tests <- cfa_score_tests(fit, optimum$table, optimum$linear)
   mi <- tests$values$mi
   same <- setequal(names(own$mi), names(mi)) && all(abs(own$mi[names(mi)] - mi) < 1e-8 * pmax(mi, 1))
   if (same) return(list(values = own))
@@ -30,51 +30,62 @@ cfa_modification <- function(fit, table, usual) {
   ), c("mi", "epc")))
 }
 
+cfa_own_indices <- function(fit) {
+  lavaan_indices(fit, tryCatch(suppressWarnings(lavaan::modindices(fit, standardized = FALSE)),
+                               error = function(e) NULL))
+}
+
 # modindices() takes the estimates for starting values, and so alters improper ones. That is shown
 # if the default fit gives the converged `mi` once its check of starting values is turned off.
 cfa_altered_estimates <- function(usual, mi) {
   if (!length(mi) || suppressWarnings(lavaan::lavInspect(usual, "post.check"))) return(NULL)
   usual@Options$check.start <- FALSE
-  again <- lavaan_indices(tryCatch(suppressWarnings(lavaan::modindices(usual, standardized = FALSE)),
-                                   error = function(e) NULL))$mi
+  again <- cfa_own_indices(usual)$mi
   if (length(again) && isTRUE(all(abs(again[names(mi)] - mi) < 1e-3 * pmax(mi, 1)))) approximation(paste(
     "In a Heywood case modindices() alters the estimates, and gives wrong indices. Those shown are",
     "lavaan's with check.start = FALSE."
   ), c("mi", "epc"))
 }
 
-# The loadings and covariances that modindices() considers, and the model does not name.
+# The loadings, covariances and regressions that modindices() lists, and the model does not name.
 cfa_left_out <- function(fit, table) {
-  pairs <- function(type) {
-    names <- lavaan::lavNames(fit, type)
-    at <- which(upper.tri(diag(length(names))), arr.ind = TRUE)
-    data.frame(lhs = names[at[, 1]], op = rep("~~", nrow(at)), rhs = names[at[, 2]])
+  named <- function(type) lavaan::lavNames(fit, type)
+  grid <- function(lhs, op, rhs, keep) {
+    all <- expand.grid(lhs = lhs, op = op, rhs = rhs, stringsAsFactors = FALSE)
+    all[keep(all$lhs, all$rhs), ]
   }
-  loadings <- expand.grid(lhs = lavaan::lavNames(fit, "lv"), op = "=~",
-                          rhs = lavaan::lavNames(fit, "ov.ind"), stringsAsFactors = FALSE)
+  pairs <- function(names) grid(names, "~~", names, function(a, b) match(a, names) < match(b, names))
+  related <- unique(unlist(table[table$op == "~", c("lhs", "rhs")]))
+  measured <- table$rhs[table$op == "=~"]
+  indicators <- setdiff(named("ov"), setdiff(related, measured))
+  all <- rbind(
+    grid(named("lv"), "=~", indicators, function(a, b) !(a %in% related & b %in% related)),
+    pairs(setdiff(intersect(named("ov"), c(measured, related)), named("ov.x"))), pairs(named("lv")),
+    grid(related, "~", related, function(a, b) a != b & !(a %in% indicators & b %in% named("lv")))
+  )
   groups <- unique(table$group)
-  all <- merge(rbind(loadings, pairs("ov"), pairs("lv")),
-               data.frame(block = groups, group = groups, est = 0))
-  all[!lavaan_labels(all) %in% lavaan_labels(table), ]
+  all <- merge(all, data.frame(block = groups, group = groups, exo = 0L, est = 0))
+  all[lavaan_testable(fit, all) & !lavaan_labels(all) %in% lavaan_labels(table), ]
 }
 
 # The score tests from lavaan's own gradient and information, for the parameters that it lists.
-cfa_score_tests <- function(fit, table) {
+cfa_score_tests <- function(fit, table, linear) {
   added <- cfa_left_out(fit, table)
   extended <- rbind(table[names(added)], added)
-  extended$free <- 1
+  extended$free <- as.integer(lavaan_testable(fit, extended))
   model <- cfa_unconstrained(fit, extended)
-  tie <- c(table$tie, integer(nrow(added)))
+  estimated <- c(table$free > 0, logical(nrow(added)))[extended$free > 0]
+  extended <- extended[extended$free > 0, ]
   information <- cfa_information(model)
   score <- -lavaan::lavInspect(fit, "ntotal") * cfa_discrepancy(model)$gradient(extended$est)
-  crossed <- rowsum(information[tie > 0, , drop = FALSE], tie[tie > 0])
+  crossed <- crossprod(linear$basis, information[estimated, , drop = FALSE])
   explained <- 0
-  if (any(tie > 0)) {
-    axes <- cfa_axes(rowsum(t(crossed)[tie > 0, , drop = FALSE], tie[tie > 0]))
+  if (nrow(crossed)) {
+    axes <- cfa_axes(crossed[, estimated, drop = FALSE] %*% linear$basis)
     explained <- colSums(crossprod(axes$vectors, crossed)^2 / axes$values)
   }
   left <- diag(information) - explained
-  kept <- tie == 0 & left > 1e-7 * diag(information) &
+  kept <- !estimated & left > 1e-7 * diag(information) &
     left >= LISTED_INFORMATION * lavaan::lavInspect(fit, "ntotal")
   if (!any(kept)) return(NULL)
   labelled <- function(x) stats::setNames(x, lavaan_labels(extended))[kept]

@@ -3,23 +3,44 @@
 include("core/polish")
 include("readers/lavaan")
 
-# The parameter table without its equality constraints. `tie` numbers the distinct free parameters.
+# The parameter table without its constraints and definitions.
 cfa_table <- function(fit) {
   table <- lavaan::parTable(fit)
-  equal <- table[table$op == "==" & table$lhs %in% table$plabel, ]
-  table <- table[table$op != "==", ]
-  tie <- table$free
-  for (i in seq_len(nrow(equal))) {
-    joined <- tie[match(c(equal$lhs[i], equal$rhs[i]), table$plabel)]
-    tie[tie %in% joined] <- min(joined)
+  table[!table$op %in% c("==", ":="), ]
+}
+
+# The free rows as `offset + basis %*% x`, where x are those of them that are numbered in `own`.
+cfa_linear <- function(fit) {
+  table <- lavaan::parTable(fit)
+  size <- sum(table$free > 0)
+  if (any(table$op %in% c("<", ">")) || length(fit@Model@ceq.nonlinear.idx)) {
+    stop("only linear equality constraints are supported. Give your own R function.", call. = FALSE)
   }
-  table$tie <- match(tie, setdiff(tie, 0), nomatch = 0)
-  table
+  linear <- list(basis = diag(size), offset = numeric(size), own = seq_len(size))
+  if (!"==" %in% table$op) return(linear)
+  constants <- fit@Model@ceq.function(linear$offset)
+  slopes <- matrix(apply(linear$basis, 2, fit@Model@ceq.function) - constants, ncol = size)
+  factored <- qr(slopes)
+  solved <- factored$pivot[seq_len(factored$rank)]
+  own <- setdiff(linear$own, solved)
+  solution <- -qr.coef(factored, cbind(constants, slopes[, own, drop = FALSE]))[solved, , drop = FALSE]
+  linear$basis[solved, own] <- solution[, -1] * (abs(solution[, -1]) > 1e-14)
+  list(basis = linear$basis[, own, drop = FALSE], own = own,
+       offset = replace(linear$offset, solved, solution[, 1]))
+}
+
+cfa_expanded <- function(linear, x) drop(linear$offset + linear$basis %*% x)
+
+# The x whose free rows are nearest to `values`, which may break the constraints.
+cfa_nearest <- function(linear, values) {
+  x <- values[linear$own]
+  if (length(x) == length(values) || !length(x)) return(x)
+  x + qr.solve(linear$basis, values - cfa_expanded(linear, x))
 }
 
 # An unfitted lavaan model at the table's estimates, with the table's free rows all distinct.
 cfa_unconstrained <- function(fit, table) {
-  table <- table[c("lhs", "op", "rhs", "block", "group", "free", "est")]
+  table <- table[c("lhs", "op", "rhs", "block", "group", "free", "exo", "est")]
   table$free[table$free > 0] <- seq_len(sum(table$free > 0))
   table$id <- seq_len(nrow(table))
   table$ustart <- table$est
@@ -62,34 +83,38 @@ cfa_axes <- function(information) {
 }
 
 # The table near lavaan's starting values, but with no covariance at zero and no two values alike.
-cfa_jittered <- function(table) {
+cfa_jittered <- function(table, linear) {
   free <- table$free > 0
   variance <- function(name) {
     abs(table$start[match(paste0(name, "~~", name), paste0(table$lhs, table$op, table$rhs))])
   }
   size <- ifelse(table$op == "~~", sqrt(variance(table$lhs) * variance(table$rhs)), table$start)
-  jittered <- table$start + 0.05 * size * cos(table$tie)
-  table$est[free] <- stats::ave(jittered[free], table$tie[free])
+  size <- ifelse(table$op == "~", sqrt(variance(table$lhs) / variance(table$rhs)), size)
+  jittered <- table$start + 0.05 * size * cos(table$free)
+  table$est[free] <- cfa_expanded(linear, cfa_nearest(linear, jittered[free]))
   table
 }
 
 # Maximises from the fit's estimates, or from Python's `start`. Returns the parameter `table` at the
 # optimum, the labels that are `open` there, and the `least` eigenvalue of the scaled information.
+# For least squares, `loglik` is minus half the test statistic.
 cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
   free <- table$free > 0
-  tie <- table$tie[free]
+  linear <- cfa_linear(fit)
+  usual <- cfa_nearest(linear, table$est[free])
   given <- unlist(start$coef)[lavaan_labels(table)[free]]
   restarted <- is.numeric(given) && all(is.finite(given))
-  if (restarted) table$est[free] <- stats::ave(given, tie)
+  x <- if (restarted) cfa_nearest(linear, unname(given)) else usual
+  table$est[free] <- cfa_expanded(linear, x)
   model <- cfa_unconstrained(fit, table)
   discrepancy <- cfa_discrepancy(model)
   n <- lavaan::lavInspect(fit, "ntotal")
-  objective <- function(x) -n * as.numeric(discrepancy$value(x[tie]))
-  gradient <- function(x) {
-    tryCatch(-n * rowsum(discrepancy$gradient(x[tie]), tie), error = function(e) NA * x)
-  }
-  tied <- function(information) rowsum(t(rowsum(information, tie)), tie)
-  x <- table$est[free][!duplicated(tie)]
+  objective <- function(x) -n * as.numeric(discrepancy$value(cfa_expanded(linear, x)))
+  gradient <- function(x) tryCatch(
+    -n * crossprod(linear$basis, as.numeric(discrepancy$gradient(cfa_expanded(linear, x)))),
+    error = function(e) NA * x
+  )
+  tied <- function(information) crossprod(linear$basis, information %*% linear$basis)
   at_start <- objective(x)
   optimum <- list(converged = !length(x))
   open <- logical(length(x))
@@ -105,21 +130,23 @@ cfa_polish <- function(fit, start = NULL, table = cfa_table(fit)) {
     optimum <- suppressWarnings(polish(x, objective, gradient, basis, maxit = 25))
     settled <- optimum$value - objective(x) < 1e-4
     x <- optimum$estimate
-    table$est[free] <- x[tie]
+    table$est[free] <- cfa_expanded(linear, x)
     optimum$converged <- optimum$converged && !ncol(optimum$flat)
     if (!is.finite(optimum$value) || (optimum$converged && settled)) break
     model <- cfa_unconstrained(fit, table)
   }
   # A direction that is flat here but not elsewhere is one along which the estimates run off.
   if (any(open) && optimum$converged) {
-    elsewhere <- cfa_axes(tied(cfa_information(cfa_unconstrained(fit, cfa_jittered(table)))))
+    elsewhere <- cfa_axes(tied(cfa_information(cfa_unconstrained(fit, cfa_jittered(table, linear)))))
     optimum$converged <- sum(flat) <= sum(elsewhere$values < 1e-10)
   }
   # The discrepancy differs from the log-likelihood by a constant, which any one point gives.
-  constant <- model@loglik$loglik - objective(lavaan::coef(model)[!duplicated(tie)])
-  list(table = table, converged = optimum$converged, open = lavaan_labels(table)[free][open[tie]],
-       least = least, loglik = constant + objective(x),
-       loglik_at_start = if (restarted) constant + at_start)
+  categorical <- lavaan::lavInspect(fit, "categorical")
+  constant <- if (categorical) 0 else model@loglik$loglik - objective(lavaan::coef(model)[linear$own])
+  list(table = table, linear = linear, converged = optimum$converged, least = least,
+       open = lavaan_labels(table)[free][abs(linear$basis) %*% open > 0],
+       loglik = constant + objective(x), loglik_at_start = if (restarted) constant + at_start,
+       objectives = if (categorical) c(objective(usual), objective(x)))
 }
 
 # lavaan's optimiser loses its way when variances differ by orders of magnitude, unless told so.

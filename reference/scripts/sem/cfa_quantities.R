@@ -6,20 +6,21 @@ include("sem/cfa_units")
 # Returns the `values`, and the names of those in which `formulas` of ours replace lavaan's.
 cfa_quantities <- function(fit, optimum, data, refit) {
   values <- quantities(fit)
-  if (length(optimum$open)) return(list(values = values[c("n", "coef", "loglik")]))
-  plain <- if (length(values$se)) cfa_in_plain_units(values, fit, optimum, data, refit)
+  if (length(optimum$open)) return(list(values = values[intersect(c("n", "coef", "loglik"), names(values))]))
+  plain <- cfa_in_plain_units(values, fit, optimum, data, refit)
   if (length(plain)) values <- plain$values
   exact <- list(fit = cfa_exact_rmsea(values$fit, if (length(plain)) plain$fit else fit),
-                p = cfa_exact_p(values))
+                p = cfa_exact_p(values[["p"]], values$coef / values[["se"]]),
+                p_defined = cfa_exact_p(values$p_defined, values$defined / values$se_defined))
   exact <- exact[!mapply(identical, exact, values[names(exact)])]
   values[names(exact)] <- exact
   list(values = values, formulas = names(exact))
 }
 
 # lavaan subtracts from 1, which leaves a small p-value with few digits, or none.
-cfa_exact_p <- function(values) {
-  small <- which(values$p < 1e-7)
-  replace(values$p, small, 2 * stats::pnorm(-abs(values$coef / values$se))[small])
+cfa_exact_p <- function(p, z) {
+  small <- which(p < 1e-7)
+  if (length(small)) replace(p, small, 2 * stats::pnorm(-abs(z))[small]) else p
 }
 
 # lavaan finds the ends of the RMSEA's intervals by uniroot() at its default tolerance of 1e-4.
@@ -27,17 +28,28 @@ cfa_exact_p <- function(values) {
 # replaces lavaan's where that has under eight decimals.
 cfa_exact_rmsea <- function(fit, model) {
   groups <- lavaan::lavInspect(model, "ngroups")
-  refine <- function(suffix, chisq, df, scaling) {
+  n <- lavaan::lavInspect(model, "ntotal")
+  refine <- function(suffix, chisq, df, scaling, rows = n) {
     for (end in c("lower", "upper")) {
       name <- paste0("rmsea.ci.", end, suffix)
       if (!isTRUE(fit[name] > 0)) next
-      unit <- fit[["ntotal"]] * df / (groups * scaling)
+      unit <- rows * df / (groups * scaling)
       gap <- function(ncp) stats::pchisq(chisq, df, ncp) - if (end == "lower") 0.95 else 0.05
       near <- fit[[name]]^2 * unit + c(-1e-3, 1e-3)
       # A root that is not where lavaan put it is another quantity, so lavaan's then stands.
       ncp <- tryCatch(stats::uniroot(gap, pmax(near, 0), tol = 1e-13)$root, error = function(e) NULL)
       if (isTRUE(abs(sqrt(ncp / unit) - fit[[name]]) > 1e-8)) fit[name] <<- sqrt(ncp / unit)
     }
+  }
+  if (lavaan::lavInspect(model, "categorical")) {
+    refine("", fit[["chisq"]], fit[["df"]], 1, n - groups)
+    refine(".scaled", fit[["chisq.scaled"]], fit[["df"]], 1, n - groups)
+    if (groups == 1 && isTRUE(fit["rmsea.ci.upper.robust"] > 0)) {
+      # fitMeasures does not report the likelihood ratio statistic on which these intervals rest.
+      ratio <- suppressWarnings(asNamespace("lavaan")$lav_fit_catml_dwls(model))
+      refine(".robust", ratio$XX3 / ratio$c.hat3, fit[["df"]], ratio$c.hat3)
+    }
+    return(fit)
   }
   scaling <- unname(fit["chisq.scaling.factor"])
   refine("", fit[["chisq"]], fit[["df"]], 1)

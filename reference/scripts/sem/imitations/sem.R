@@ -1,0 +1,3 @@
+include("sem/imitations/cfa")
+
+imitate_sem <- function(...) cfa_imitation(..., fitter = quote(lavaan::sem))
