@@ -11,10 +11,12 @@ from keyword import iskeyword
 import pandas as pd
 
 from ..methods.core.contrasts import contrasts_of
+from ..methods.core.errors import InputError
 from ..methods.core.formula import formula_columns, model_frame
 from ..methods.core.formula.matrices import matrix_columns
 from ..methods.core.formula.syntax import Node, parse
 from ..methods.core.formula.terms import Terms, expand, split_parts
+from .adapter import Unsupported
 from .bases import SPLINES, on_own_columns, spline_arguments, write_contrasts, write_spline
 from .script import Script, literal
 
@@ -42,7 +44,11 @@ class Formula:
     ) -> None:
         """``also`` are columns that the fit is given, and ``beside`` those of ``other_right``."""
         self.script, data = script, script.data
-        self.frame = model_frame(text, data, parts=parts, specials=specials)
+        try:
+            self.frame = model_frame(text, data, parts=parts, specials=specials)
+        except InputError as error:
+            # The input is at fault, not the library.
+            raise Unsupported(error.message, column=error.column) from None
         expanded = expand(text, tuple(data.columns), parts, tuple(specials))
         if expanded.response is None:
             script.refuse("a formula with no response", "Write it as in y ~ x.")

@@ -6,5 +6,6 @@ ANY_MODEL = {
     "offset": "Add it to the formula, as in y ~ x + offset(log(t)).",
     "contrasts": "Write them in the formula, as in y ~ C(g, sum).",
     "na_action": "Incomplete rows are always dropped, as by na.omit.",
+    **dict.fromkeys(("Hess", "trace"), "It changes no estimate, so leave it out."),
     **dict.fromkeys(("control", "maxit", "start"), CONVERGED),
 }

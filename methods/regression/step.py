@@ -36,7 +36,7 @@ class StepFit(GlmFit):
 @method
 @lacks(
     **ANY_MODEL,
-    family=f"count_search selects among negative binomial models, not stepwise. {OWN_FUNCTIONS}",
+    family=f"For negative binomial models, count_search ranks all subsets. {OWN_FUNCTIONS}",
     scope="The formula is the largest model, keep the smallest, and initial the first.",
 )
 def step(

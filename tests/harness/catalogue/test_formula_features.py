@@ -144,6 +144,7 @@ HALF = {"method": "poisson", "subset": UPPER_HALF}
         ("poisson", {"formula": "count ~ x", "family": "quasipoisson"}, "use the method glm"),
         ("negbin", {"formula": "count ~ x", "link": "sqrt"}, "Only the log link"),
         ("lm", {"formula": "y ~ x", "offset": "z"}, "Add it to the formula"),
+        ("glm", {"formula": "y ~ s(z)"}, "s(), a smoother, is not supported"),
         ("lm", {"formula": "S ~ x"}, "a response of several columns"),
         ("lm", {"formula": "y ~ x", "subset": "system('ls')"}, "system() is not supported"),
         ("lm", {"formula": "y ~ scale(x)", "subset": "x > 0"}, "R applies after scaling"),
