@@ -150,7 +150,7 @@ def _was_climbing(
         return True
     if python.gradient_tolerance is not None and "n" in r:
         start, most = starting_values(trial.comparison, python), 2 * python.gradient_tolerance
-        cells = np.ndindex(np.shape(r.get("se")))
+        cells = np.ndindex(np.shape(r.get("se", 0.0)))
         return all(abs(slope_at(search, trial, start, at)) <= most * r["n"] for at in cells)
     return digits >= _DEFAULT_TOLERANCE_DIGITS
 

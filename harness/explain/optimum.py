@@ -1,5 +1,6 @@
 """Restart R from Python's values, to learn which side is at the better optimum."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ...adapters import Reading
@@ -35,7 +36,8 @@ def restart_from_python(judge: Judge, r: RSide, comparison: Comparison, python: 
     before, after = own.objective, restarted.objective
     gain, slack = after.value - before.value, noise(before.value)
     if after.converged and (gain > slack or (gain >= -slack and not before.converged)):
-        restarted = r.answer(start=start)  # The reference must have every quantity.
+        with suppress(SideFailure):  # The reference is to have every quantity.
+            restarted = r.answer(start=start)
         return Restart(judge.against(_confirmed(own, restarted, gain > slack)), restarted)
     again = judge.against(restarted)
     if after.converged and gain >= -slack and again.differing < comparison.differing:

@@ -131,5 +131,5 @@ def _could_fit(gradient: Floats, shape: Floats, free: Flags, allowed: float) -> 
     known = ~np.isnan(gradient) & ~free
     ours, theirs = gradient[known], shape[known]
     room = np.linalg.norm(_shares(shape * ~free)[known]) * np.sqrt(1 - allowed**2) - allowed
-    weight = max(ours @ theirs / (theirs @ theirs or np.inf), 0)
+    weight = max(float(ours @ theirs / (theirs @ theirs or np.inf)), 0.0)
     return bool(room * np.linalg.norm(ours - weight * theirs) <= allowed * np.linalg.norm(ours))

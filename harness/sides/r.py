@@ -1,7 +1,7 @@
 """Run a case's R side: the method's own script, or the user's function."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -59,14 +59,19 @@ class RSide:
         options: Mapping[str, Any] | None = None,
         data: pd.DataFrame | None = None,
         start: Values | None = None,
+        wanted: Collection[str] | None = None,
     ) -> Answer:
-        """Run R on the case, or with other options, on other data, or from Python's values."""
+        """Run R on the case, or with other options, on other data, or from Python's values.
+
+        With ``wanted``, a method's script may leave out its default and the other quantities.
+        """
         defined = [each.options for each in self.definitions if each.options]
         context = self._context({}, self.data)
         asked = {
             k: v for x in defined for k, v in ((x(context) if callable(x) else x) or {}).items()
         }
-        answer = self.undefined(options={**asked, **(options or {})}, data=data, start=start)
+        chosen = {**asked, **(options or {})}
+        answer = self.undefined(options=chosen, data=data, start=start, wanted=wanted)
         return self.defined(answer, options, data)
 
     @cached_property
@@ -124,6 +129,7 @@ class RSide:
         options: Mapping[str, Any] | None = None,
         data: pd.DataFrame | None = None,
         start: Values | None = None,
+        wanted: Collection[str] | None = None,
     ) -> Answer:
         """Run R, and apply none of the library's definitions."""
         frame = self.data if data is None else data
@@ -132,8 +138,9 @@ class RSide:
         # The index of changed data holds positions in the case's own.
         names = frame.index if data is None else self.data.index.take(frame.index % len(self.data))
         sent = with_factors(frame.set_axis(names), row_names=self.case.r is not None)
+        hints = {} if wanted is None or self.case.r else {"wanted": sorted({"n", *wanted})}
         try:
-            reply = self.recorder.reply(self._call(sent, chosen), start, self.rivals)
+            reply = self.recorder.reply(self._call(sent, chosen), start, {**self.rivals, **hints})
         except reference.TransferError as error:
             raise InputError(str(error)) from None
         except reference.RFailure as error:
@@ -186,6 +193,7 @@ class RSide:
             timeout=case.timeout,
             preload=True,
             compile=False,
+            tidy=True,
         )
 
 
