@@ -13,6 +13,7 @@ from ..base.labels import is_unlabelled
 from ..base.values import as_value
 
 _SPECIAL = {None: NA, "NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
+_MICROSECOND = pd.Timedelta(microseconds=1)
 
 
 def encode(value: Any) -> Any:
@@ -29,7 +30,9 @@ def encode(value: Any) -> Any:
         return {"list": {str(key): encode(each) for key, each in value.items()}}
     if isinstance(value, list | tuple):
         return [encode(each) for each in value]
-    if isinstance(value, np.datetime64 | np.timedelta64 | pd.Timestamp | pd.Timedelta):
+    if isinstance(value, np.timedelta64 | pd.Timedelta):
+        return {"duration": _vector(pd.Series([value]))}
+    if isinstance(value, np.datetime64 | pd.Timestamp):
         return encode(as_value(value))
     if isinstance(value, np.generic):
         value = value.item()
@@ -48,6 +51,8 @@ def decode(entry: Any) -> Any:
         return {key: decode(each) for key, each in entry["list"].items()}
     if "number" in entry:
         return _SPECIAL[entry["number"]]
+    if "duration" in entry:
+        return _cells(entry["duration"])[0]
     if "table" in entry:
         columns = dict(enumerate(map(_cells, entry["table"])))
         frame = pd.DataFrame(columns, index=pd.RangeIndex(entry["height"]))
@@ -79,6 +84,8 @@ def _vector(column: pd.Series) -> dict[str, Any]:
         return {"whole": cells, "type": str(column.dtype)}
     if column.dtype.kind == "M":
         return {"times": [cell and cell.isoformat() for cell in cells]}
+    if column.dtype.kind == "m":
+        return {"microseconds": [None if x is None else x // _MICROSECOND for x in cells]}
     return {"cells": [encode(cell) for cell in cells]}
 
 
@@ -89,6 +96,8 @@ def _cells(entry: Mapping[str, Any]) -> Any:
         return np.array([_SPECIAL.get(cell, cell) for cell in entry["numbers"]], dtype=float)
     if "whole" in entry:
         return pd.Series(entry["whole"], dtype=entry["type"]).values
+    if "microseconds" in entry:
+        return np.array(entry["microseconds"], dtype="timedelta64[us]")
     if "times" in entry:
         # Summer time gives one column two offsets.
         offsets = {pd.Timestamp(each).utcoffset() for each in entry["times"] if each}

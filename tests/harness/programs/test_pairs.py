@@ -110,9 +110,10 @@ def in_sweep(*values, unless):
 
 @pytest.mark.parametrize("name", [in_sweep(each, unless=each == "lung") for each in DATA])
 def test_a_correct_pair_agrees(recorded, name):
-    _, found = recorded(name)
-    assert [each.verdict for each in found.reports] == ["agree"] * OBJECTS[name], found
-    assert found.ok
+    folder, live = recorded(name)
+    for found in (live, compare(folder, name, f"{name}.py", "replay")):
+        assert [each.verdict for each in found.reports] == ["agree"] * OBJECTS[name], found
+        assert found.ok
 
 
 @pytest.mark.parametrize(
