@@ -12,7 +12,7 @@ from rparity.cases import simulate
 from .benchmark import Benchmark, Workload
 
 # The whole loop takes most of a day, so R fits all ten kinds of model to a few random subsets.
-_R_LOOP = """
+R_LOOP = """
 function(data, formula, strategy) {
   terms <- setdiff(names(data), "dmft")
   subsets <- if (nrow(data) > 5000) 1 else 25
@@ -31,7 +31,7 @@ function(data, formula, strategy) {
 """
 
 
-def _searched(
+def searched(
     seed: int, multiple: int, *, strategy: str = "bound", factors: int = 18, signal: bool = True
 ) -> Workload:
     """Simulate the paper's sample. Further factors are shuffled copies of its own."""
@@ -124,15 +124,15 @@ _VALIDATE = f"""function(data, model, bootstraps = 500, repeats = 100) {{ {_FIT}
 }}"""
 
 BENCHMARKS = [
-    Benchmark("count_search", _searched, _R_LOOP, target=10_000, variant="bound"),
+    Benchmark("count_search", searched, R_LOOP, target=10_000, variant="bound"),
     # At 100 times the rows, each of these takes up to hours.
     *(
-        Benchmark("count_search", workload, _R_LOOP, target=target, multiples=(1,), variant=variant)
+        Benchmark("count_search", workload, R_LOOP, target=target, multiples=(1,), variant=variant)
         for variant, workload, target in (
-            ("enumerate", partial(_searched, strategy="enumerate"), 500),
-            ("bound, 25 factors", partial(_searched, factors=25), 10_000),
-            ("bound, 30 factors", partial(_searched, factors=30), 10_000),
-            ("bound, no signal", partial(_searched, signal=False), 500),
+            ("enumerate", partial(searched, strategy="enumerate"), 500),
+            ("bound, 25 factors", partial(searched, factors=25), 10_000),
+            ("bound, 30 factors", partial(searched, factors=30), 10_000),
+            ("bound, no signal", partial(searched, signal=False), 500),
         )
     ),
     Benchmark(

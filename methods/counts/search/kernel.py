@@ -1,9 +1,8 @@
 """The log-likelihoods of many subsets of the columns, in compiled code.
 
-Subsets that differ only in the least important terms share an anchor: the subset with all of them.
-The anchor is fitted from scratch. Its quadratic approximation then puts each of the others within a
-step or two of its maximum, and its information serves for those steps. A subset's value depends
-on the subset alone, not on the strategy, the order of work or the number of workers.
+Each subset has an anchor, a model that contains it. The anchor's quadratic approximation puts the
+subset within a step or two of its maximum, and its information serves for those steps. A value
+depends on the subset, its anchor and that one's start, not on the order of work or the workers.
 """
 
 import math
@@ -12,15 +11,13 @@ import numpy as np
 
 from ...core.arrays import Flags, Floats, Ints
 from ...core.likelihood.lanes import compact, inlined, kernel, routine
-from ...core.likelihood.newton import flat_start, maximise, solve_within
+from ...core.likelihood.newton import STAY, flat_start, maximise, solve_within
 from ...core.likelihood.problem import INFLATED, LOGIT, Model, Rows, Workspace, make_workspace
 from ...core.likelihood.sums import parameter_count
 from ..starts import GATE, PLAIN, POSITIVE, STEEP, follow, pilot, steepness
 
 INTERCEPT_ONLY = -1
 """The mask of a zero part that leaves out even the terms that are always kept."""
-MINOR_BITS = 6
-"""The lowest bits of a mask, which stand for the least important terms."""
 
 _RIVAL, _ANCHOR, _MEMBER = 3, 4, 5
 """The rows of the estimates that follow the three pilots."""
@@ -28,30 +25,39 @@ _HYPERPLANE = 5 * STEEP
 
 
 def fit_subsets(
-    rows: Rows, bits: Ints, family: int, dist: int, masks: Ints, zero_masks: Ints, tolerance: float
+    rows: Rows,
+    bits: Ints,
+    ridge: Floats,
+    family: int,
+    dist: int,
+    masks: Ints,
+    starts: Floats,
+    tolerance: float,
 ) -> tuple[Floats, Flags, Floats]:
-    """Return each subset's log-likelihood, whether it can be a bound, and the last one's estimates.
+    """Return each subset's log-likelihood, whether it can be a bound, and its estimates.
 
-    ``bits`` has each column's bit in a mask, or 0 if the column is always in. Masks in order
-    share the most anchors.
+    ``bits`` has each column's bit in a mask, or 0 if the column is always in. A row of ``masks``
+    has a subset's two parts, then its anchor's; subsets with one anchor should be together. A row
+    of ``starts`` has the anchor's estimates, where ``ridge`` is added to each column's information,
+    or NaN to fit it from scratch. A single row serves for all, and gets the last one's estimates.
     """
-    size = 2 * len(bits) + 1
-    loglik, sound = np.empty(len(masks)), np.empty(len(masks), dtype=bool)
+    size = starts.shape[1]
+    scores = np.empty(len(masks)), np.empty(len(masks), dtype=bool), np.empty(starts.shape)
     memory = np.zeros((6, size)), np.empty((size, size)), np.empty((5, size), dtype=np.int64)
     work = make_workspace(size)
-    subsets = masks, zero_masks
-    _fit_subsets(rows, bits, family, dist, *subsets, tolerance, work, *memory, loglik, sound)
-    return loglik, sound, memory[0][_MEMBER]
+    _fit_subsets(rows, bits, ridge, family, dist, masks, starts, tolerance, work, *memory, *scores)
+    return scores
 
 
 @kernel
 def _fit_subsets(
     rows: Rows,
     bits: Ints,
+    ridge: Floats,
     family: int,
     dist: int,
     masks: Ints,
-    zero_masks: Ints,
+    starts: Floats,
     tolerance: float,
     work: Workspace,
     estimates: Floats,
@@ -59,28 +65,38 @@ def _fit_subsets(
     chosen: Ints,
     loglik: Floats,
     sound: Flags,
+    ends: Floats,
 ) -> None:
     compact()
-    minor, current = (1 << MINOR_BITS) - 1, (-1, -1)
-    anchor = _model(bits, family, dist, 0, 0, chosen[:2])
+    outer, inner = estimates[_ANCHOR], estimates[_MEMBER]
     value, trusted, regular = 0.0, False, False
     for k in range(len(masks)):
-        wanted = masks[k] | minor, zero_masks[k] | minor
-        if wanted != current:
-            anchor, current = _model(bits, family, dist, wanted[0], wanted[1], chosen[:2]), wanted
-            value, trusted, alone = _from_scratch(rows, anchor, work, estimates, _ANCHOR, tolerance)
-            regular = alone and _keep_if_curved(work, parameter_count(anchor), information)
-        model = _model(bits, family, dist, masks[k], zero_masks[k], chosen[2:])
+        row = min(k, len(starts) - 1)
+        anchor = _model(bits, family, dist, masks[k, 2], masks[k, 3], chosen[:2])
+        model = _model(bits, family, dist, masks[k, 0], masks[k, 1], chosen[2:])
+        if k == 0 or masks[k, 2] != masks[k - 1, 2] or masks[k, 3] != masks[k - 1, 3]:
+            size, regular = parameter_count(anchor), False
+            if not math.isnan(starts[row, 0]):
+                _copy(starts[row], outer)
+                value, trusted = maximise(rows, anchor, work, outer, STAY)
+                _add_ridge(anchor, ridge, work.kept_information)
+                concave = trusted and solve_within(work, size, math.inf, False)[1] == 0
+                regular = concave and _keep_if_curved(work, size, information)
+            if not regular:
+                value, trusted, alone = _from_scratch(
+                    rows, anchor, work, estimates, outer, tolerance
+                )
+                regular = alone and _keep_if_curved(work, size, information)
         if parameter_count(model) == parameter_count(anchor):
             loglik[k], sound[k] = value, trusted
-            _copy(estimates, _ANCHOR, _MEMBER)
+            _copy(outer, ends[row])
             continue
         if regular:
             _inherit(anchor, model, estimates, information, chosen[4], work)
-            loglik[k], sound[k] = maximise(rows, model, work, estimates[_MEMBER], tolerance)
-            if sound[k] and steepness(model, estimates[_MEMBER]) < STEEP:
-                continue
-        loglik[k], sound[k], _ = _from_scratch(rows, model, work, estimates, _MEMBER, tolerance)
+            loglik[k], sound[k] = maximise(rows, model, work, inner, tolerance)
+        if not (regular and sound[k] and steepness(model, inner) < STEEP):
+            loglik[k], sound[k], _ = _from_scratch(rows, model, work, estimates, inner, tolerance)
+        _copy(inner, ends[row])
 
 
 @routine
@@ -100,11 +116,11 @@ def _model(bits: Ints, family: int, dist: int, mask: int, zero_mask: int, chosen
 
 @routine
 def _from_scratch(
-    rows: Rows, model: Model, work: Workspace, estimates: Floats, into: int, tolerance: float
+    rows: Rows, model: Model, work: Workspace, estimates: Floats, estimate: Floats, tolerance: float
 ) -> tuple[float, bool, bool]:
     """Return the log-likelihood, whether it can be a bound, and if no other maximum is near."""
     compact()
-    estimate, rival = estimates[into], estimates[_RIVAL]
+    rival = estimates[_RIVAL]
     if model.family != INFLATED:
         flat_start(rows, model, estimate)
         value, settled = maximise(rows, model, work, estimate, tolerance)
@@ -122,16 +138,24 @@ def _from_scratch(
     settled = settled and steepness(model, estimate) < STEEP
     # Nearly any large zero part has a hyperplane that fits the noise. Ranking the few that a
     # start happens upon would be arbitrary, so one counts only if there is no ordinary maximum.
-    ordinary = steepness(model, rival) < _HYPERPLANE
-    if other > value + 1e-5 and (ordinary or not settled):
-        _copy(estimates, _RIVAL, into)
+    ordinary, tie = steepness(model, rival) < _HYPERPLANE, max(1e-5, 2 * tolerance)
+    if other > value + tie and (ordinary or not settled):
+        _copy(rival, estimate)
         return other, other_settled and steepness(model, rival) < STEEP, False
-    return value, settled, settled and not (ordinary and value - 3 < other < value - 1e-5)
+    return value, settled, settled and not (ordinary and value - 3 < other < value - tie)
 
 
 @inlined
+def _add_ridge(model: Model, ridge: Floats, information: Floats) -> None:
+    split = len(model.first)
+    for j in range(split + len(model.second)):
+        information[j, j] += ridge[model.first[j] if j < split else model.second[j - split]]
+
+
+@routine
 def _keep_if_curved(work: Workspace, size: int, information: Floats) -> bool:
     """Copy the information out, unless it is nearly flat some way, as it is when a fit diverges."""
+    compact()
     for j in range(size):
         if work.factor[j, j] > 10:
             return False
@@ -175,6 +199,6 @@ def _positions(some: Ints, among: Ints, first: int, out: Ints) -> None:
 
 
 @inlined
-def _copy(estimates: Floats, source: int, target: int) -> None:
-    for j in range(estimates.shape[1]):
-        estimates[target, j] = estimates[source, j]
+def _copy(source: Floats, target: Floats) -> None:
+    for j in range(len(source)):
+        target[j] = source[j]

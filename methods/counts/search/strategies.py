@@ -8,11 +8,12 @@ import numpy as np
 from ...core.errors import InputError
 from ...core.likelihood.problem import COUNT
 from ...core.parallel import worker_count
-from .bounding import MOST_BRANCHES, Plan, Tree, bound_space, plan
+from .bounding import Plan, bound_space, plan
 from .enumeration import Outcome, enumerate_space
 from .screening import Screen, Walk
 from .shortlist import Shortlist
 from .space import Component, Group, Space
+from .tree import Tree
 
 MOST_TERMS = 40
 MOST_FREE_TERMS = 31
@@ -65,7 +66,7 @@ def bound_all(
         return sum(screen.seconds(component, apart=apart) for component in space.components)
 
     trees = {
-        space: Tree(shortlist, uninflated(screen, space))
+        space: Tree(shortlist, space.size * each(space, False), uninflated(screen, space))
         for space, shortlist in shortlists.items()
         if space.components[0] not in screen.in_full
     }
@@ -77,12 +78,11 @@ def bound_all(
         least = min((chosen.fits for chosen in plans.values()), default=0.0)
         fits = {space: plans[space].fits if space in plans else least for space in trees}
         seconds = sum(count * each(space, True) for space, count in fits.items())
-        too_many = max(fits.values(), default=0.0) > 2 * MOST_BRANCHES
-        if too_many or seconds > _allowed(screen, max_hours):
+        if seconds > _allowed(screen, max_hours):
             advice = "Name the certain terms in keep, leave some out, rank by bic, or lower top"
-            _refuse(screen, groups, seconds, advice, raisable=not too_many)
+            _refuse(screen, groups, seconds, advice)
     walks: dict[Space, Walk[Outcome]] = {
-        space: bound_space(trees[space], plans[space], space.size * each(space, False))
+        space: bound_space(trees[space], plans[space])
         if space in trees
         else enumerate_space(shortlist)
         for space, shortlist in shortlists.items()
@@ -102,13 +102,10 @@ def _allowed(screen: Screen, max_hours: float) -> float:
     return 3600 * max_hours * worker_count(screen.jobs)
 
 
-def _refuse(
-    screen: Screen, groups: Sequence[Group], seconds: float, advice: str, *, raisable: bool = True
-) -> NoReturn:
+def _refuse(screen: Screen, groups: Sequence[Group], seconds: float, advice: str) -> NoReturn:
     hours = float(f"{seconds / worker_count(screen.jobs) / 3600:.2g}")
     raise InputError(
         f"the search of {sum(group.size for group in groups):,} models "
         f"({len(screen.candidates.order)} candidate terms, {len(screen.data.y):,} rows) is too "
-        f"large: it would take about {hours:,.15g} hours. {advice}"
-        + ("; or raise max_hours." if raisable else ".")
+        f"large: it would take about {hours:,.15g} hours. {advice}; or raise max_hours."
     )

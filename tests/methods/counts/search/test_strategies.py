@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rparity.methods import InputError, count_search, count_validation, hurdle, poisson, zeroinfl
-from rparity.methods.counts.search import bounding
+from rparity.methods.counts.search import bounding, tree
 from rparity.methods.counts.search.space import Group
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
@@ -38,11 +38,11 @@ def test_a_lone_hyperplane_that_no_bound_foresees_is_found(varied):
     assert best["value"][0] < 313  # The best ordinary maximum has an AIC of 327.
 
 
-def weakly_inflated(seed):
+def weakly_inflated(seed, inflations=(0.1, 0.25, 0.35)):
     rng = np.random.default_rng(seed)
     rows, terms = rng.choice([80, 120, 200]), rng.choice([10, 11, 12])
     data = pd.DataFrame({f"x{j}": rng.normal(size=rows).round(2) for j in range(terms)})
-    inflation, mean = rng.choice([0.1, 0.25, 0.35]), np.exp(1 + 0.4 * data.x1 + 0.4 * data.x0)
+    inflation, mean = rng.choice(inflations), np.exp(1 + 0.4 * data.x1 + 0.4 * data.x0)
     return data.assign(y=rng.poisson(mean) * (rng.random(rows) > inflation))
 
 
@@ -64,6 +64,48 @@ def test_no_single_fit_beats_the_winner(seed, type):
     fits = [zeroinfl(f"y ~ x0 + x1 + {terms}", data, dist=dist) for terms in others]
     assert best["value"][0] < min(fit.aic for fit in fits) + 1e-4
     assert best["value"][1] < min(fit.bic for fit in fits) + 1e-4
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(24))
+def test_bounding_is_enumeration_with_little_or_no_inflation(seed):
+    data = weakly_inflated(seed, inflations=(0.0, 0.05))
+    options = {"formula": "y ~ .", "data": data, "zero_part": "intercept"}
+    everything = count_search(**options, strategy="enumerate")
+    pd.testing.assert_frame_equal(count_search(**options).best, everything.best)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "none",
+        *(pytest.param(each, marks=pytest.mark.sweep) for each in ("zeros", "twins", "weights")),
+    ],
+)
+def test_bounds_that_start_from_a_parent_lose_no_zero_inflated_model(change, children, monkeypatch):
+    """These are the ways of a large search, which has many rounds and cannot be enumerated."""
+    for name in ("_ENUMERATE_IF_MULTIMODAL", "_ENUMERATE_IF_CONTESTED"):
+        monkeypatch.setattr(tree, name, 0.0)
+    monkeypatch.setattr(tree, "_ROUND_CELLS", 300)
+    data = children.assign(w=1.0 + 4 * (change == "weights"))
+    if change == "zeros":
+        data.loc[data["fluoridated_water"] == "none", "dmft"] = 0
+    if change == "twins":
+        data = data.assign(mother_age=12 * data["age"], father_age=data["mother_education"])
+    options = {"types": "zinb", "zero_part": "same", "top": 3, "weights": "w"}
+    formula = first_terms(children, 10 if change == "none" else 12)
+    bound, everything = (
+        count_search(formula, data, **options, strategy=s) for s in ("bound", "enumerate")
+    )
+    pd.testing.assert_frame_equal(bound.best, everything.best)
+    assert bound.models_fitted < bound.models_considered / 2
+
+
+@pytest.mark.sweep
+def test_bounding_takes_the_same_course_on_any_number_of_threads(children):
+    alone, shared = (count_search("dmft ~ .", children, jobs=jobs) for jobs in (1, 3))
+    pd.testing.assert_frame_equal(alone.best, shared.best, check_exact=True)
+    assert alone.models_fitted == shared.models_fitted
 
 
 def test_the_summary_says_which_rankings_are_not_proved(children):
