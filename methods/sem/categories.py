@@ -48,7 +48,8 @@ def _item(series: pd.Series, *, drop_unused: bool) -> Item:
     vector = checked_vector(series)
     factor = to_factor(vector)
     labels = np.array(factor.levels, dtype=object)
-    if isinstance(vector, Factor) and vector.kind == "character" and len(labels) > 2:
+    is_text = isinstance(vector, Factor) and not isinstance(series.dtype, pd.CategoricalDtype)
+    if is_text and len(labels) > 2:
         raise InputError(
             f"column {series.name!r} holds text, so the order of {quoted(labels)} is not known. "
             "Make it an ordered Categorical, or number the categories.",

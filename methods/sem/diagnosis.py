@@ -125,8 +125,10 @@ def of_solution(solution: Solution, table: pd.DataFrame, df: float, rows: Rows) 
             "scale, and three indicators, or two and a correlation with another factor. A loop of "
             "regressions needs a predictor that only one of its variables has."
         )
-    variances = (table["op"] == "~~") & (table["lhs"] == table["rhs"])
-    negative = (variances & (table["est"] < 0)).to_numpy()
+    keys = [each.key for group in solution.groups for each in group.parameters]
+    negative = table["est"].to_numpy() < 0
+    negative[: len(keys)] &= [op == "~~" and lhs == rhs for lhs, op, rhs in keys]
+    negative[len(keys) :] = False
     if negative.any():
         yield (
             f"Heywood case: the variance {quoted(table.index[negative])} is negative. These are "

@@ -33,10 +33,12 @@ def parameter_estimates(
         )
         values = np.concatenate([values for values, _ in parts])
         if definitions:
+            # A product of undetermined values may be stationary here, and yet differ elsewhere.
+            values[solution.expected.undetermined(jacobian)] = NA
             known = labelled_values(parameters, definitions, values, jacobian)
             values = np.r_[values, [known[each.name][0] for each in definitions]]
             jacobian = np.vstack([jacobian, *(known[each.name][1] for each in definitions)])
-        lost = solution.expected.undetermined(jacobian)
+        lost = solution.expected.undetermined(jacobian) | np.isnan(values)
         if not solution.converged:
             lost = moves | (name != "est")
         columns[name] = np.where(lost, NA, values)

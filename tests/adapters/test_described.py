@@ -45,10 +45,26 @@ def _quantreg_stops_early(problem):
     return ((usual.params - further.params).abs() > 5e-4 * further.bse).any()
 
 
+def _semopy_stops_early(problem):
+    """By itself again: its default ftol can leave errors and z statistics under three digits."""
+    import semopy
+
+    lines = problem.options["model"].splitlines()
+    model = semopy.Model("\n".join(line for line in lines if "~" in line))
+    tables = []
+    for options in ({}, {"ftol": 1e-14}):
+        with warnings.catch_warnings(action="ignore"):
+            model.fit(problem.data, options=options)
+            tables.append(model.inspect().query("`Std. Err` != '-'")[["Estimate", "Std. Err"]])
+    usual, further = (each.to_numpy(dtype=float) for each in tables)
+    return (abs(usual - further) > 5e-4 * abs(further).clip(min=further[:, 1:])).any()
+
+
 # Problems on which a library is known to be at fault. survival/test_coxph_fits.py names each fault.
 KNOWN_FAULTS = {
     # Three indicators leave no degrees of freedom, and its RMSEA divides by them.
-    ("semopy", "cfa"): lambda problem: "x4" not in problem.data,
+    ("semopy", "cfa"): lambda problem: "x4" not in problem.data or _semopy_stops_early(problem),
+    ("semopy", "sem"): _semopy_stops_early,
     # A random start may end at a poor optimum: see multivariate/test_captured_multivariate.py.
     ("scikit-learn", "kmeans"): lambda problem: "seed" in problem.options,
     ("statsmodels", "zeroinfl"): lambda problem: problem.options.get("dist") == "poisson",

@@ -62,7 +62,7 @@ def factor_problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
         options = kept | _cut(draw, awkward, data, rng)
         if options.get("group_equal"):
             options["group_equal"] = [*options["group_equal"], "thresholds"]
-        if "rare_levels" in awkward:
+        if {"rare_levels", "collinearity"} & set(awkward):
             options = {k: v for k, v in options.items() if not k.startswith("group")}
     return Problem(data, options)
 

@@ -2,6 +2,7 @@
 
 include("sem/cfa_ordinal")
 include("sem/cfa_quantities")
+include("sem/cfa_scores")
 
 run_cfa <- function(data, model, ..., start = NULL) cfa_answer(data, model, cfa_call(...), start)
 
@@ -60,14 +61,15 @@ cfa_answer <- function(data, model, call, start = NULL,
   fit <- cfa_at(optimum, refit)
   found <- if (optimum$converged) cfa_quantities(fit, optimum, data, refit) else cfa_unfinished(optimum, sample)
   values <- found$values
-  indices <- NULL
+  indices <- scores <- NULL
   if (extras && optimum$converged && !length(optimum$open)) {
     scored <- !sample$ordinal && length(sample$rows) && length(lavaan::lavNames(fit, "lv"))
     suppressWarnings(run_code(made, indices = quote(lavaan::modindices(fit)), .may_fail = TRUE,
                               if (scored) quote(scores <- lavaan::lavPredict(fit))))
     indices <- cfa_modification(fit, optimum, made$indices)
     if (is.null(indices$approximation)) indices$approximation <- cfa_altered_estimates(made$fit, indices$values$mi)
-    values <- c(values, list(scores = if (scored) lavaan_scores(fit, lavaan::lavPredict(fit))), indices$values)
+    if (scored) scores <- cfa_scores(fit)
+    values <- c(values, list(scores = scores$values), indices$values)
   }
   default <- if (extras) read_cfa(made) else list()
   notes <- cfa_improper(optimum)
@@ -79,8 +81,8 @@ cfa_answer <- function(data, model, call, start = NULL,
   }
   answer(values, made, default, sample$rows, cfa_undetermined(optimum, values, fit), notes = notes,
          objectives = optimum$objectives,
-         formulas = c(found$formulas, indices$formulas), converged = names(values),
-         approximations = c(cfa_approximations(fit, fiml, found$formulas), list(indices$approximation)),
+         formulas = c(found$formulas, indices$formulas, scores$formulas), converged = names(values),
+         approximations = c(cfa_approximations(fit, fiml, found$formulas), list(indices$approximation, scores$approximation)),
          objective = objective(optimum$loglik, optimum$converged, optimum$loglik_at_start))
 }
 

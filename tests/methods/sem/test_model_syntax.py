@@ -30,7 +30,7 @@ PIECES = [
         "-",
         ".5",
     ),
-    *("=~", "~~", "~", "+", "*", "?", "(", ")", ",", ";", "\n", "#", ":=", "1e999"),
+    *("=~", "~~", "~", "+", "*", "?", "(", ")", ",", ";", "\n", "#", ":=", "==", "|", "^", "1e999"),
 ]
 LAVAAN_TABLE = """function(data, model, ...) {
   marker <- if ("bad.marker.crit" %in% names(lavaan::lavOptions())) list(bad.marker.crit = 0)
@@ -40,7 +40,7 @@ LAVAAN_TABLE = """function(data, model, ...) {
   equal <- sum(table$op == "==")
   table <- table[table$op != "==", ]
   labels <- paste0(table$lhs, table$op, table$rhs, ifelse(table$group > 1, ".g2", ""))
-  list(fixed = setNames(ifelse(table$free > 0, NA_real_, table$ustart), labels),
+  list(fixed = setNames(ifelse(table$free > 0, NA_real_, replace(table$ustart, table$exo > 0, 0)), labels),
        free = max(table$free) - equal)
 }"""
 
@@ -54,13 +54,10 @@ def test_layout_and_comments_do_not_change_a_model():
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("g ~ x1", "'~', for regressions"),
-        ("d := a*b", "':=', for defined parameters"),
-        ("a == b", "same label"),
         ("a > 0", "inequality"),
         ("g <~ x1", "composites"),
-        ("x1 | t1", "thresholds"),
-        ("x1 ~*~ x1", "scaling factors"),
+        ("x1 | t1", "is for ordinal variables"),
+        ("x1 ~*~ x1", "is for ordinal variables"),
         ("group: 1", "option 'group'"),
         ("g =~ x4 x5", "expected '\\+' or a new line, but found 'x5'"),
         ("g =~ x4 + + x5", "expected the name of a variable"),
@@ -89,12 +86,12 @@ def test_an_error_points_at_its_column():
 def test_the_parser_raises_nothing_but_input_errors(text):
     for model in text, f"f =~ {text}":
         with contextlib.suppress(InputError):
-            assert any(each.op == "=~" for each in parse_model(model))
+            assert parse_model(model).statements
 
 
 NAMES = st.sampled_from(["f", "g", "x1", "x2", "x3", "x4"])
 MODIFIERS = st.sampled_from(["", "", "", "NA*", "0*", "1*", "-2*", "a*", "start(9)*"])
-FORMULAS = st.builds("{}{}{}{}".format, NAMES, st.sampled_from(["=~", "~~"]), MODIFIERS, NAMES)
+FORMULAS = st.builds("{}{}{}{}".format, NAMES, st.sampled_from(["=~", "~~", "~"]), MODIFIERS, NAMES)
 
 
 @settings(max_examples=25)
@@ -124,12 +121,14 @@ def test_any_model_is_fitted_diagnosed_or_refused(pupils, lines, std_lv):
         ("a=~NA*x1+c(1,NA)*x2+x3; b=~k*x4+k*x5+x6; a~~c(1,NA)*a", False, ["loadings", "means"]),
         ("a=~x1+x2+x3; b=~x4+x5; x1~~x4", False, ["residual.covariances", "lv.covariances"]),
         ("a=~x1+x2+x3; a~0*1; x1~~c(v,w)*x1", False, ["intercepts", "residuals"]),
+        ("a=~x1+x2+x3; b=~x4+x5; x9~a; ageyr~x8; b~x7; a~x7+x8; c=~x6; c~a", False, None),
+        ("a=~x1+x2+x3; x9~a+x7+x8+x6; x7~1; x4~x9; x5~x9", False, ["regressions", "intercepts"]),
     ],
 )
 def test_the_parameter_table_is_lavaans(pupils, model, std_lv, equal):
     options = {"std.lv": std_lv} | ({"group": "school", "group.equal": equal} if equal else {})
     theirs = evaluate(LAVAAN_TABLE, pupils, model=model, **options)
-    statements = parse_model(model)
+    statements = parse_model(model).statements
     means = bool(equal) or any(each.op == "~1" for each in statements)
     defaults = Defaults(std_lv, False, means, 2 if equal else 1, equal or (), ())
     table = parameter_table(statements, model_variables(statements), defaults)

@@ -1,0 +1,133 @@
+import doctest
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+from rparity.harness import check
+from rparity.harness.strategies import AWKWARD
+from rparity.methods import InputError, StatisticalWarning, sem
+
+MEDIATION = "x4 ~ a*x2\nx1 ~ b*x4 + c*x2\nindirect := a*b"
+MIMIC = "f =~ x1 + x2 + x3\ng =~ x4 + x5\nf ~ x7 + x8\ng ~ f\nx9 ~ g"
+TESTS = [f"x{i}" for i in range(1, 10)]
+
+
+def test_a_regression_is_least_squares_with_its_conditional_likelihood(pupils):
+    ols = smf.ols("x1 ~ x2 + x3", pupils).fit()
+    fit = sem(pupils, model="x1 ~ 1 + x2 + x3")
+    assert list(fit.coef[["x1~1", "x1~x2", "x1~x3"]]) == pytest.approx(list(ols.params), rel=1e-11)
+    assert (fit.loglik, fit.fit["df"], fit.scores) == (pytest.approx(ols.llf), 0, None)
+
+
+def test_an_indirect_effect_has_sobels_error(pupils):
+    fit = sem(pupils, model=MEDIATION)
+    (a, b), (se_a, se_b) = (each[["x4~x2", "x1~x4"]] for each in (fit.coef, fit.se))
+    assert fit.defined["indirect"] == pytest.approx(a * b)
+    assert fit.se_defined["indirect"] == pytest.approx(np.hypot(a * se_b, b * se_a))
+    assert "indirect" in fit.summary()
+
+
+def test_definitions_follow_rs_precedence(pupils):
+    fit = sem(pupils, model=f"{MEDIATION}\nd := -a^2 - 8/4/b + 2^-c^2 * exp(-(a))")
+    a, b, c = fit.coef[["x4~x2", "x1~x4", "x1~x2"]]
+    assert fit.defined["d"] == pytest.approx(-(a**2) - 2 / b + 2 ** -(c**2) * np.exp(-a))
+
+
+def test_a_constraint_gives_the_model_that_a_shared_label_does(pupils):
+    shared = sem(pupils, model="f =~ x1 + a*x2 + a*x3 + x9")
+    solved = sem(pupils, model="f =~ x1 + a*x2 + b*x3 + x9\n2*a == a + b\nb == a")
+    pd.testing.assert_frame_equal(solved.vcov, shared.vcov)
+    pd.testing.assert_series_equal(solved.fit, shared.fit)
+
+
+def test_a_matrix_gives_what_its_rows_do(pupils):
+    rows, matrix = sem(pupils, model=MIMIC), sem(pupils[TESTS].cov(), model=MIMIC, n_obs=301)
+    pd.testing.assert_frame_equal(matrix.parameters, rows.parameters)
+    assert matrix.scores is None
+
+
+def test_a_loop_without_instruments_is_not_identified(pupils):
+    with pytest.warns(StatisticalWarning, match="not identified"):
+        fit = sem(pupils, model="x1 ~ a*x2\nx2 ~ b*x1\nloop := a*b")
+    assert fit.defined.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("extra", "options", "words"),
+    [
+        ("a*b == 0", {}, "line 4: the constraint is not linear"),
+        ("a == 1\na == 2", {}, "contradicts"),
+        ("d := a*z", {}, "'z' is neither a parameter's label"),
+        ("a := b", {}, "'a' is a label or a definition already"),
+        ("d := system(a)", {}, r"system\(\) is not supported"),
+        ("x1 ~ x1", {}, "regressed on itself"),
+        ("x1 ~ x2:x3", {}, "put the product in a column"),
+        ("x1 ~ twice", {}, "'x2', 'twice' are linearly dependent"),
+        ("", {"se": "bootstrap"}, "no bootstrap.*your own functions"),
+        ("", {"se": "robust.sem", "missing": "fiml"}, "FIML brings its own"),
+        ("", {"n_obs": 301}, "is for a correlation or covariance matrix"),
+    ],
+)
+def test_bad_input_is_refused(pupils, extra, options, words):
+    with pytest.raises(InputError, match=words):
+        sem(pupils.assign(twice=2 * pupils["x2"]), model=f"{MEDIATION}\n{extra}", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({}, "needs n_obs"),
+        ({"n_obs": 301, "meanstructure": True}, "no means"),
+        ({"n_obs": 301, "ordered": True}, "no means, categories"),
+        ({"n_obs": 301, "estimator": "MLM"}, "only plain maximum likelihood"),
+    ],
+)
+def test_what_a_matrix_cannot_give_is_refused(pupils, options, words):
+    with pytest.raises(InputError, match=words):
+        sem(pupils[TESTS].corr(), model=MEDIATION, **options)
+
+
+@pytest.mark.parametrize("name", ["cfa", "sem"])
+def test_the_docstrings_examples_run(name):
+    failed, attempted = doctest.testmod(import_module(f"rparity.methods.sem.{name}"))
+    assert (failed, attempted > 0) == (0, True)
+
+
+def test_a_matrix_agrees_under_a_constraint_in_large_units(pupils):
+    matrix = pupils[TESTS].assign(x2=pupils["x2"] * 30).cov()
+    model = f"{MEDIATION}\nx5 ~ x1\n30*a == 2*b + 0.1"
+    report = check("sem", matrix, model=model, n_obs=301)
+    assert report.verdict == "agree"
+    assert report.quantities["se_defined"].r_source == "converged"
+
+
+def test_robust_errors_agree_with_fixed_predictors_and_scores_with_a_mediator(pupils):
+    model = "f =~ x1 + x2 + x3\nf ~ x7 + x8\nx7 ~ x8 + x9"
+    report = check("sem", pupils, model=model, estimator="MLM")
+    assert (report.verdict, report.quantities["scores"].r_source) == ("agree", "formula")
+    # A factor's expected value does not depend on how its predictors are modelled.
+    plain = sem(pupils, model=model.splitlines()[0] + "\nf ~ x7 + x8")
+    pd.testing.assert_frame_equal(report.result.scores, plain.scores)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("x1 ~ x4 + x2 + x3\nx4 ~ x1 + x5 + x6\nx1 ~~ x4", {"test": "satorra.bentler"}),
+        (MIMIC, {"missing": "fiml", "estimator": "MLR"}),
+        (MIMIC, {"missing": "fiml", "estimator": "MLR", "fixed_x": False}),
+        ("f =~ x1 + x2 + x3\ng =~ x4 + x5 + x6\ng ~ f\nx1 ~ x8\nx9 ~ x2\nx7 ~~ x4", {"se": "none"}),
+    ],
+)
+def test_loops_missing_predictors_and_regressed_indicators_agree(incomplete, model, options):
+    assert check("sem", incomplete, model=model, **options).verdict == "agree"
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_problems_never_differ(never_differs, kind):
+    never_differs("sem", [kind], 3)
