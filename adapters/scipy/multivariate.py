@@ -14,10 +14,12 @@ from ..script import Script, call, literal
 
 def _write_ward(script: Script, columns: Sequence[str] | None = None, k: int | None = None) -> None:
     if distance_matrix(script.data, columns):
-        script.add("from scipy.spatial.distance import squareform", "X = squareform(data)")
+        script.add("from scipy.spatial.distance import squareform")
+        given = "squareform(data)"
     else:
         script.points(columns)
-    script.add("from scipy.cluster.hierarchy import linkage", "result = linkage(X, 'ward')")
+        given = "X"
+    script.add("from scipy.cluster.hierarchy import linkage", f"result = linkage({given}, 'ward')")
 
 
 def _write_kmeans(

@@ -127,12 +127,13 @@ def _wide_cells(
     axes = [[_label(each) for each in axis] for axis in table.axes]
     if any(len(set(labels)) < len(labels) for labels in axes):
         raise InputError("two of the table's categories have the same label. Rename one.")
-    counts, notes = table.to_numpy(), ()
+    counts = table.to_numpy()
+    notes: tuple[str, ...] = ()
     if 1 in table.shape:
         longer = int(len(table) == 1)
         names, axes = [names[longer] or "category"], [axes[longer]]
     elif square:
-        shared, notes = _shared_categories(*axes, is_labelled)
+        shared, notes = _shared_categories(axes[0], axes[1], is_labelled)
         if not notes:
             by_label = pd.DataFrame(counts, *axes)
             counts = by_label.reindex(index=shared, columns=shared, fill_value=0.0).to_numpy()

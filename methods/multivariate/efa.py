@@ -83,6 +83,8 @@ def efa(
         raise InputError(
             f"psych's {scores} scores assume variances of 1. Leave out either scores or covar."
         )
+    if scores == "Anderson" and nfactors == 1:
+        raise InputError('psych has no Anderson scores for one factor. Use "Bartlett".')
     sample = rows_or_matrix(data, columns, use, n_obs, covar)
     return factors_of(sample, nfactors, rotate, fm, scores)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from ..core.likelihood.links import LINKS
 from ..core.likelihood.newton import EXACT, maximise
 from ..core.likelihood.problem import BINARY, NO_COLUMNS, POISSON, Model, make_rows, make_workspace
 from ..core.numerics.span import whiten
+from ..core.options import Spellings
 from .glm_estimate import Glm
 
-StepDirection = Literal["both", "backward", "forward"]
+StepDirection = Annotated[Literal["both", "backward", "forward"], Spellings()]
 
 _TIE = 1e-6
 """Moves whose criteria are this close are equally good, and the first of them is made."""

@@ -46,7 +46,7 @@ _KAISER_FIX = (
 
 def _variances(value: Any, r: Values) -> Any:
     """Each row's variance in the analysis, which is 1 unless it is of covariances."""
-    parts = [r.get(name) for name in ("communality", "uniquenesses")]
+    parts = [r.get(name, 0.0) for name in ("communality", "uniquenesses")]
     if not all(np.ndim(each) == 1 and np.shape(each) == np.shape(value)[:1] for each in parts):
         return 0.0 if isinstance(r, CaseValues) and r.options.get("covar") else 1.0
     variances = np.abs(np.nan_to_num(np.asarray(parts, dtype=float).sum(axis=0)))
@@ -198,7 +198,7 @@ PROPERTIES = (
 def restate_matrix(data: pd.DataFrame, options: Mapping[str, Any]) -> Restated | None:
     """Return the chosen variables' correlations or covariances, if that is what the data are."""
     found = moment_matrix(data, options.get("columns"), options.get("n_obs"))
-    return found and Restated(found.frame, options, found.notes)
+    return Restated(found.frame, options, found.notes) if found else None
 
 
 def as_matrix(draw: Draw, problem: Problem) -> Problem:

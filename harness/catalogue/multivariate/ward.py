@@ -40,7 +40,7 @@ def _as_distances(draw: Draw, problem: Problem) -> Problem:
 
 def _restate(data: pd.DataFrame, options: Mapping[str, Any]) -> Restated | None:
     found = given_distances(data, options.get("columns"))
-    return found and Restated(found.frame, options, found.notes)
+    return Restated(found.frame, options, found.notes) if found else None
 
 
 METHOD = Method(

@@ -21,7 +21,7 @@ def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
 METHOD = Method(
     "roc_test",
     "roc",
-    "DeLong's test of two ROC areas on the same subjects",
+    "DeLong's test of two ROC areas, paired or not",
     "pROC::roc.test",
     (
         N,

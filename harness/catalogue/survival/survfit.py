@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from ....methods.core.na import NA
+from ....methods.core.options import Spellings
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..inputs import Formula, NumericColumn, Subset
 from ..problem import Awkward, Draw, Problem
@@ -23,7 +24,7 @@ _PROBABILITY = Rule(Kind.CLOSED_FORM, one)
 @dataclass(frozen=True)
 class Options:
     formula: Formula
-    conf_type: Literal["log", "log-log", "plain", "logit", "arcsin"] = "log"
+    conf_type: Annotated[Literal["log", "log-log", "plain", "logit", "arcsin"], Spellings()] = "log"
     conf_int: float = 0.95
     weights: NumericColumn | None = None
     subset: Subset | None = None

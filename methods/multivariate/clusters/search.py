@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,13 @@ from ...core.arrays import Floats, Ints
 from ...core.compiled import expect
 from ...core.errors import InputError
 from ...core.numerics.rng import RStream
+from ...core.options import Spellings
 from .distances import CLOSE, own_distances, run_cost
 from .hartigan_wong import CONVERGED, EMPTY_CLUSTER, ITERATION_LIMIT, hartigan_wong
 from .lloyd import lloyd
 from .macqueen import macqueen
 
-Algorithm = Literal["Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"]
+Algorithm = Annotated[Literal["Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"], Spellings()]
 
 _TASK_CELLS = 2e7
 """Rows times columns times clusters that make about 50 ms of work."""

@@ -49,6 +49,7 @@ def component_solution(
     confirmed, problems = _confirm(loadings, samples["replication"], include)
     matches = {name: _match(loadings, fits[name].loadings) for name in ("replication", "whole")}
     order, agreement = matches["whole"]
+    assert fits["whole"].scores is not None
     return ComponentSolution(
         loadings,
         confirmed,

@@ -84,7 +84,13 @@ def test_an_offset_lost_on_both_sides_neither_agrees_nor_blames_glm_nb(edit_scri
 @pytest.mark.parametrize(
     ("method", "right", "wrong", "options"),
     [
-        ("efa", "oblimin(loadings, ", "oblimin(loadings, normalize = TRUE, ", BY_FORMULA),
+        pytest.param(
+            "efa",
+            "oblimin(loadings, ",
+            "oblimin(loadings, normalize = TRUE, ",
+            BY_FORMULA,
+            marks=pytest.mark.sweep,
+        ),
         ("efa", TIGHT, f"with_options({TIGHT}, normalize = TRUE)", {"fm": "pa"}),
         ("pca", TIGHT, f"with_options({TIGHT}, gam = 0.2)", {}),
     ],

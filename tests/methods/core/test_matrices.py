@@ -148,5 +148,6 @@ def test_a_distance_matrix_that_scipy_took_for_points_is_named():
 
         hierarchy.linkage(distances, "ward")
     assert [report.verdict for report in found.reports] == ["agree"]
+    assert check("ward", squareform(distances), python="scipy", k=3).verdict == "agree"
     report = check("ward", squareform(distances), python=lambda data: linkage(data, "ward"))
     assert [cause.code for cause in report.causes] == ["specification"]

@@ -11,6 +11,7 @@ from rparity.methods import InputError, chisq, ttest
     ("method", "given", "standard"),
     [
         ("efa", {"fm": "mle", "use": "complete.obs"}, {"fm": "ml", "use": "complete"}),
+        ("kmeans", {"centers": 2, "algorithm": "Ll"}, {"centers": 2, "algorithm": "Lloyd"}),
         ("pca", {"use": "p"}, {"use": "pairwise"}),
         ("cor", {"method": "k", "alternative": "l"}, {"method": "kendall", "alternative": "less"}),
     ],
@@ -42,5 +43,5 @@ def test_a_native_method_and_a_library_both_get_the_standard_spelling():
 
 
 def test_an_option_that_stays_out_is_refused_with_the_way_round():
-    with pytest.raises(InputError, match="lacks R's option 'simulate_p_value'.*fisher"):
+    with pytest.raises(InputError, match=r"lacks R's option 'simulate_p_value'.*fisher"):
         chisq([5, 9], simulate_p_value=True)

@@ -77,7 +77,8 @@ def test_what_may_not_be_a_table_gets_a_message(method, data, message):
 def test_tables_load_from_files(tmp_path):
     TABLE.to_csv(tmp_path / "t.csv")
     code = """function(data, to) {
-      saveRDS(table(data), file.path(to, "t.rds")); saveRDS(unclass(table(data)), file.path(to, "m.rds"))
+      saveRDS(table(data), file.path(to, "t.rds"))
+      saveRDS(unclass(table(data)), file.path(to, "m.rds"))
       saveRDS(c(table(data$a)), file.path(to, "v.rds")); 1
     }"""
     evaluate(code, PEOPLE, to=tmp_path)
