@@ -1,8 +1,8 @@
 """The ``rparity`` command."""
 
-import io
 import atexit
 import gc
+import io
 import sys
 from typing import Any
 

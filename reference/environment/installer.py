@@ -97,7 +97,7 @@ async def _link(missing: Mapping[str, Pin], after: Mapping[str, Pin], *, verify:
     for path in prefix.glob("conda-meta/*.json"):
         if path.name.rsplit("-", 2)[0] in missing:
             path.unlink()
-    downloads = Downloads()
+    downloads = Downloads()  # type: ignore[abstract]  # The callbacks that it inherits do nothing.
     installing = rattler.install(
         [channel.record(name, pin) for name, pin in after.items()],
         prefix,

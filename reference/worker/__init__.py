@@ -1,1 +1,1 @@
-"""The processes that R runs in. program.py and the R files run there; the rest runs in the host."""
+"""The processes that R runs in. inside/ and the R files run there; the rest runs in the host."""

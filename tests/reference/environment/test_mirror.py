@@ -123,6 +123,7 @@ def test_apple_silicon_falls_back_to_the_intel_build(machine):
     assert "r-pscl" in locations.installed()
 
 
+@pytest.mark.sweep
 def test_without_rosetta_apple_silicon_gets_what_there_is_and_the_way_to_the_rest(machine):
     machine("osx-arm64")
     with pytest.raises(RFailure, match=r"no r-pscl .*install-rosetta"):

@@ -21,6 +21,10 @@ STATE = """
          Sys.getenv("LEAK"), sort(c("B", "a")), mean(structure(1, class = "x")), sum(1, 2))
 """
 
+restart_in_the_sweep = pytest.mark.parametrize(
+    "worker", ["fork", pytest.param("restart", marks=pytest.mark.sweep)], indirect=True
+)
+
 
 @pytest.fixture(autouse=True, params=["fork", "restart"])
 def worker(request, monkeypatch):
@@ -40,9 +44,7 @@ def busy_processes(tmp_path, wait_for):
     return find
 
 
-@pytest.mark.parametrize(
-    "worker", ["fork", pytest.param("restart", marks=pytest.mark.sweep)], indirect=True
-)
+@restart_in_the_sweep
 @pytest.mark.parametrize(
     ("code", "message"),
     [
@@ -109,11 +111,13 @@ def test_a_flood_of_output_keeps_its_beginning_and_end():
     assert len(output) < 200_000
 
 
+@restart_in_the_sweep
 def test_plots_leave_no_files(tmp_path):
     assert run(RCall("plot(1); names(dev.cur())", directory=tmp_path)).value == "pdf"
     assert list(tmp_path.iterdir()) == []
 
 
+@restart_in_the_sweep
 def test_the_user_s_settings_do_not_reach_r(tmp_path, monkeypatch, host):
     (tmp_path / ".Rprofile").write_text("options(digits = 3)")
     (tmp_path / ".Renviron").write_text("PRIVATE=file")
@@ -127,6 +131,7 @@ def test_the_user_s_settings_do_not_reach_r(tmp_path, monkeypatch, host):
 
 
 @pytest.mark.parametrize("loop", ["repeat {}", "repeat cat('x')", "Sys.sleep(600)"])
+@restart_in_the_sweep
 def test_endless_code_times_out(loop):
     with pytest.raises(RFailure, match=r"timed out after 0\.2 s"):
         run(RCall(loop, timeout=0.2))
@@ -197,6 +202,7 @@ def test_a_killed_host_leaves_no_process_or_file(tmp_path, host, busy_processes,
     assert not Path((tmp_path / "busy").read_text().split()[2]).parent.exists()
 
 
+@restart_in_the_sweep
 def test_a_host_that_exits_has_already_ended_its_workers(host):
     program = host("""
         import psutil

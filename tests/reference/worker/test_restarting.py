@@ -1,9 +1,10 @@
 """Without fork, an R serves another call only if the last left no trace."""
 
+import pandas as pd
 import psutil
 import pytest
 
-from rparity.reference import RCall, RFailure, evaluate, run, stop_workers
+from rparity.reference import RCall, RFailure, evaluate, run, script_source, stop_workers
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +35,14 @@ def test_tidy_calls_share_an_r_but_no_variables_files_or_output():
 )
 def test_a_tidy_call_that_leaves_a_trace_is_the_last_of_its_r(trace):
     assert process_of(trace, tidy=True) != process_of(tidy=True)
+
+
+def test_a_method_s_script_needs_no_restart():
+    data = pd.DataFrame({"x": [1.0, 2, 3, 4, 6], "y": [1.0, 3, 2, 5, 4]})
+    options = {"method": "lm", "options": {"formula": "y ~ x"}}
+    code = script_source("regression/lm") + "cat(Sys.getpid())"
+    call = RCall(code, "run_for_harness", data, options, preload=True, tidy=True)
+    assert run(call).output == run(call).output
 
 
 def test_a_crash_is_reported_with_the_last_output():
