@@ -50,8 +50,8 @@ def _write(
     """semopy has commands that run expressions, so it gets only what rparity has parsed."""
     parsed = parse_model(model)
     statements = parsed.statements
-    for each in parsed.constraints:
-        _refuse_line(script, each.place)
+    for constraint in parsed.constraints:
+        _refuse_line(script, constraint.place)
     lines: dict[str, list[str]] = {}
     for each in statements:
         lines.setdefault(f"{each.lhs} {each.op}", []).append(_term(script, each))

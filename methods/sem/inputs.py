@@ -120,7 +120,7 @@ def model_rows(
         codes, levels = pd.factorize(as_factor(column(data, group)))
         labels, kept = [str(level) for level in levels], kept & (codes >= 0)
     if not kept.any():
-        empty = [name for name, lost in zip(names, absent.all(axis=0), strict=True) if lost]
+        empty = [name for name, lost in zip(names, absent.T, strict=True) if lost.all()]
         cause = f"{empty[0]!r} has no values" if empty and len(data) else "no row is complete"
         raise InputError(f"there are no rows to analyse: {cause}.")
     index, notes = data.index, []

@@ -178,7 +178,7 @@ class OrdinalGroup(Group[OrdinalSample]):
         of_cov, raw = np.zeros((size, size)), pull * line.shrink
         np.add.at(of_cov, (sample.first, sample.second), raw * sample.of_cov / 2)
         of_cov[sample.ordinal, sample.ordinal] = of_variance / 2
-        of_mean = np.bincount(sample.first, raw * sample.of_mean, size)
+        of_mean = np.bincount(sample.first, raw * sample.of_mean, size).astype(np.float64)
         return np.asarray(total + implied.curvature(cells, Slopes(0, of_mean, of_cov + of_cov.T)))
 
     def like_complete(self) -> Group:

@@ -152,10 +152,6 @@ class SemFit(Result):
             np.where(self._unscored(), NA, scores), self._rows.index, variables.latent
         )
 
-    def summary(self) -> str:
-        """Return the measures of fit, the parameters and any warnings, as ``print`` shows them."""
-        return str(self)
-
     def heading(self) -> str:
         name = self.call.method if self.call else "sem"
         groups = ", ".join(f"{i} is {label!r}" for i, label in enumerate(self.groups, start=1))

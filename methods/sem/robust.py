@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Flags, Floats
 from ..core.na import NA
 from .estimate import Inverse, Solution
 from .moments import Directions, free_moments
@@ -104,7 +104,7 @@ class _MomentWeights:
         at, size = sample.saturated, len(variables.observed)
         every = free_moments(size, range(size), means=True)
 
-        def without(chosen: Sequence[int]) -> Floats:
+        def without(chosen: Sequence[int]) -> Flags:
             own = _coordinates(free_moments(size, chosen, means=True, others=False)).any(axis=1)
             return np.outer(~own, ~own)
 

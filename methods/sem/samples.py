@@ -129,7 +129,7 @@ class CompleteSample(Sample):
         """Return every variable's slopes on some, and the covariance that those explain."""
         rows = self.saturated.cov[list(given)]
         slopes = np.linalg.lstsq(rows[:, list(given)], rows, rcond=1e-300)[0]
-        return slopes, rows.T @ slopes
+        return np.asarray(slopes, dtype=np.float64), rows.T @ slopes
 
     def moment_trace(self, at: Moments, means: bool, given: Sequence[int] = ()) -> float:
         """Return tr(W Gamma): the normal-theory weight times the variance of the moments."""

@@ -56,6 +56,7 @@ def parameter_estimates(
         "ci_upper": estimate + wald_margin(se),
         **{name: columns[name] for name in ("std_lv", "std_all", "se_std_all")},
     }
+    rows: list[tuple[object, ...]]
     rows = [(each.name, *each.key, each.group + 1, each.label) for each in parameters]
     rows += [(each.name, each.name, ":=", each.text, 0, each.name) for each in definitions]
     names, lhs, op, rhs, groups, labels = zip(*rows, strict=True)

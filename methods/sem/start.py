@@ -52,7 +52,8 @@ def starting_values(
 
 def _own_guesses(group: Group) -> dict[Key, float]:
     """Return what a group's sample says outright."""
-    variables, sample, guess = group.variables, group.sample, {}
+    variables, sample = group.variables, group.sample
+    guess: dict[Key, float] = {}
     for i, name in enumerate(variables.observed):
         guess[name, "~1", ""], guess[name, "~*~", name] = sample.saturated.mean[i], 1.0
         if isinstance(sample, OrdinalSample):

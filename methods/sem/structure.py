@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -110,7 +110,7 @@ class Implied:
             2 * cells.half * (by_effects[i, k] * effects[j, m] + by_effects[i, m] * reach)
         )
         half = np.zeros((len(k), len(k)))
-        choices = [with_loading, with_covariance, by_mean[i] * reach, 0, 0]
+        choices: list[Any] = [with_loading, with_covariance, by_mean[i] * reach, 0, 0]
         half[loading] = (
             np.choose(cells.matrix, choices) * cells.weight[loading, None] * cells.weight
         )

@@ -63,7 +63,7 @@ def _fit_rules() -> dict[str, Rule]:
 
 def _restate(data: pd.DataFrame, options: Mapping[str, Any]) -> Restated | None:
     found = given_matrix(data, options.get("n_obs"))
-    return found and Restated(found.frame, options, found.notes)
+    return Restated(found.frame, options, found.notes) if found else None
 
 
 _STANDARDISED = Rule(Kind.OPTIMISED, one, conclusion="sign")

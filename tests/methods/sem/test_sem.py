@@ -27,7 +27,7 @@ def test_an_indirect_effect_has_sobels_error(pupils):
     (a, b), (se_a, se_b) = (each[["x4~x2", "x1~x4"]] for each in (fit.coef, fit.se))
     assert fit.defined["indirect"] == pytest.approx(a * b)
     assert fit.se_defined["indirect"] == pytest.approx(np.hypot(a * se_b, b * se_a))
-    assert "indirect" in fit.summary()
+    assert "indirect" in str(fit.summary())
 
 
 def test_definitions_follow_rs_precedence(pupils):
