@@ -72,10 +72,6 @@ def cfa(
         group_partial: Parameters that are exempt from that, such as "x3 ~ 1".
         n_obs: The number of observations behind a matrix, whose divisor is taken to be n - 1.
 
-    Returns:
-        A ``SemFit``: ``coef``, ``se`` and ``p``, the standardised solution ``std_all``, the
-        measures of ``fit``, factor ``scores``, modification indices and ``summary()``.
-
     Example:
         >>> from rparity.cases import simulate
         >>> diet = simulate("diet", n=500)

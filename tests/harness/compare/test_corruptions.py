@@ -21,10 +21,10 @@ from rparity.methods import InputError
 
 METHODS = [method.name for method in all_methods()]
 SAMPLED = ("grm_bayes", "grm_invariance", "grm_change")
-P_VALUE = re.compile(r"\b(p|pvalue|comparison|normality_\w+)\b")
+P_VALUE = re.compile(r"\b(p|p_defined|pvalue|comparison|normality_\w+)\b")
 ERRORS = {
     **dict.fromkeys(("coef", "std_lv", "wald_ci", "profile_ci", "estimate", "conf_int"), "se"),
-    **{name: f"se_{name}" for name in ("theta", "discrimination", "thresholds")},
+    **{name: f"se_{name}" for name in ("theta", "discrimination", "thresholds", "defined")},
 }
 STANDARDISED = re.compile(
     r"loadings|communality|uniquenesses|phi|structure|weights?|std_all|fit|mi|scores?|fitted|"
