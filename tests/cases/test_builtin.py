@@ -12,7 +12,8 @@ from rparity.cases import BUILTIN_CASES
 from rparity.harness import find_cases, load_case, run_case
 from rparity.harness.base.values import as_value, cells
 from rparity.harness.catalogue import all_methods, find_method
-from rparity.harness.sides.r import method_source
+from rparity.harness.recording.recorder import Recorder
+from rparity.harness.sides.r import RSide, method_source
 from rparity.reference.environment.runtime import runtime
 
 # test_strategies.py checks these methods against R too, and test_known_differences.py those cases.
@@ -75,11 +76,19 @@ def assert_gives_the_default(read, report):
         np.testing.assert_allclose(ours.ravel(), theirs.ravel(), 1e-9, 1e-12, err_msg=name)
 
 
+def r_sources(case):
+    """Of every quantity that R's script gives, whether or not the case's library has it too."""
+    report = run_case(case, find_causes=False)
+    if not report.unchecked or report.case.is_native:
+        return [each.r_source for each in report.quantities.values()]
+    r = RSide(case, find_method(case.method), report.data.frame, Recorder("live", None))
+    return r.answer().sources.values()
+
+
 @pytest.mark.sweep
 def test_at_least_85_in_100_quantities_are_a_packages_own_output():
     cases = {case.method: case for case in find_cases(["builtin:all"], print)[::-1] if case.method}
-    reports = [run_case(case, find_causes=False) for case in cases.values()]
-    sources = Counter(each.r_source for report in reports for each in report.quantities.values())
+    sources = Counter(source for case in cases.values() for source in r_sources(case))
     print(sources)
     assert sources["formula"] <= 0.15 * sources.total()
 

@@ -103,7 +103,8 @@ def _roundings(context: Context, floats: pd.DataFrame) -> Iterator[Convention]:
     def rounding(version: pd.DataFrame, text: str) -> Rounding:
         fix = "give Python the data at full precision."
         changed = _with(context, dict(version.items()), "coding", text, fix)
-        return Rounding(**vars(changed), errors=(version - floats).abs().max().fillna(0))
+        errors = (version - floats).abs().max().reindex(floats.columns)
+        return Rounding(**vars(changed), errors=errors.fillna(0))
 
     versions = {f"rounded to {places} decimals": floats.round(places) for places in range(5)}
     versions["cut to whole numbers"] = np.trunc(floats)

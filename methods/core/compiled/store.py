@@ -101,4 +101,4 @@ def _toolchain() -> Any:
 @cache
 def _source_digest(module: str) -> str:
     spec: Any = find_spec(module)
-    return digest(spec.loader.get_source(module))
+    return digest(Path(spec.origin).read_text("utf-8"))
