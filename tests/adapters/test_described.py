@@ -46,7 +46,7 @@ def _quantreg_stops_early(problem):
 
 
 def _semopy_stops_early(problem):
-    """By itself again: its default ftol can leave errors and z statistics under three digits."""
+    """By itself again: its default ftol often leaves errors or p-values under three digits."""
     import semopy
 
     lines = problem.options["model"].splitlines()
@@ -56,8 +56,11 @@ def _semopy_stops_early(problem):
         with warnings.catch_warnings(action="ignore"):
             model.fit(problem.data, options=options)
             tables.append(model.inspect().query("`Std. Err` != '-'")[["Estimate", "Std. Err"]])
-    usual, further = (each.to_numpy(dtype=float) for each in tables)
-    return (abs(usual - further) > 5e-4 * abs(further).clip(min=further[:, 1:])).any()
+    (b, se), (best, best_se) = (each.to_numpy(dtype=float).T for each in tables)
+    z = abs(best / best_se)
+    # Nine tenths of what is negligible: in an estimate, in its error, and in its p-value.
+    gaps = (b - best) / best_se / 10, se / best_se - 1, (abs(b / se) - z) / (z + z.clip(min=1))
+    return max(abs(each).max() for each in gaps) > 9e-4
 
 
 # Problems on which a library is known to be at fault. survival/test_coxph_fits.py names each fault.
