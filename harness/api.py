@@ -9,9 +9,12 @@ from typing import Any
 import pandas as pd
 
 from ..adapters.describing import describe_fit
+from ..documentation import documented
+from ..methods.core.arguments import data_and_options, is_formula
 from ..methods.core.errors import InputError, described
 from ..methods.core.result import Result
 from .capturing.callers import location_of
+from .catalogue import find_method
 from .model.case import Case, Expectation, FailOn, Mode
 from .model.tolerance import parse_overrides
 from .report.report import Report
@@ -26,11 +29,12 @@ _EXAMPLES = {
 }
 
 
+@documented()
 def check(
     subject: Any = None,
     /,
+    *formula_and_data: Any,
     data: Any = None,
-    *,
     python: Any = "default",
     r: str | None = None,
     name: str | None = None,
@@ -47,26 +51,57 @@ def check(
 ) -> Report:
     """Run an analysis in Python and in R, and compare every quantity.
 
+    Give a fitted model, which brings its own data and options; or a method's name, with data and
+    options; or data and your own function for both ``python`` and ``r``.
+
     Args:
-        subject: A fitted model, which brings its own data and options; or a method's name. Leave it
-            out when ``python`` and ``r`` are both your own. Without it, ``method=`` names the
-            method; with it, that is the method's own option, as for ``cor``.
+        subject: A fitted model, or one of the methods that the command ``rparity list`` names.
+            Without it, ``method=`` names the method; with it, that is the method's own option, as
+            for ``cor``.
+        *formula_and_data: The data and any formula, in either order. Each may be named instead.
         data: A data frame, a file, ``"builtin:NAME"`` or ``"r:package::name"``.
-        python: ``"native"``, a library's name, a fitted object, or ``f(data, **options)``. By
-            default rparity's own implementation or, where there is none, the method's library.
-        r: R code for ``function(data, <options>)``, or ``"file.R:function"``. By default, the
-            method's own script.
-        name: What reports call the case.
-        tolerance, expect, published, read: As the tables of those names in a case file.
+        python: ``"native"``, a library's name, a fitted object, or ``f(data, **options)``, itself
+            or as ``"file.py:function"``. A function returns a fit, or a mapping from the names of
+            quantities to their values. By default rparity's own implementation or, where there is
+            none, the method's library.
+        r: R code for ``function(data, <options>)``, or ``"file.R:function"``. It returns a named
+            list, a fit or a test. By default, the method's own script.
+        name: What reports call the case. By default, the method's name.
+        tolerance: Your own, by quantity: ``{"se": {"rtol": 1e-3, "reason": "numeric Hessian"}}``.
+            An entry also takes ``atol``, and for a posterior ``margin``. Every report shows it.
+        expect: A known difference, which must then be found: ``{"verdict": "differ", "cause":
+            "ties"}``. ``also`` may list every other cause, and ``differs`` every quantity that
+            differs. By default the two sides must agree.
+        published: Figures as a manuscript prints them, to be checked at their printed precision:
+            ``{"aic": "1187.2", "coef": {"age": "0.10 (0.02)"}, "p": {"age": "<0.001"}}``.
+        read: For a file, the settings of ``load_data``.
         fail_on: The least severe difference that fails: ``"any"``, which is the default with a
             method's name; ``"material"``, the default with a fit; or ``"conclusion"``.
         timeout: Seconds for each call to R.
-        mode, recording: Whether to run R live, record its answer or replay it, and in which file.
-        options: Options whose names ``check`` itself uses. All others can be plain keywords.
+        mode: ``"live"`` runs R, ``"record"`` also stores its answer, and ``"replay"`` uses that
+            answer, with no R.
+        recording: The file for that answer.
+        options: Options whose names ``check`` itself uses.
+        **method_options: The method's options, which are R's in snake_case, with R's defaults; or
+            your own functions' arguments.
 
     Raises:
         InputError: The data or the options cannot be analysed. A side that fails raises nothing:
             the report's verdict is ``error``.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> report = rparity.check("negbin", "dmft ~ age + motivation", children)
+        >>> report.verdict, report.ok
+        ('agree', True)
+        >>> report = rparity.check(
+        ...     data=children,
+        ...     python=lambda data: {"sd": data["age"].to_numpy().std()},
+        ...     r="function(data) list(sd = sd(data$age))",
+        ... )
+        >>> report.verdict, report.causes[0].code
+        ('differ', 'divisor')
     """
     method = method_options.pop("method", None) if subject is None else subject
     tables = {"tolerance": tolerance, "expect": expect, "published": published, "read": read}
@@ -75,7 +110,12 @@ def check(
             raise InputError(
                 f"{key} is {described(table)}, but must be a mapping, such as {_EXAMPLES[key]}."
             )
+    if is_formula(method):
+        raise InputError('name the method before the formula, as in check("lm", "y ~ x", data).')
+    called = method if isinstance(method, str) else None
+    types = find_method(called).option_types if called and formula_and_data else None
     chosen = {**(options or {}), **method_options}
+    data, chosen = data_and_options(formula_and_data, data, chosen, called or "check", types)
     settings: dict[str, Any] = {
         "r": r,
         "timeout": timeout,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .. import reference
+from ..documentation import documented
 from ..methods.core.errors import InputError
 from .model.case import Case, Mode
 from .reading.data import load_source
@@ -21,18 +22,33 @@ _DIED = (
 
 @dataclass(frozen=True)
 class CaseRun:
-    """A case's report. Bad input in one case does not stop the others."""
+    """How one case's run ended. Bad input in one case does not stop the others.
+
+    Attributes:
+        report: What ``check`` returns.
+        bad_input: The verdict is ``error`` because the data or the options were refused.
+    """
 
     report: Report
     bad_input: bool = False
 
 
+@documented(run_case)
 def run_cases(
     cases: Sequence[Case], mode: Mode = "live", jobs: int | None = 1
 ) -> Iterator[CaseRun]:
     """Yield each case's run, in order.
 
-    With ``jobs`` other than 1 they run in worker processes, or on the open Dask client's cluster.
+    Args:
+        cases: A list of ``Case``, as from ``find_cases``.
+        jobs: How many to run at once, or None for one on each core. Other than 1, they run in
+            worker processes, or on the open Dask client's cluster.
+
+    Example:
+        >>> from rparity.harness import Case, run_cases
+        >>> cases = [Case(x, "shapiro", "builtin:periodontitis", {"x": x}) for x in ("dha", "dah")]
+        >>> [(run.report.verdict, run.bad_input) for run in run_cases(cases)]
+        [('agree', False), ('error', True)]
     """
     if jobs == 1:
         return (_run(case, mode) for case in cases)

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from .. import reference
+from ..documentation import documented
 from ..methods.core.errors import InputError, suggestion
 from .base.captured import captured_warnings
 from .base.failure import SideFailure
@@ -41,8 +42,24 @@ from .sides.stray_columns import refuse_stray_columns
 from .sides.summaries import for_r
 
 
+@documented()
 def run_case(case: Case, mode: Mode = "live", *, find_causes: bool = True) -> Report:
-    """Run both sides and compare them. Bad input raises ``InputError``; nothing else does."""
+    """Run both sides of a case, and compare them.
+
+    Args:
+        case: A ``Case``, as from ``load_case``.
+        mode: ``"live"`` runs R, ``"record"`` also stores its answer in the case's ``recording``,
+            and ``"replay"`` uses that answer, with no R.
+        find_causes: False skips the search for the cause of a difference, which asks R again.
+
+    Raises:
+        InputError: The data or the options cannot be analysed. Nothing else raises an error.
+
+    Example:
+        >>> from rparity.harness import Case, run_case
+        >>> run_case(Case("normality", "shapiro", "builtin:periodontitis", {"x": "dha"})).verdict
+        'agree'
+    """
     if case.comparison:
         return case.comparison.run(case, mode)
     started = time.perf_counter()

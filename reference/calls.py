@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..documentation import documented
 from .environment.pins import is_listed
 from .environment.runtime import Runtime, runtime
 from .errors import MissingPackage, RFailure
@@ -19,29 +20,46 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class RCall:
-    """R code to evaluate, and a function of it to call as ``f(data, <options>)``."""
+    """R code to evaluate, and a function of it to call as ``f(data, <options>)``.
+
+    Attributes:
+        code: The R code. Packages that it names are installed if they are missing.
+        function: The function's name. By default it is the code's last value.
+        data: A pandas data frame, which arrives with Categoricals as factors.
+        options: The function's other arguments, by name.
+        seed: For ``set.seed``, before the call.
+        timeout: Seconds after which R is stopped.
+        directory: R's working folder. By default it is private and empty.
+        preload: Keep the code's packages loaded, and the code compiled, for later calls.
+        compile: Let R compile the code as usual. For long, vectorised code that costs more than it
+            saves.
+        keep_types: Give a data frame's integers, logicals and factors as such, not as floats and
+            labels.
+        watch_files: Find out which files the code reads.
+        read_objects: Read a fit or a test that the code returns, alone or in a list, through R's
+            accessors.
+        tidy: The code is trusted to alter no function, so without fork its R may serve the next
+            call.
+
+    Example:
+        >>> from rparity.reference import RCall, run
+        >>> run(RCall("twice <- function(data, x) 2 * x", "twice", options={"x": 4})).value
+        8.0
+    """
 
     code: str
     function: str | None = None
-    """The function's name. By default it is the code's last value."""
     data: pd.DataFrame | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 1
     timeout: float = 600
     directory: Path | None = None
-    """R's working folder. By default it is private and empty."""
     preload: bool = False
-    """Keep the code's packages loaded, and the code compiled, for later calls."""
     compile: bool = True
-    """Let R compile the code as usual. For long, vectorised code that costs more than it saves."""
     keep_types: bool = False
-    """Give a data frame's integers, logicals and factors as such, not as floats and labels."""
     watch_files: bool = False
-    """Find out which files the code reads."""
     read_objects: bool = False
-    """Read a fit or a test that the code returns, alone or in a list, with scripts/readers/."""
     tidy: bool = False
-    """The code is trusted to alter no function, so without fork its R may serve the next call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,24 +79,48 @@ class RObject:
 
 @dataclass(frozen=True, eq=False)
 class RReply:
-    """What R answered."""
+    """What R answered.
+
+    Attributes:
+        value: The function's value, as ``evaluate`` gives it.
+        warnings: The first 50 distinct ones.
+        output: What R printed.
+        seconds: Wall time inside R, without start-up or transfer.
+        r_version, packages: The versions of R, and of the packages that the code names.
+        files: With ``watch_files``, the paths that the code opened, but not R's own or those it
+            wrote.
+        objects: With ``read_objects``, those that were returned. ``value`` then holds what else
+            was.
+    """
 
     value: Any
     warnings: tuple[str, ...]
     output: str
     seconds: float
-    """Wall time inside R, without start-up or transfer."""
     r_version: str
     packages: dict[str, str]
-    """The versions of the packages that the code names."""
     files: tuple[Path, ...] = ()
-    """With ``watch_files``, the paths that the code opened, but not R's own or those it wrote."""
     objects: tuple[RObject, ...] = ()
-    """With ``read_objects``, those that were returned. ``value`` then holds what else was."""
 
 
+@documented()
 def run(call: RCall) -> RReply:
-    """Run a call in a fresh copy of a warm R, installing R and packages if they are missing."""
+    """Run a call in a fresh copy of a warm R, installing R and packages if they are missing.
+
+    It can be called from several threads.
+
+    Args:
+        call: An ``RCall``: the code, with its data and settings.
+
+    Raises:
+        RFailure: R raised an error, crashed, quit, timed out, or is missing.
+        TransferError: A column or an option has no faithful form in R.
+
+    Example:
+        >>> from rparity.reference import RCall, run
+        >>> run(RCall("function(data) log(-1)", timeout=60)).warnings
+        ('NaNs produced',)
+    """
     from .transfer.incoming import decode
     from .transfer.outgoing import encode
 
@@ -119,7 +161,29 @@ def run(call: RCall) -> RReply:
 
 
 def evaluate(code: str, data: pd.DataFrame | None = None, **options: Any) -> Any:
-    """Call the R function that ``code`` ends with as ``f(data, <options>)``, and give its value."""
+    """Call an R function as ``f(data, <options>)``, and give its value.
+
+    Args:
+        code: R code whose last value is the function. It starts from ``set.seed(1)``.
+        data: A pandas data frame, which arrives with Categoricals as factors.
+        **options: The function's other arguments. A list of one kind becomes a vector, a Series a
+            named vector, and a mapping a named list.
+
+    Returns:
+        A single value as a float, bool or str; a vector as an array, or with names a Series; a
+        matrix or data frame as a data frame; a list as a list, or with names a dict; NULL as None.
+
+    Raises:
+        RFailure: R raised an error, crashed, quit, timed out, or is missing.
+        TransferError: A column or an option has no faithful form in R.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> code = "function(data, p) quantile(data$age, p, names = FALSE)"
+        >>> rparity.reference.evaluate(code, children, p=0.5)
+        6.0
+    """
     return run(RCall(code, data=data, options=options, preload=True)).value
 
 

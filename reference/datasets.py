@@ -13,7 +13,22 @@ _NAME = re.compile(rf"({PACKAGE_NAME})::([A-Za-z0-9._]+)")
 
 
 def load_dataset(name: str) -> pd.DataFrame:
-    """Load ``"package::name"``, with factors as Categoricals in R's order of levels."""
+    """Load a data set that an R package ships, installing the package if it is missing.
+
+    Args:
+        name: ``"package::name"``.
+
+    Returns:
+        A pandas data frame, with factors as Categoricals in R's order of levels.
+
+    Raises:
+        DatasetError: No package has a table of that name.
+
+    Example:
+        >>> from rparity.reference import load_dataset
+        >>> list(load_dataset("datasets::sleep").columns)
+        ['extra', 'group', 'ID']
+    """
     parts = _NAME.fullmatch(name)
     if not parts:
         raise DatasetError(

@@ -1,9 +1,11 @@
 """What every kind of check's result can do in a test."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+
+from ...documentation import Printable
 
 
-class Outcome(ABC):
+class Outcome(Printable):
     """A result that passes or fails, and prints as the reason."""
 
     @property

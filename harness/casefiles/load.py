@@ -9,6 +9,7 @@ from typing import Any
 
 from ...adapters import all_adapters
 from ...cases import BUILTIN_CASES, group_names
+from ...documentation import documented
 from ...methods.core.errors import InputError, suggestion
 from ..model.case import Case, Expectation
 from ..model.tolerance import parse_overrides
@@ -25,8 +26,22 @@ _KEYS: dict[str, tuple[Any, str]] = {
 }
 
 
+@documented()
 def load_case(path: str | Path) -> Case:
-    """Read a case file. Any fault in it raises ``InputError``, with the file's name."""
+    """Read a case file, which holds the arguments of ``check`` as TOML.
+
+    Args:
+        path: The file. Its stem names the case, and the paths in it start at its folder.
+
+    Raises:
+        InputError: The file has a fault.
+
+    Example:
+        >>> import rparity.cases
+        >>> case = rparity.harness.load_case(rparity.cases.BUILTIN_CASES / "caries/negbin.toml")
+        >>> case.method, case.data
+        ('negbin', 'builtin:caries')
+    """
     path = Path(path)
     try:
         return _as_case(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
@@ -54,8 +69,22 @@ def find_cases(
 ) -> list[Case]:
     """Load the cases that files, folders and ``builtin:`` names stand for, each once.
 
-    A built-in long run is left out of its group, and must be named. So is a case whose library is
-    not installed, and ``left_out`` is then given a sentence that says so.
+    Args:
+        targets: A list of case files, of folders to search in depth, and of built-in groups or
+            cases: ``"builtin:demo"``, ``"builtin:caries/negbin"``. A group leaves out its long
+            runs, and the cases whose library is not installed.
+        left_out: A function that is given a sentence on each missing library. By default it warns.
+
+    Returns:
+        A list of what ``load_case`` returns.
+
+    Raises:
+        InputError: A target has no cases, or a file has a fault.
+
+    Example:
+        >>> from rparity.harness import find_cases
+        >>> [case.method for case in find_cases(["builtin:caries/negbin"])]
+        ['negbin']
     """
     cases: dict[Path, Case] = {}
     for target in map(str, targets):

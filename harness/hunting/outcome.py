@@ -11,16 +11,24 @@ from ..report.terminal import printable
 
 @dataclass(frozen=True, repr=False)
 class Hunt(Outcome):
-    """How the examples ended, and the smallest disagreement, if there was one."""
+    """How the examples ended, and the smallest disagreement, if there was one.
+
+    Attributes:
+        finding: What ``check`` returns on the smallest data that differ, which are
+            ``finding.case.data``; or None.
+        rows_at_first: How many rows those data had before they were shrunk.
+        files: What was written to ``out``.
+        verdicts: The examples, counted by verdict. ``discarded`` are those that the method refuses
+            as bad input.
+        reasons: Why examples were discarded or ended in an error, with counts.
+        method, seed: With which the hunt can be run again.
+    """
 
     method: str
     seed: int
     verdicts: Counter[str]
-    """Examples by verdict. ``discarded`` are those that the method refuses as bad input."""
     reasons: Counter[str]
-    """Why examples were discarded or ended in an error."""
     finding: Report | None = None
-    """The report on the smallest data, which is ``finding.case.data``."""
     rows_at_first: int = 0
     files: tuple[Path, ...] = ()
 

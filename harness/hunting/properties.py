@@ -8,6 +8,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from ... import reference
+from ...documentation import documented
+from ...methods.core.arguments import data_and_options
 from ...methods.core.errors import InputError
 from ...methods.core.formula import subset_rows
 from ..base.failure import SideFailure
@@ -39,7 +41,13 @@ class PropertyResult:
 
 @dataclass(frozen=True, repr=False)
 class PropertyReport(Outcome):
-    """Each of a method's properties, by name."""
+    """How each of a method's properties came out.
+
+    Attributes:
+        method: The method's name.
+        results: By property, its ``status``: ``"holds"``, ``"fails"``, ``"error"``, or ``"does not
+            apply"`` where the code gives no quantity that it speaks of; and any ``detail``.
+    """
 
     method: str
     results: Mapping[str, PropertyResult]
@@ -58,22 +66,38 @@ class PropertyReport(Outcome):
         return "\n".join([f"{self.method}  properties  {'OK' if self.ok else 'NOT OK'}", *lines])
 
 
+@documented()
 def check_properties(
     method: str,
-    data: Any,
-    *,
+    *formula_and_data: Any,
+    data: Any = None,
     python: Any = "default",
     options: Mapping[str, Any] | None = None,
     **method_options: Any,
 ) -> PropertyReport:
     """Run an implementation on changed copies of the data, and check what must not change.
 
-    The arguments are those of ``check``. No R is needed, and the tolerances are the same.
+    Rows are shuffled, units and levels changed, and so on. No R is needed, and the tolerances are
+    those of ``check``. Properties can show that code is wrong, but not that it agrees with R.
+
+    Args:
+        method: A method's name.
+        *formula_and_data, data, options, **method_options: As for ``check``.
+        python: As for ``check``, but it must be code that can run on other data, not a fit.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> found = rparity.harness.check_properties("poisson", "dmft ~ age + motivation", children)
+        >>> found.ok, found.results["row order"].status
+        (True, 'holds')
     """
     declared = find_method(method)
+    chosen = {**(options or {}), **method_options}
+    data, chosen = data_and_options(formula_and_data, data, chosen, method, declared.option_types)
     given = load_source(data, Path(), {}, reference.load_dataset).frame
     frame = given.reset_index(drop=True)
-    case = Case(method, method, frame, {**(options or {}), **method_options}, python)
+    case = Case(method, method, frame, chosen, python)
     if restatement(declared, given, case.options):
         raise InputError("properties change the rows, so need observations, not a matrix or table.")
     try:

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from ... import reference
 from ...adapters import all_adapters
+from ...documentation import documented
 from ...methods.core.errors import InputError
 from ..base.failure import SideFailure
 from ..catalogue import find_method
@@ -38,6 +39,7 @@ class _Enough(BaseException):
     """Ends the search. Hypothesis would take an ``Exception`` for a failure to replay."""
 
 
+@documented()
 def hunt(
     method: str,
     python: Any = "default",
@@ -53,14 +55,20 @@ def hunt(
 
     Args:
         method: A method's name.
-        python: ``"native"``, a library's name, ``"file.py:function"`` or a function. By
-            default as in ``check``.
+        python: ``"native"``, a library's name, ``"file.py:function"`` or a function, which is
+            passed only the options that its signature names. By default as in ``check``.
         examples: The most problems to try.
         seed: By default a fresh one, which the result states.
-        out: A folder for the smallest data, a case file, and plain Python and R scripts.
-        awkward: The kinds of awkward data to mix in with well-posed problems.
+        out: A folder for the smallest data, a case file, and plain Python and R scripts. By default
+            nothing is written.
+        awkward: The kinds of awkward data to mix in with well-posed problems. By default, all.
         options: Options to hold fixed; ``None`` as a value leaves an option out.
-        strategy: Your own strategy of ``Problem``, in place of the method's.
+        strategy: Your own hypothesis strategy of ``Problem``, in place of the method's.
+
+    Example:
+        >>> from rparity.harness import hunt
+        >>> hunt("shapiro", examples=5, seed=1).finding is None
+        True
     """
     declared = find_method(method)
     if isinstance(python, str) and python == "default":

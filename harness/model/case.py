@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args
 import pandas as pd
 
 from ...adapters import Question
+from ...documentation import Documented
 from ...methods.core.errors import InputError, suggestion
 from ...methods.core.formula.matrices import matrix_columns
 from ...methods.core.method import describe_model
@@ -74,16 +75,32 @@ class Comparison(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """A case, from a file or from a call to ``check``. Making one checks what it can."""
+class Case(Documented):
+    """One analysis to run on both sides. Making one checks what it can.
+
+    Attributes:
+        name: What reports call it.
+        method: The method's name, or None if both sides are your own functions.
+        data, options, python, r, timeout, read, published, fail_on, recording: As for ``check``.
+        tolerance, expect: Those of ``check``, once they are parsed.
+        title: A line for the report.
+        long: It is built in, and so slow that it runs only when it is named.
+        folder: Where its paths start.
+        origin: What ``rparity check`` takes to run it again.
+        location: Where its call was made, if that was watched: the ``file``, ``line`` and any
+            ``cell``.
+    """
+
+    _internal = (
+        "asking columns_used comparison is_native option_texts paired"
+        " plain_options python_is question reply"
+    )
 
     name: str
     method: str | None
     data: Any
-    """A data frame, a path, ``builtin:NAME`` or ``r:package::name``."""
     options: Mapping[str, Any] = field(default_factory=dict)
     python: Any = "default"
-    """By default rparity's own implementation or, where there is none, the method's library."""
     r: str | None = None
     timeout: float = 600
     read: Mapping[str, Any] = field(default_factory=dict)
@@ -92,17 +109,13 @@ class Case:
     published: Mapping[str, Any] = field(default_factory=dict)
     title: str = ""
     long: bool = False
-    """A built-in case that is too slow for its group, and runs only when named."""
     folder: Path = Path()
-    """Where the paths in the case start."""
     origin: str = ""
-    """What ``rparity check`` takes to run it again."""
     recording: Path | None = None
     fail_on: FailOn = "any"
     question: Question | None = None
     """Where the case was taken from a fit or a call, what that asked."""
     location: Location | None = None
-    """Where that call was made, if it was watched."""
     comparison: Comparison | None = None
     """What to compare, where ``python`` and ``r`` name whole programs, files or folders."""
     paired: Paired | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from ...documentation import Documented
 from ..base.outcome import Outcome
 from ..catalogue.declaration import BROADER_CODES
 from .case import Case, Expectation, FailOn, Severity
@@ -26,16 +27,25 @@ _NEVER_INCIDENTAL = ("unexplained", "rows-used", "specification", "python-failed
 
 
 @dataclass(frozen=True)
-class Cause:
-    """A demonstrated reason for a difference, and the change to make in Python, if any."""
+class Cause(Documented):
+    """A demonstrated reason for a difference.
+
+    Attributes:
+        code: Its kind, such as ``"ties"``, which a case can expect.
+        text: What was shown.
+        fix: The change to make in Python, if any.
+        about_r: It tells how R's default call differs from converged R, and has no part in the
+            verdict.
+        rounding: It is only a loss of digits.
+    """
+
+    _internal = "meets"
 
     code: CauseCode
     text: str
     fix: str = ""
     about_r: bool = False
-    """It tells how R's default call differs from converged R, and has no part in the verdict."""
     rounding: bool = False
-    """It is only a loss of digits."""
 
     def meets(self, expected: str) -> bool:
         """Say whether it is the cause that a case's ``[expect]`` table names."""
@@ -144,29 +154,52 @@ class RFunction:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings(Outcome):
-    """The verdict on one case, with its evidence."""
+    """The verdict on one case, with its evidence.
+
+    Attributes:
+        verdict: ``"agree"``, ``"differ"``, ``"inconclusive"`` or ``"error"``.
+        severity: How much a ``differ`` matters: ``"negligible"``, ``"material"``, or
+            ``"conclusion"`` if a sign, a side of 0.05 or the best model changes. Otherwise None.
+        causes: The demonstrated reasons, each with its ``code``, ``text`` and ``fix``.
+        error: Why the verdict is ``error``.
+        quantities: By name, each with its ``verdict``, its ``digits`` of agreement, the values
+            ``python`` and ``r``, that of R's plain call as ``r_default``, and ``r_source``.
+        unchecked: The quantities that were not compared.
+        published: The printed figures, each with its ``label`` and ``status``.
+        alignments: What was converted, renamed or reordered before comparing.
+        notes: Plain facts about the run.
+        warnings: What either side warned of.
+        rows_dropped: The rows that R left out, numbered from 1, or as their file numbers them.
+        drift: Where live R no longer gives what was recorded.
+        case: What was asked, as a ``Case``.
+        data: What both sides were given, as its ``frame``.
+        python_call, library: What Python ran, and the library whose result was read.
+        r: R's ``call``, its ``version``, and the versions of its ``packages``.
+        result: The whole result, where rparity's own method was the Python side.
+        seconds: How long the check took.
+    """
+
+    _internal = (
+        "follows_library judged_as line named_by_source python_name r_function sources_known"
+    )
 
     case: Case
     verdict: Verdict
     quantities: Mapping[str, QuantityReport] = field(default_factory=dict)
     causes: tuple[Cause, ...] = ()
     error: str = ""
-    """Why the verdict is ``error``."""
     alignments: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     rows_dropped: tuple[int, ...] = ()
-    """The rows that R left out, numbered from 1, or as their file numbers them."""
     drift: tuple[str, ...] = ()
-    """Where live R no longer gives what was recorded."""
     published: tuple[PublishedFigure, ...] = ()
     python_name: str = ""
     python_call: str = ""
     line: str = ""
     """Where Python's result was fitted beforehand, the user's statement that handed it over."""
     library: str = ""
-    """The distribution whose result an adapter read."""
     r: RProvenance = RProvenance()
     r_function: RFunction | None = None
     """Where R's side is the user's own, and has answered."""
@@ -176,10 +209,8 @@ class Findings(Outcome):
     """The method that R's object named, where the case names none."""
     data: DataSummary | None = None
     result: Result | None = None
-    """The whole result, where rparity's own method was the Python side."""
     seconds: float = 0.0
     severity: Severity | None = None
-    """How much it matters, if the verdict is ``differ``."""
 
     @property
     def name(self) -> str:
@@ -207,7 +238,7 @@ class Findings(Outcome):
 
     @property
     def surprises(self) -> list[str]:
-        """Name what is wrong beyond the difference that is expected."""
+        """What is wrong beyond the difference that is expected."""
         expect = self.case.expect
         values = [name for name, each in self.quantities.items() if each.verdict == "differ"]
         figures = [each.label for each in self.published if each.status == "differs"]

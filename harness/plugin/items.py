@@ -46,12 +46,12 @@ class Parity:
 
         hunt(method, python, seed=seed, **settings).assert_ok()
 
-    def properties(self, method: str, data: Any, **arguments: Any) -> None:
+    def properties(self, method: str, *formula_and_data: Any, **arguments: Any) -> None:
         """Fail the test unless the method's properties hold of the Python side."""
         __tracebackhide__ = True
         from ..hunting.properties import check_properties
 
-        check_properties(method, data, **arguments).assert_ok()
+        check_properties(method, *formula_and_data, **arguments).assert_ok()
 
 
 class CaseFile(pytest.File):

@@ -38,7 +38,15 @@ class Pairing(Coverage):
 
 @dataclass(eq=False, repr=False)
 class Compared(Found):
-    """A report for each pair of objects, the earliest that differs first. Print it to see them."""
+    """The comparison of each pair of objects. It is true if it is ``ok``.
+
+    Attributes:
+        reports: What ``check`` returns, for each pair, under the object's ``name``. The earliest
+            that differs is first.
+        coverage: What was left out. Its ``failure`` is the error of a program that failed.
+    """
+
+    _internal = "as_one unchecked_calls"
 
     @property
     def unmatched(self) -> list[Unmatched]:
@@ -46,7 +54,10 @@ class Compared(Found):
         return list(self.coverage.unmatched)
 
     def render(self, *, full: bool = False, paint: Paint | None = None) -> str:
-        """Show each pair, then what has no partner, then the counts."""
+        """Return the report as it prints or, if ``full``, as ``--verbose`` shows it.
+
+        ``paint`` is for the command, which colours it.
+        """
         cases = "\n".join(render_case(x, full=full, alone=False, paint=paint) for x in self.reports)
         remarks = (f"{topic}: {text}" for topic, text in self.coverage.remarks())
         closing = [*unlisted(self.reports, full), render_summary(self.reports, "result")]

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from ...documentation import documented
 from ...methods.core.errors import InputError, suggestion
 from ..base.calls import Unmatched
 from ..base.pairing import is_among, paired_names
@@ -29,6 +30,7 @@ NOTHING_PAIRED = (
 )
 
 
+@documented()
 def compare(
     a: Source,
     b: Source,
@@ -44,6 +46,8 @@ def compare(
 ) -> Compared:
     """Compare what a Python script and an R script leave, or two tables, or two folders of them.
 
+    Objects and columns pair by name, whatever their case and separators: ``table_1``, ``Table.1``.
+
     Args:
         a, b: A ``.py`` and an ``.R`` file, which run unchanged in the working folder; two data
             files or data frames; or two folders. Of files, ``a`` takes Python's place in reports.
@@ -51,15 +55,26 @@ def compare(
         only: The names of the objects to compare. By default, all that both sides have.
         fail_on: The least severe difference that fails: ``"any"``, ``"material"`` or
             ``"conclusion"``.
-        tolerance: As a case file's ``[tolerance]``, by ``"object"`` or ``"object.column"``.
-        read: As a case file's ``[read]``, for every file.
+        tolerance: As for ``check``, by ``"object"`` or ``"object.column"``. By default whole
+            numbers must be equal, and others agree to 6 digits; in a table of a model's terms, to
+            4.
+        read: For every file, the settings of ``load_data``.
         timeout: Seconds for each program.
-        mode, recording: Whether to run R live, record what it leaves or replay that, and in which
-            file.
+        mode: ``"live"`` runs R, ``"record"`` also stores what it leaves, with every row of its
+            tables, and ``"replay"`` uses that, with no R.
+        recording: The file in which it is stored.
 
     Raises:
-        InputError: The two cannot be read, or lack a name that was given. If nothing is paired,
-            or a program fails, the result covers what there is, and is not ``ok``.
+        InputError: The two cannot be read, or lack a name that was given. If nothing is paired, or
+            a program fails, the result covers what there is, and is not ``ok``.
+
+    Example:
+        >>> import rparity
+        >>> drinks = rparity.load_data("builtin:beverage-children")
+        >>> in_litres = drinks.assign(milk=drinks["milk"] * 0.0296)
+        >>> found = rparity.compare(drinks, in_litres, key="id")
+        >>> found.ok, found.reports[0].causes[0].code
+        (False, 'factor')
     """
     if _suffix(a) == ".r":
         a, b = b, a

@@ -61,9 +61,46 @@ class DataSummary:
 
 
 def load_data(source: Any, **settings: Any) -> pd.DataFrame:
-    """Load a file, ``builtin:NAME`` or ``r:package::name`` as a case would.
+    """Load data as a check would, so that both sides' values can be seen.
 
-    ``settings`` are those of a case file's ``[read]`` table.
+    The settings are for a file, and are those of a case file's ``[read]`` table. The format and
+    layout are detected unless they are set, and a file that is ambiguous is refused with the
+    setting that settles it. Rows are numbered as a spreadsheet shows them.
+
+        format      "csv", "excel", "spss", "stata", "sas", "parquet", "feather" or "rds"
+        encoding    such as "cp1251"; only UTF-8, UTF-16 and Windows-1252 are detected
+        sep         the character between cells
+        decimal     "." or ","
+        thousands   ".", ",", " ", "'", or "" for none
+        header      the row of column names, or 0 for none: they are then V1, V2, ...
+        skip        the rows to leave out; it turns off the search for units, totals and remarks
+        fill        True takes a short row's last cells as missing
+        sheet       a sheet's name, or its number from 1; by default the first with a table
+        object      a data frame's name in an .RData file that has several
+        catalog     a SAS catalog beside the file; by default it is found by name
+        labels      False gives the codes, and not their value labels
+        na          more missing codes or labels: a list for all columns, or a mapping by column
+        default_na  False keeps the text NA as data
+        columns     the columns to read; by default all
+        types       by column: "number", "text", "factor", "ordered", "logical", "date", or a
+                    factor's levels in order
+
+    Args:
+        source: A file; ``"r:package::name"`` for a data set of R's; or ``"builtin:NAME"`` for
+            simulated data: ``beverage-children``, ``beverages``, ``caries``, ``caries-recruited``,
+            ``diet``, ``periodontitis``, ``quality-of-life`` or ``quality-of-life-pilot``.
+        **settings: As above.
+
+    Returns:
+        A pandas data frame, with factors as Categoricals.
+
+    Raises:
+        InputError: The data cannot be found, or cannot be read without a guess.
+
+    Example:
+        >>> import rparity
+        >>> rparity.load_data("builtin:caries").shape
+        (459, 19)
     """
     return load_source(source, Path(), settings, reference.load_dataset).frame
 

@@ -28,7 +28,7 @@ _ONLY_FOR = {
 
 @dataclass(frozen=True)
 class Settings:
-    """Each setting is described in docs/data.md."""
+    """Each setting is described in ``load_data``."""
 
     format: Format | None = None
     encoding: str | None = None

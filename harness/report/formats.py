@@ -33,7 +33,25 @@ def write_report(
     command: str = "",
     coverage: Coverage | None = None,
 ) -> None:
-    """Write reports to a file, by default in the format that its suffix names."""
+    """Write the reports of several checks to one file.
+
+    Args:
+        reports: A list of what ``check`` returns.
+        path: The file. Its suffix names the format: .html, .md, .json, .xml for JUnit, or .R for a
+            script with its data beside it.
+        format: ``"html"``, ``"markdown"``, ``"json"``, ``"junit"`` or ``"r_script"``, whatever the
+            suffix.
+        row_level: Put single people's values into HTML, Markdown and JUnit too.
+        command: The command that runs the checks again, for the report to show.
+        coverage: That of a result of ``verify``, ``watch`` or ``compare``, so that the report says
+            what was left out.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> reports = [rparity.check("shapiro", acids, x=x, name=x) for x in ("epa", "dha")]
+        >>> rparity.harness.write_report(reports, "normality.md")
+    """
     from ...methods.core.errors import InputError
     from ..base.files import write_atomically
 

@@ -12,7 +12,7 @@ from .formats import write_report
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Findings):
-    """The verdict on one case, with its evidence. Each writer is imported when it is first used."""
+    """The verdict on one case, with its evidence. It is true if it is ``ok``."""
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each cell of each quantity, with both sides' values."""
@@ -27,7 +27,10 @@ class Report(Findings):
         return case_entry(self)
 
     def save(self, path: str | Path, *, row_level: bool = False) -> None:
-        """Write the format that the suffix names: .html, .md, .json, .xml, or .R with its data."""
+        """Write the format that the suffix names: .html, .md, .json, .xml, or .R with its data.
+
+        ``row_level`` puts single people's values into HTML, Markdown and JUnit too.
+        """
         write_report([self], path, row_level=row_level)
 
     @property

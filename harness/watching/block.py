@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ... import reference
+from ...documentation import documented
 from ..capturing.capture import Watcher
 from ..capturing.isolation import quietly
 from ..model.case import FailOn, Mode
@@ -13,6 +14,7 @@ from .found import Found
 
 
 @contextmanager
+@documented()
 def watch(
     *,
     fail_on: FailOn = "material",
@@ -20,20 +22,27 @@ def watch(
     mode: Mode = "live",
     recordings: str | Path | None = None,
 ) -> Iterator[Found]:
-    """Check against R the statistical calls that a block makes, in any thread.
+    """Check against R the statistical calls that a ``with`` block makes, in any thread.
 
-    The result is filled in when the block ends, even if that is by an exception::
-
-        with rparity.watch() as found:
-            scipy.stats.ttest_ind(treated, control)
-        found.assert_ok()
+    It checks the calls that ``verify`` does. The result is filled in when the block ends, even if
+    that is by an exception.
 
     Args:
         fail_on: The least severe difference that fails: ``"any"``, ``"material"`` or
             ``"conclusion"``.
         timeout: Seconds for each call to R.
-        mode, recordings: Whether to run R live, record its answers or replay them, and in which
-            folder.
+        mode: ``"live"`` runs R, ``"record"`` also stores its answers, and ``"replay"`` uses those,
+            with no R.
+        recordings: The folder for those answers.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> from scipy import stats
+        >>> with rparity.watch() as found:
+        ...     test = stats.pearsonr(acids["epa"], acids["dha"])
+        >>> found.ok, [each.method for each in found.reports]
+        (True, ['cor'])
     """
     checks = Checks(fail_on, timeout, mode, Path(recordings).absolute() if recordings else None)
     found, watcher = Found(), Watcher(checks.add)

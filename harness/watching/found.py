@@ -16,10 +16,16 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class Found(Outcome):
-    """The checks of some code's statistical calls. Printing it gives the report."""
+    """The checks of some code's statistical calls. It is true if it is ``ok``.
+
+    Attributes:
+        reports: What ``check`` returns, for each call that was checked, in the code's order. Its
+            line is ``case.location``.
+        coverage: What was left out: the calls ``unchecked``, those only ``sampled``, and any
+            ``failure`` of the code.
+    """
 
     reports: list[Report] = field(default_factory=list)
-    """A report for each call that was checked, in the code's order. See ``case.location``."""
     coverage: Coverage = field(default_factory=Coverage)
 
     @property
@@ -33,7 +39,10 @@ class Found(Outcome):
         return bool(self.reports) and all(self.reports) and not self.coverage.incomplete
 
     def save(self, path: str | Path, *, row_level: bool = False) -> None:
-        """Write the format that the suffix names: .html, .md, .json, .xml, or .R with its data."""
+        """Write the format that the suffix names: .html, .md, .json, .xml, or .R with its data.
+
+        ``row_level`` puts single people's values into HTML, Markdown and JUnit too.
+        """
         write_report(self.reports, path, row_level=row_level, coverage=self.coverage)
 
     @property

@@ -23,7 +23,18 @@ class RegressionFit(Result, Generic[Table]):
 
     ``coef`` is a Series, or a DataFrame whose cells ``vcov`` lists row by row. A coefficient that
     does not exist is NA, and all that follows from it, or from an infinite one, is NA too.
+
+    Attributes:
+        n: The number of rows used. As in R, incomplete rows are dropped.
+        coef: The coefficients, under R's names. One is NA if its column is aliased, and infinite or
+            NA if the likelihood has no maximum in it.
+        se, z, p: Their standard errors and Wald tests.
+        vcov: Their covariance.
+        loglik, df, aic, bic: The log-likelihood, the number of parameters, and the criteria.
+        fitted: The fitted mean of each row.
     """
+
+    _internal = "bic_count"
 
     n: int
     coef: Table

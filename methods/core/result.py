@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ...documentation import Printable
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_CELLS: dict[str, Any] = {"na_rep": "NA", "float_format": "{:.6g}".format}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +27,19 @@ class Call:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Result:
-    """A frozen result. Its attributes carry the names of the method's quantities."""
+class Result(Printable):
+    """A frozen result. Its attributes carry the names of the method's quantities.
+
+    Attributes:
+        notes: Plain facts about the run, such as how many rows were dropped.
+        diagnoses: Why some numbers cannot be trusted. Each is also a ``StatisticalWarning``.
+        call: The ``method``, ``data`` and ``options`` that gave it.
+    """
+
+    _internal = "heading"
 
     notes: tuple[str, ...] = ()
-    """Plain facts about the run, such as how many rows were dropped."""
     diagnoses: tuple[str, ...] = ()
-    """Why some numbers cannot be trusted. Each is also raised as a ``StatisticalWarning``."""
     call: Call | None = field(default=None, init=False)
 
     def heading(self) -> str:
@@ -45,13 +56,20 @@ class Result:
         return {"Summary": pd.DataFrame([scalars], index=[""])} if scalars else {}
 
     def figures(self) -> dict[str, Figure]:
-        """Return the pictures that the method's users expect, by title."""
+        """Return its matplotlib figures, if it has any, by title."""
         return {}
 
     def __repr__(self) -> str:
-        tables = [
-            f"{title}\n{table.to_string(na_rep='NA', float_format='{:.6g}'.format)}"
-            for title, table in self.tables().items()
-        ]
-        remarks = "\n".join([*self.notes, *(f"Warning: {text}" for text in self.diagnoses)])
-        return "\n\n".join(part for part in (self.heading(), *tables, remarks) if part)
+        tables = [f"{title}\n{each.to_string(**_CELLS)}" for title, each in self.tables().items()]
+        return "\n\n".join(filter(None, (self.heading(), *tables, "\n".join(self._remarks()))))
+
+    def _repr_html_(self) -> str:
+        parts = [f"<p><b>{escape(line)}</b></p>" for line in self.heading().splitlines()]
+        for title, table in self.tables().items():
+            parts += [f"<p>{escape(title)}</p>", table.to_html(border=0, **_CELLS)]
+        parts += [f"<p>{escape(text)}</p>" for text in self._remarks()]
+        # Jupyter would otherwise typeset whatever lies between two dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+    def _remarks(self) -> list[str]:
+        return [*self.notes, *(f"Warning: {text}" for text in self.diagnoses)]

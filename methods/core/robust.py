@@ -20,7 +20,18 @@ Cluster = str | Sequence[str]
 
 @dataclass(frozen=True)
 class Errors:
-    """The kind of standard errors that a regression is asked for."""
+    """The kind of standard errors that a regression is asked for.
+
+    Attributes:
+        vcov: Robust errors, as R's sandwich package gives them: ``"HC0"`` to ``"HC3"``;
+            ``"cluster"``; or Newey and West's ``"HAC"``, in the order of the rows. Every test and
+            interval is then Wald's on those. By default the errors are the model's.
+        cluster: One or more columns of clusters, for ``"cluster"``, ``"HC0"`` or ``"HC1"``.
+        lag: For ``"HAC"``. By default it is estimated.
+        prewhite: For ``"HAC"``, whether to prewhiten the scores. By default they are.
+        adjust: The small-sample factor: G / (G - 1) for clusters, where it is on by default, or n /
+            (n - k) for ``"HAC"``, where it is off.
+    """
 
     vcov: Vcov | None = None
     cluster: Cluster | None = None

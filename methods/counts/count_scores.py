@@ -26,15 +26,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CountScores(Result):
-    """A model's mean scores, where smaller is better, and its frequencies of each count."""
+    """A model's mean scores, where smaller is better, and its frequencies of each count.
+
+    Attributes:
+        n, loglik: The number of rows scored, and their log-likelihood.
+        scores: The logarithmic ``logs``, quadratic ``qs``, spherical ``sphs``, ranked probability
+            ``rps``, Dawid-Sebastiani ``dss`` and squared error ``ses``; and ``rmse``, the root mean
+            square of ``observed_counts - expected_counts``.
+        observed_counts, expected_counts: The frequencies of 0 to the largest observed count, and
+            then of all above it.
+        fit: The model's result.
+    """
+
+    _internal = "restart"
 
     n: int
     scores: pd.Series
-    """``rmse`` is the root mean square of ``observed_counts - expected_counts``."""
     loglik: float
     observed_counts: pd.Series
     expected_counts: pd.Series
-    """For 0 to the largest observed count, and then for all above it, so they sum to n."""
     fit: CountFit
 
     @property
@@ -47,6 +57,7 @@ class CountScores(Result):
         return {"Scores": self.scores.to_frame("Score"), "Counts": pooled_tail(counts)}
 
     def figures(self) -> dict[str, Figure]:
+        """Return a hanging rootogram, by title."""
         from .plots import hanging_bars
 
         name = self.fit.frame.response_name
@@ -57,7 +68,18 @@ class CountScores(Result):
 def count_scores(data: pd.DataFrame | None = None, *, model: Model) -> CountScores:
     """Score a count model by the six rules of Czado, Gneiting and Held (2009).
 
-    A fitted model is scored on ``data`` if that is given, and otherwise on its own rows.
+    Args:
+        data: The rows to score. By default, a fitted model's own.
+        model: A fitted result, or a mapping such as ``{"method": "negbin", "formula": "y ~ x"}``,
+            which is fitted to ``data``.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> fit = rparity.methods.negbin("dmft ~ age + motivation", children[:300])
+        >>> held_out = rparity.methods.count_scores(children[300:], model=fit)
+        >>> held_out.scores[["logs", "rps"]].round(2).to_dict()
+        {'logs': 1.49, 'rps': 1.1}
     """
     fit = count_fit(model, data, "count_scores")
     rows, positions, notes = fit.data, fit.frame.rows, fit.notes

@@ -51,10 +51,33 @@ def count_search(
 ) -> CountSearch:
     """Rank the count models that subsets of the formula's terms give.
 
-    A factor enters whole, an interaction only with its margins, and the terms in ``keep`` always.
-    Every model uses the same complete rows. ``bound`` skips models that cannot reach the top;
-    ``enumerate`` fits them all, and also gives each term's importance. ``seed`` picks the sample
-    that a check against R refits.
+    Every model uses the same complete rows. A winner's tests ignore the search that chose it;
+    ``count_validation`` corrects its scores. The ranking of a zero-inflated type is not proved,
+    since its likelihood can have several peaks, and ``notes`` says where that matters.
+
+    Args:
+        formula: The count and its candidate terms, with no ``|``. A factor enters whole, an
+            interaction only with its margins, and an ``offset()`` every count part.
+        types: The types of model; by default all six. Zero parts have the logit link.
+        zero_part: ``"same"`` has the count part's terms, ``"intercept"`` none, and ``"free"`` a
+            subset of its own.
+        criteria: What to rank by.
+        top: How many models to rank within each type, zero part and criterion.
+        keep: The terms that are in every count part, and in every zero part that has terms.
+        strategy: ``"bound"`` skips models that cannot reach the top. ``"enumerate"`` fits them all,
+            and gives ``importance``.
+        seed: It picks the sample that a check against R refits. The search is not random.
+        max_hours: A search that is estimated to take longer is refused.
+        progress: Whether to show a progress bar. By default, on a terminal.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> formula = "dmft ~ age + gender + motivation + brushing"
+        >>> types = ["negbin", "hurdle_negbin"]
+        >>> search = rparity.methods.count_search(formula, children, types=types)
+        >>> search.models_considered, search.model()["formula"]
+        (48, 'dmft ~ age + motivation + brushing | age + motivation + brushing')
     """
     kinds, zero_parts = _listed("types", types), _listed("zero_part", zero_part)
     for name, value in (("top", top), ("max_hours", max_hours), ("jobs", jobs)):

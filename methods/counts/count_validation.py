@@ -47,28 +47,41 @@ class CountValidation(Result):
     """The measures of ``count_scores`` and the log-likelihood, as they are and as corrected.
 
     Whatever comes from a kind of resample is None if none of that kind was asked for.
+
+    Attributes:
+        n: The number of rows.
+        apparent: The measures of the fit to all rows.
+        optimism: The bootstrap fits' mean measure on their own rows, minus that on the original
+            rows.
+        corrected: ``apparent - optimism``.
+        cross_validated: The mean over folds. A fold's ``rmse`` and ``loglik`` are on its own,
+            smaller scale.
+        observed_counts, adjusted_counts: The frequency of each count, and the bootstrap fits' mean
+            expected frequencies on the original rows.
+        resamples: How many were ``used``, and how many were left out: ``lost_level`` where some
+            coefficient cannot be estimated, ``degenerate`` where a score is infinite, or
+            ``failed``.
+        selected: For a search, its winner on all rows, and with ``reselect`` in each resample.
+        fit: The model's result on all rows.
     """
+
+    _internal = "restart"
 
     n: int
     apparent: pd.Series
     optimism: pd.Series | None
-    """The bootstrap fits' mean measure on their own rows, minus that on the original rows."""
     corrected: pd.Series | None
     cross_validated: pd.Series | None
-    """The mean over folds. A fold's ``rmse`` and ``loglik`` are on its own, smaller scale."""
     observed_counts: pd.Series
     adjusted_counts: pd.Series | None
-    """The bootstrap fits' mean expected frequencies on the original rows."""
     resamples: pd.DataFrame
-    """How many were used, and how many were left out for each reason."""
     selected: pd.Series | None
-    """For a search, its winner on all rows, and with ``reselect`` in each resample."""
     fit: CountFit
     _maxima: Mapping[str, Mapping[str, float]]
 
     @property
     def scores(self) -> pd.DataFrame:
-        """Return the apparent, corrected and cross-validated measures side by side."""
+        """The apparent, corrected and cross-validated measures side by side."""
         names = ("apparent", "optimism", "corrected", "cross_validated")
         columns = {name: getattr(self, name) for name in names}
         return pd.DataFrame({name: each for name, each in columns.items() if each is not None})
@@ -93,6 +106,7 @@ class CountValidation(Result):
         return tables | {"Resamples": self.resamples}
 
     def figures(self) -> dict[str, Figure]:
+        """Return a hanging rootogram of the adjusted counts, or else of the fit, by title."""
         from .plots import hanging_bars
 
         if self.adjusted_counts is None:
@@ -117,9 +131,25 @@ def count_validation(
 ) -> CountValidation:
     """Validate a count model by the bootstrap and by repeated cross-validation.
 
-    ``model`` may be a ``count_search``, whose winner is then validated; ``reselect`` repeats that
-    search in each resample. With any other model, ``reselect`` searches the subsets of its terms by
-    ``criterion``.
+    A row is drawn with its weight, so expand a table of frequencies into rows first.
+
+    Args:
+        data: The rows to resample. By default, a fitted model's own.
+        model: A fitted result, or a mapping such as ``{"method": "negbin", "formula": "y ~ x"}``.
+            Of a ``count_search``, the winner by its first criterion is validated.
+        bootstraps: The number of bootstrap samples; 0 for none.
+        folds, repeats: Of the cross-validation; 0 repeats for none.
+        reselect: Repeat the search in each resample, which corrects for the selection too. With any
+            other model, search the subsets of its terms.
+        criterion: That of a search which names none.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> fit = rparity.methods.negbin("dmft ~ age + motivation", children)
+        >>> found = rparity.methods.count_validation(model=fit, bootstraps=20, repeats=2)
+        >>> found.scores.loc["rps", ["apparent", "corrected"]].round(2).to_dict()
+        {'apparent': 1.12, 'corrected': 1.11}
     """
     total = _resample_count(bootstraps, folds, repeats, jobs)
     fit, selection, winner, fits_each = _model_to_validate(model, data, reselect, criterion, jobs)

@@ -37,13 +37,19 @@ class CountFit(RegressionFit[pd.Series]):
 
     A two-part model's coefficients are named ``count_x`` and ``zero_x``. Whatever concerns a theta
     is None unless that theta is estimated.
+
+    Attributes:
+        theta: The count's variance is mean + mean² / theta. At a limit it is 0 or inf.
+        se_theta, se_log_theta: The standard errors of theta and of its logarithm.
+        theta_zero, se_log_theta_zero: Of a hurdle's zero part, with ``zero_dist="negbin"``.
+        converged: Whether the maximum, or its limit, was reached.
     """
 
+    _internal = "data distribution estimate frame model restart"
+
     theta: float | None
-    """The count's variance is mean + mean² / theta. At a limit it is 0 or inf."""
     se_log_theta: float | None
     theta_zero: float | None
-    """Of a hurdle's zero part, with ``zero_dist="negbin"``."""
     se_log_theta_zero: float | None
     frame: ModelFrame
     data: CountData
@@ -55,7 +61,11 @@ class CountFit(RegressionFit[pd.Series]):
 
     @property
     def boundary(self) -> tuple[Boundary, ...]:
-        """Return the ways in which this is not an ordinary maximum; usually none."""
+        """The ways in which this is a limit, and not an ordinary maximum; usually none.
+
+        They are ``separation``, ``theta-infinite``, ``theta-zero``, ``no-inflation``,
+        ``unidentified`` and ``probability-one``.
+        """
         return self.estimate.boundary
 
     @property
@@ -75,7 +85,7 @@ class CountFit(RegressionFit[pd.Series]):
 
     @property
     def rate_ratio_ci(self) -> pd.DataFrame | None:
-        """Their 95% Wald intervals."""
+        """The rate ratios' 95% Wald intervals."""
         return exponential(self.conf_int) if self.model.kind == "glm" else None
 
     @property
@@ -85,7 +95,7 @@ class CountFit(RegressionFit[pd.Series]):
 
     @cached_property
     def pointwise_loglik(self) -> pd.Series:
-        """Return each row's log probability, not multiplied by its weight."""
+        """Each row's log probability, not multiplied by its weight."""
         return pd.Series(self.distribution().log_prob(self.data.y), self.frame.index)
 
     @property
@@ -159,6 +169,7 @@ class CountFit(RegressionFit[pd.Series]):
         return {"Coefficients": tables.pop("Coefficients"), **dispersion, **tables}
 
     def figures(self) -> dict[str, Figure]:
+        """Return a hanging rootogram, by title."""
         from .plots import rootogram
 
         return {"Rootogram": rootogram(self)}

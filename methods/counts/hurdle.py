@@ -24,9 +24,19 @@ def hurdle(
 ) -> CountFit:
     """Fit a hurdle model, as ``pscl::hurdle`` does.
 
-    In ``y ~ x | z``, z models the chance of a positive count. Without ``|`` both parts have x.
-    ``link`` applies when ``zero_dist`` is binomial. ``subset`` chooses rows, as in
-    ``"age > 50"``.
+    Args:
+        formula: In ``y ~ x | z``, z models the chance of a positive count. Without ``|`` both parts
+            have x, and any ``offset()``.
+        dist: The distribution of the positive counts, before it is truncated.
+        zero_dist: That of the zero part: binomial, or a censored count.
+        link: That of a binomial zero part.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> fit = rparity.methods.hurdle("dmft ~ motivation | age", children, dist="negbin")
+        >>> fit.coef[["count_motivationlow", "zero_age"]].round(2).to_dict()
+        {'count_motivationlow': 0.48, 'zero_age': 0.32}
     """
     return fit_formula(
         CountModel("hurdle", dist, link, zero_dist), formula, data, weights, subset=subset

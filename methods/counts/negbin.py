@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ...documentation import documented
 from ..core.method import method
 from ..core.model_options import ANY_MODEL, CONVERGED
 from ..core.options import OWN_FUNCTIONS, also_takes, lacks
@@ -17,6 +18,7 @@ from .fit import CountFit, fit_formula
     init_theta=CONVERGED,
     link=f"Only the log link is supported where theta is estimated. {OWN_FUNCTIONS}",
 )
+@documented(Errors)
 def negbin(
     formula: str,
     data: pd.DataFrame,
@@ -31,12 +33,18 @@ def negbin(
 ) -> CountFit:
     """Fit a negative binomial regression and its theta, as ``MASS::glm.nb`` does.
 
-    Counts that are not overdispersed give the Poisson fit, with an infinite theta.
+    As there, the coefficients' errors hold theta fixed. Counts that are not overdispersed give the
+    Poisson fit, with an infinite theta.
 
-    ``vcov`` asks for robust errors, as R's sandwich package gives them: "HC0" to "HC3"; "cluster",
-    with the columns in ``cluster``; or Newey and West's "HAC", with ``lag`` and ``prewhite``.
-    ``adjust`` sets the small-sample factor of the last two. ``subset`` chooses rows,
-    as in ``"age > 50"``.
+    Args:
+        formula: An R formula for a count. An exposure goes in as ``offset(log(time))``.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> fit = rparity.methods.negbin("dmft ~ age + motivation", children)
+        >>> round(fit.theta, 2), round(fit.aic, 1)
+        (0.33, 1375.3)
     """
     errors = Errors(vcov, cluster, lag, prewhite, adjust)
     return fit_formula(CountModel("glm", "negbin"), formula, data, weights, errors, subset)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ...documentation import documented
 from ..core.method import method
 from ..core.model_options import ANY_MODEL
 from ..core.options import also_takes, lacks
@@ -17,6 +18,7 @@ from .fit import CountFit, fit_formula
     family='For quasi-Poisson, use the method glm, with family = "quasipoisson".',
     link='For another link than log, use the method glm, with family = "poisson".',
 )
+@documented(Errors)
 def poisson(
     formula: str,
     data: pd.DataFrame,
@@ -31,10 +33,15 @@ def poisson(
 ) -> CountFit:
     """Fit a Poisson regression with a log link, as ``glm(family = poisson)`` does.
 
-    ``vcov`` asks for robust errors, as R's sandwich package gives them: "HC0" to "HC3"; "cluster",
-    with the columns in ``cluster``; or Newey and West's "HAC", with ``lag`` and ``prewhite``.
-    ``adjust`` sets the small-sample factor of the last two. ``subset`` chooses rows,
-    as in ``"age > 50"``.
+    Args:
+        formula: An R formula for a count. An exposure goes in as ``offset(log(time))``.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> fit = rparity.methods.poisson("dmft ~ age", children, vcov="HC0")
+        >>> fit.rate_ratio_ci.loc["age"].round(2).to_dict()
+        {'2.5 %': 1.13, '97.5 %': 1.4}
     """
     errors = Errors(vcov, cluster, lag, prewhite, adjust)
     return fit_formula(CountModel("glm", "poisson"), formula, data, weights, errors, subset)

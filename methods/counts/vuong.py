@@ -23,7 +23,17 @@ _SAME_FIT = 1e-7
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class VuongTest(Result):
-    """A positive ``z`` favours the first model. ``p`` is one-sided, in the direction of ``z``."""
+    """Three versions of the test: ``Raw``, ``AIC-corrected`` and ``BIC-corrected``.
+
+    Attributes:
+        n: The number of rows.
+        z: It is positive where it favours the first model, and NA if both fit every row alike. As
+            in pscl, the corrections count coefficients and not theta.
+        p: One-sided, in the direction of ``z``.
+        fits: The two models' results, by name.
+    """
+
+    _internal = "restart"
 
     n: int
     z: pd.Series
@@ -32,7 +42,7 @@ class VuongTest(Result):
 
     @property
     def favours(self) -> pd.Series:
-        """Return the name of the model that each version of the test leans to."""
+        """The name of the model that each version leans to."""
         first, second = self.fits
         return self.z.map(lambda z: first if z > 0 else second if z < 0 else "neither")
 
@@ -53,7 +63,23 @@ class VuongTest(Result):
 def vuong(
     data: pd.DataFrame | None = None, *, models: Mapping[str, Model] | Sequence[Model]
 ) -> VuongTest:
-    """Compare two count models, as ``pscl::vuong`` does. A row counts as often as its weight."""
+    """Compare two count models, as ``pscl::vuong`` does. A row counts as often as its weight.
+
+    The models must not be nested, so it is no test of a model against its zero-inflated form.
+
+    Args:
+        data: The data for models that are not fitted yet. They get the rows that are complete for
+            both.
+        models: Two fitted results on the same rows, or mappings such as ``{"method": "negbin",
+            "formula": "y ~ x"}``, by name or in a list.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> models = {x: {"method": x, "formula": "dmft ~ age"} for x in ("hurdle", "negbin")}
+        >>> rparity.methods.vuong(children, models=models).z.round(2).to_dict()
+        {'Raw': -0.89, 'AIC-corrected': -1.02, 'BIC-corrected': -1.28}
+    """
     if not isinstance(models, Mapping):
         models = {f"model{k}": model for k, model in enumerate(models, 1)}
     if len(models) != 2:

@@ -24,8 +24,18 @@ def zeroinfl(
 ) -> CountFit:
     """Fit a zero-inflated model, as ``pscl::zeroinfl`` does.
 
-    In ``y ~ x | z``, z models the chance of an extra zero. Without ``|`` both parts have x.
-    ``subset`` chooses rows, as in ``"age > 50"``. ``em`` chooses only the starting values of R's
-    call in a check.
+    Args:
+        formula: In ``y ~ x | z``, z models the chance of an extra zero, so its signs are opposite
+            to a hurdle's. Without ``|`` both parts have x, and any ``offset()``.
+        dist: The distribution of the count part.
+        link: That of the zero part.
+        em: It chooses only the starting values of R's call in a check.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> fit = rparity.methods.zeroinfl("dmft ~ motivation | age", children)
+        >>> fit.coef[["count_motivationlow", "zero_age"]].round(2).to_dict()
+        {'count_motivationlow': 0.51, 'zero_age': -0.32}
     """
     return fit_formula(CountModel("zeroinfl", dist, link), formula, data, weights, subset=subset)

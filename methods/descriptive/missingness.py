@@ -19,13 +19,19 @@ _MOST_VALUES = 20
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Missingness(Result):
-    """For each variable, a chi-square test of complete against incomplete rows."""
+    """For each variable, a chi-square test of complete against incomplete rows.
+
+    Attributes:
+        n_complete, n_incomplete: The numbers of rows.
+        missing: The number of missing values in each variable.
+        statistic, df, p: Each variable's test, among the rows that have it. NA where it is
+            constant, or was recorded in no incomplete row.
+    """
 
     n_complete: int
     n_incomplete: int
     missing: pd.Series
     statistic: pd.Series
-    """NA where the variable is constant, or was recorded in no incomplete row."""
     df: pd.Series
     p: pd.Series
 
@@ -52,8 +58,21 @@ def missingness(
 ) -> Missingness:
     """Test each variable's distribution in complete against incomplete rows, by ``chisq.test``.
 
-    A row is complete if it has all of ``columns``. A numeric variable with more than 20 values is
-    cut at its quantiles into ``bins`` groups; with ``bins=0`` every value is a category.
+    A small p is evidence that values are not missing completely at random.
+
+    Args:
+        columns: The variables to test; by default all. A row is complete if it has all of them.
+        bins: A numeric variable with more than 20 values is cut at its quantiles into this many
+            groups. With 0, every value is a category.
+        correct: Apply Yates's correction to 2 by 2 tables.
+
+    Example:
+        >>> import rparity.cases
+        >>> recruited = rparity.cases.simulate("caries-recruited", n=3000)
+        >>> columns = ["gender", "snacks", "motivation"]
+        >>> tests = rparity.methods.missingness(recruited, columns=columns)
+        >>> tests.n_incomplete, tests.p.round(2).to_dict()
+        (146, {'gender': 0.28, 'snacks': 0.22, 'motivation': 0.15})
     """
     if bins < 0 or bins == 1:
         raise InputError(f"bins is {bins}, but must be at least 2, or 0 to cut no variable.")

@@ -16,13 +16,17 @@ from ..core.rtypes.columns import column, numeric_columns, row_name
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class WindowMeans(Result):
-    """One row for each eligible subject."""
+    """One row for each eligible subject.
+
+    Attributes:
+        n, excluded: The numbers of subjects who are eligible, and who are not.
+        means: A column ``<value>_<window>`` for each window and increment, indexed by subject. NA
+            where a subject has no value in the window.
+    """
 
     n: int
     excluded: int
-    """The subjects who are not eligible."""
     means: pd.DataFrame
-    """A column ``<value>_<window>`` for each window and increment, indexed by subject."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         summary = {
@@ -52,8 +56,18 @@ def window_means(
         id, time, values: The columns of the subject, the occasion's time and the measurements.
         windows: By name, the first and last time, both included.
         increments: By name, two windows; the increment is the second's mean less the first's.
-        periods: Spans of time. A subject is eligible with a measurement in ``min_periods`` of
-            them, by default all.
+        periods: Spans of time, each as its first and last. By default every subject is eligible.
+        min_periods: A subject is eligible with a measurement in this many periods; by default all.
+
+    Example:
+        >>> import rparity
+        >>> visits = rparity.load_data("builtin:beverages")
+        >>> windows = {"early": [9, 11], "late": [15, 17]}
+        >>> found = rparity.methods.window_means(
+        ...     visits, id="id", time="age", values=["milk"], windows=windows
+        ... )
+        >>> found.means.mean().round(1).to_dict()
+        {'milk_early': 11.7, 'milk_late': 12.3}
     """
     increments = increments or {}
     names = _column_names(values, windows, increments)

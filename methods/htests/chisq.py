@@ -22,7 +22,11 @@ _SIMULATED = f"For a p-value that needs no large counts, see fisher. {OWN_FUNCTI
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ChiSquareTest(Significance):
-    """A test of observed against expected counts: tables for two columns, vectors for one."""
+    """A test of observed against expected counts.
+
+    Attributes:
+        observed, expected: The counts: tables for two columns, and vectors for one.
+    """
 
     observed: pd.DataFrame | pd.Series
     expected: pd.DataFrame | pd.Series
@@ -56,15 +60,18 @@ def chisq(
         data: A row for each subject or, with ``x`` left out, a table or a vector of counts.
         x, y: The columns of categories.
         correct: Apply Yates's correction to a 2 by 2 table.
-        p: Each category's probability, in order or by label. By default they are equal.
+        p: Without ``y``, each category's probability, in order or by label. By default they are
+            equal.
         rescale_p: Divide ``p`` by its sum.
         weights: A column that says how many subjects each row stands for.
 
-    Returns:
-        The statistic and its p-value, with the observed and expected counts.
-
     Example:
-        ``chisq(pd.crosstab(trial["arm"], trial["outcome"])).p``
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> round(rparity.methods.chisq(children, x="snacks", y="gender").p, 2)
+        0.51
+        >>> round(rparity.methods.chisq([[12, 5], [7, 9]]).statistic, 2)
+        1.46
     """
     read: tuple[str, ...] = ()
     if table := restate_counts(data, {"x": x, "y": y, "p": p, "weights": weights}, (1, 2)):

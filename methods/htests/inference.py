@@ -17,7 +17,15 @@ ENDS = pd.Index(["lower", "upper"])
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Significance(Result):
-    """A test statistic and its p-value. Each is NA where the data give the test no meaning."""
+    """A test statistic and its p-value. Each is NA where the data give the test no meaning.
+
+    Attributes:
+        n: The number of observations used, or of pairs.
+        statistic, p: The test statistic and its p-value.
+        df: The degrees of freedom, or None if the test has none.
+    """
+
+    _internal = "title"
 
     title: str
     n: int

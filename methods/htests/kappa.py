@@ -20,7 +20,15 @@ from .tables import square_table
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Kappa(Result):
-    """Agreement beyond chance. The weighted kappa gives partial credit to near categories."""
+    """Agreement beyond chance.
+
+    Attributes:
+        n: The number of subjects with both ratings.
+        kappa, se, kappa_ci: Cohen's kappa, with its standard error and interval.
+        weighted_kappa, weighted_se, weighted_kappa_ci: The same, with partial credit for near
+            categories.
+        observed: The table of counts.
+    """
 
     n: int
     kappa: float
@@ -60,17 +68,19 @@ def kappa(
 
     Args:
         data: A row for each subject or, with ``x`` and ``y`` left out, a table of counts.
-        x, y: The columns of ratings.
+        x, y: The columns of ratings, whose categories are matched by label.
         alpha: One minus the intervals' level.
-        w_exp: The power of the distance between categories in the weighted kappa.
-        levels: The categories, in order.
+        w_exp: The power of the distance between categories in the weighted kappa: 1 for linear
+            weights, and 2 for quadratic.
+        levels: The categories, in order. By default text is in alphabetical order.
         weights: A column that says how many subjects each row stands for.
 
-    Returns:
-        Kappa and weighted kappa, with their standard errors and intervals.
-
     Example:
-        ``kappa(pd.crosstab(films["first"], films["second"])).kappa``
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> found = rparity.methods.kappa(children, x="mother_education", y="father_education")
+        >>> round(found.kappa, 2), round(found.weighted_kappa, 2)
+        (0.43, 0.45)
     """
     check_proportion("alpha", alpha)
     if not 0 < w_exp < math.inf:

@@ -16,7 +16,11 @@ from .tables import square_table
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class McNemar(Significance):
-    """A test that a square table is symmetric."""
+    """A test that a square table is symmetric. It is NA if two categories have no discordant pair.
+
+    Attributes:
+        observed: The table of counts.
+    """
 
     observed: pd.DataFrame
 
@@ -37,18 +41,22 @@ def mcnemar(
 ) -> McNemar:
     """Test whether pairs change as often one way as the other, as ``mcnemar.test`` does.
 
+    With more than two categories it is Bowker's test.
+
     Args:
         data: A row for each pair or, with ``x`` and ``y`` left out, a table of counts.
-        x, y: The columns of categories.
+        x, y: The columns of categories, which are matched by label.
         correct: Correct a 2 by 2 table for continuity.
         exact: Test the discordant pairs as ``binom.test`` does. The statistic is the smaller count.
         weights: A column that says how many pairs each row stands for.
 
-    Returns:
-        The statistic and its p-value, with the observed counts.
-
     Example:
-        ``mcnemar([[794, 150], [86, 570]]).p``
+        >>> import rparity
+        >>> answers = rparity.load_data("builtin:quality-of-life")
+        >>> round(rparity.methods.mcnemar(answers, x="brushing_12", y="brushing_15").p, 2)
+        0.58
+        >>> round(rparity.methods.mcnemar([[794, 150], [86, 570]]).statistic, 2)
+        16.82
     """
     table, notes = square_table(data, x, y, weights)
     x, y = table.index.name, table.columns.name

@@ -47,7 +47,14 @@ def read_samples(
     paired: bool,
     subset: str | None = None,
 ) -> Samples:
-    """Split a response by a group (``y ~ g``), or take one or two columns."""
+    """Split a response by a group, or take one or two columns.
+
+    Args:
+        formula: ``y ~ group`` compares the first of two levels with the second, and ``y ~ 1`` tests
+            one sample.
+        x, y: In place of a formula, the columns of one sample, or of the first and second.
+        paired: ``x`` and ``y`` are pairs. Incomplete pairs are dropped.
+    """
     if formula is not None and x is None and y is None:
         if paired:
             raise InputError(

@@ -31,7 +31,18 @@ _LARGE_LOG_SD = (-0.4803, -0.082676, 0.0030302)
 
 @method
 def shapiro(data: pd.DataFrame, *, x: str) -> Significance:
-    """Test whether a column is normally distributed, as ``shapiro.test`` does."""
+    """Test whether a column is normally distributed, as ``shapiro.test`` does.
+
+    Args:
+        x: The column, of 3 to 5,000 values. Missing ones are left out.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> test = rparity.methods.shapiro(acids, x="dha")
+        >>> round(test.statistic, 3), round(test.p, 2)
+        (0.977, 0.37)
+    """
     samples = read_samples(data, None, x, None, False)
     (values,) = samples.values
     if not FEWEST <= len(values) <= MOST:

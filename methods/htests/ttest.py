@@ -8,16 +8,23 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from ...documentation import documented
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.method import method
+from ..core.method import formula_may_lead, method
 from .inference import Alternative, Significance, check_proportion, interval, tail_probability
 from .samples import Samples, check_mu, read_samples
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TTest(Significance):
-    """A t test of one mean, or of the first mean less the second."""
+    """A t test of one mean, or of the first mean less the second.
+
+    Attributes:
+        estimate, se: That mean or difference, and its standard error.
+        conf_int: The ``lower`` and ``upper`` ends of its interval.
+        means: Each sample's mean.
+    """
 
     estimate: float
     se: float
@@ -29,7 +36,9 @@ class TTest(Significance):
         return {"Summary": summary, "Means": self.means.to_frame("mean")}
 
 
+@formula_may_lead
 @method
+@documented(read_samples)
 def ttest(
     data: pd.DataFrame,
     *,
@@ -43,7 +52,21 @@ def ttest(
     var_equal: bool = False,
     conf_level: float = 0.95,
 ) -> TTest:
-    """Test a mean or a difference of means, as ``t.test`` does: Welch's test by default."""
+    """Test a mean or a difference of means, as ``t.test`` does: Welch's test by default.
+
+    Args:
+        alternative: ``"less"`` and ``"greater"`` say how the mean or difference lies from ``mu``.
+        mu: Its value under the null hypothesis.
+        var_equal: Pool the variances, as Student's test does, and scipy by default.
+        conf_level: The level of the interval.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> test = rparity.methods.ttest("arachidonic ~ periodontitis", acids)
+        >>> round(test.estimate, 1), round(test.p, 3)
+        (-37.1, 0.011)
+    """
     check_proportion("conf_level", conf_level)
     check_mu(mu)
     samples = read_samples(data, formula, x, y, paired, subset)

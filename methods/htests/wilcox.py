@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...documentation import documented
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.method import method
+from ..core.method import formula_may_lead, method
 from ..core.na import NA
 from .inference import Alternative, Significance, check_proportion, interval
 from .rank_sums import RankSum, rank_sum, signed_rank
@@ -19,20 +20,26 @@ from .ties import merge_ties
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Wilcoxon(Significance):
-    """R's W for two samples, or its V, the sum of the positive ranks, for one sample or pairs."""
+    """The statistic is R's W for two samples, or else its V, the sum of the positive ranks.
+
+    Attributes:
+        estimate, conf_int: Hodges and Lehmann's estimate of the shift, and its interval, where the
+            option ``conf_int`` asks for them.
+        samples: The median and standard deviation of each.
+    """
 
     estimate: float | None = None
-    """Hodges and Lehmann's estimate of the shift, where ``conf_int`` asks for it."""
     conf_int: pd.Series | None = None
     samples: pd.DataFrame
-    """The median and standard deviation of each."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         ends = {} if self.conf_int is None else self.conf_int
         return {"Summary": super().tables()["Summary"].assign(**ends), "Samples": self.samples}
 
 
+@formula_may_lead
 @method
+@documented(read_samples)
 def wilcox(
     data: pd.DataFrame,
     *,
@@ -49,10 +56,26 @@ def wilcox(
     conf_level: float = 0.95,
     digits_rank: float | None = None,
 ) -> Wilcoxon:
-    """Test for a shift by ranks, as ``wilcox.test`` does.
+    """Test for a shift by ranks, as ``wilcox.test`` does: Mann-Whitney, or signed ranks.
 
-    Values that differ only by rounding error, as 3.5 - 3.4 and 2.1 - 2.0 do, are tied. R breaks
-    such ties by default; ``digits_rank=inf`` does the same.
+    Args:
+        alternative: ``"less"`` and ``"greater"`` say how the shift lies from ``mu``.
+        mu: The shift under the null hypothesis.
+        exact: Whether the p-value is exact: by default with under 50 values in each sample, and
+            never with ties or zeros.
+        correct: Correct the normal approximation for continuity.
+        conf_int: Estimate the shift too, with its interval.
+        conf_level: The level of that interval.
+        digits_rank: Round to this many significant digits before ranking. By default, values that
+            differ only by rounding error, as 3.5 - 3.4 and 2.3 - 2.2 do, are tied. R's default
+            splits such ties, and so does ``float("inf")``.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> test = rparity.methods.wilcox("epa ~ periodontitis", acids)
+        >>> test.statistic, round(test.p, 3)
+        (508.0, 0.057)
     """
     check_proportion("conf_level", conf_level)
     check_mu(mu)

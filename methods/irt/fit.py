@@ -22,16 +22,24 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ItemFit(Result):
-    """Item parameters and person scores: P(Y >= k) = logistic(a (trait - b_k))."""
+    """Item parameters and person scores: P(Y >= k) = logistic(a (trait - b_k)).
+
+    Attributes:
+        n: The number of people. A row without any answer, or without a covariate, is dropped.
+        discrimination: Each item's a. A reverse-coded item's is negative.
+        thresholds: Its b, in columns ``b1``, ``b2``, ..., on a scale whose zero is the mean where
+            all covariates are 0. NA where an item has fewer.
+        categories: Each item's answers in order. Threshold k lies between the kth and the next.
+        scores, se_scores: The mean and SD of each person's trait, given their answers and
+            covariates.
+        converged: Whether the maximum was reached.
+    """
 
     n: int
     discrimination: pd.Series
     thresholds: pd.DataFrame
-    """Columns ``b1``, ``b2``, ..., on a scale whose zero is the mean where all covariates are 0."""
     categories: Mapping[str, Sequence[str]]
-    """Each item's answers in order. Threshold k lies between the kth and the next."""
     scores: pd.Series | pd.DataFrame
-    """Each person's expected trait, given their answers and covariates."""
     se_scores: pd.Series | pd.DataFrame
     converged: bool
 

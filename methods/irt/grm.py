@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ...documentation import documented
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.method import method
+from ..core.method import formula_may_lead, method
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin, wald_p
 from ..core.options import OWN_FUNCTIONS, also_takes, lacks
@@ -28,17 +29,23 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GrmFit(ItemFit):
-    """Estimates, with standard errors from the Hessian of the marginal likelihood."""
+    """Estimates, with standard errors from the Hessian of the marginal likelihood.
+
+    Attributes:
+        se_discrimination, se_thresholds: The item parameters' standard errors.
+        intercepts: mirt's ``d``: minus the discrimination times the threshold.
+        coef, se, p: The covariates' effects on the trait, with Wald tests. None without a formula.
+        vcov: The covariance of the discriminations, thresholds and coefficients.
+        loglik, df, aic, bic: Of the marginal likelihood.
+    """
 
     se_discrimination: pd.Series
     se_thresholds: pd.DataFrame
     intercepts: pd.DataFrame
-    """mirt's ``d``: minus the discrimination times the threshold."""
     coef: pd.Series | None
     se: pd.Series | None
     p: pd.Series | None
     vcov: pd.DataFrame
-    """Of the discriminations, thresholds and coefficients."""
     loglik: float
     df: int
     aic: float
@@ -65,6 +72,7 @@ class GrmFit(ItemFit):
         return tables | {"Fit": pd.DataFrame([fit], index=[""])}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the item curves, and a forest plot of any effects, by title."""
         from .plots import effects_forest
 
         if self.coef is None:
@@ -72,6 +80,7 @@ class GrmFit(ItemFit):
         return super().figures() | effects_forest(self.coef, self.confint(), "95% interval")
 
 
+@formula_may_lead
 @method
 @also_takes(itemtype="graded", model=1)
 @lacks(
@@ -79,6 +88,7 @@ class GrmFit(ItemFit):
     model=f"Only one factor is supported. {OWN_FUNCTIONS}",
     survey_weights=f"Repeat each row for a whole-number weight. {OWN_FUNCTIONS}",
 )
+@documented(one_occasion)
 def grm(
     data: pd.DataFrame,
     *,
@@ -88,8 +98,17 @@ def grm(
 ) -> GrmFit:
     """Fit a graded response model, as ``mirt::mirt(itemtype = "graded")`` does.
 
-    ``formula``, such as ``"~ age + sex"``, explains the trait. ``items`` defaults to every column
-    that it does not use. A missing answer leaves out only that answer.
+    The trait is the covariates' effects, with no intercept, plus a standard normal residual.
+
+    Example:
+        >>> import rparity
+        >>> answers = rparity.load_data("builtin:quality-of-life")
+        >>> items = ["q3_12", "q5_12", "q6_12", "g1_12"]
+        >>> fit = rparity.methods.grm("~ dmft_12", answers, items=items)
+        >>> fit.discrimination.round(1).to_dict()
+        {'q3_12': 1.4, 'q5_12': 2.0, 'q6_12': 2.1, 'g1_12': 1.4}
+        >>> fit.coef.round(2).to_dict()
+        {'dmft_12': 0.19}
     """
     occasion = one_occasion(data, items, formula, merge, None)
     model, covariates, names = occasion.model, occasion.covariates, list(occasion.categories)

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ..core.method import method
+from ...documentation import documented
+from ..core.method import formula_may_lead, method
 from .likelihood import natural_scale
 from .model import chosen_priors
 from .occasion import one_occasion
@@ -13,7 +14,9 @@ from .responses import Merge
 from .sampler import Schedule, sample
 
 
+@formula_may_lead
 @method
+@documented(one_occasion, Schedule)
 def grm_bayes(
     data: pd.DataFrame,
     *,
@@ -27,10 +30,15 @@ def grm_bayes(
     seed: int = 1,
     jobs: int | None = None,
 ) -> BayesFit:
-    """Sample the posterior of a graded response model whose trait ``formula`` explains.
+    """Sample the posterior of the model that ``grm`` fits, by Hamiltonian Monte Carlo.
 
-    ``draws`` and ``warmup`` are per chain. ``priors`` changes the SD of the normal prior on
-    ``log_discrimination`` (1), on each ``intercept`` (5), or on each standardised ``coef`` (2).
+    Example:
+        >>> import rparity
+        >>> pilot = rparity.load_data("builtin:quality-of-life-pilot")
+        >>> items = ["q3_12", "q5_12", "q6_12", "g1_12"]
+        >>> fit = rparity.methods.grm_bayes("~ dmft_12", pilot, items=items, merge=[2, 3, 4])
+        >>> list(fit.coefficients.index), fit.draws.shape
+        (['dmft_12'], (4000, 13))
     """
     schedule, sds = Schedule(draws, warmup, chains, seed, jobs), chosen_priors(priors)
     occasion = one_occasion(data, items, formula, merge, sds)

@@ -7,18 +7,22 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ...documentation import documented
 from ..core.arrays import Flags
 from ..core.errors import InputError
-from ..core.method import method
+from ..core.method import formula_may_lead, method
 from .covariates import Covariates, read_covariates, usable_rows
 from .longitudinal import LongitudinalFit, fit_two_occasions
 from .model import chosen_priors
+from .occasion import one_occasion
 from .pairs import named, pair_items, read_both
 from .responses import Merge
 from .sampler import Schedule
 
 
+@formula_may_lead
 @method
+@documented(read_both, one_occasion, Schedule)
 def grm_change(
     data: pd.DataFrame,
     *,
@@ -37,14 +41,28 @@ def grm_change(
     seed: int = 1,
     jobs: int | None = None,
 ) -> LongitudinalFit:
-    """Sample a longitudinal explanatory graded response model.
+    """Sample a graded response model that explains how a trait changes between two occasions.
 
-    Model 1 explains the change by the baseline covariates in ``formula``. Model 2 explains it by
-    ``followup_formula`` less ``formula``, term by term; given alone, ``formula`` holds the changes.
-    Model 3 explains each occasion by its own formula.
+    Args:
+        formula: The covariates at baseline, such as ``"~ age + sex"``. By default, none.
+        followup_formula: The covariates at follow-up, for models 2 and 3.
+        model: 1 explains the change by ``formula``. 2 explains it by ``followup_formula`` less
+            ``formula``, column by column; given alone, ``formula`` holds the changes. Both name the
+            effects ``change[x]``. 3 explains each occasion by its own formula, by default the same,
+            as ``baseline[x]`` and ``followup[x]``.
+        anchors: The items that keep their parameters at follow-up.
+        drifting: The items that have their own parameters at follow-up. By default all that are not
+            ``anchors`` or, without those, none.
 
-    The items in ``drifting`` have their own parameters at follow-up. Without it, so have all that
-    are not ``anchors``; without either, none has.
+    Example:
+        >>> import rparity
+        >>> pilot = rparity.load_data("builtin:quality-of-life-pilot")
+        >>> items, followup = ["g1_12", "g3_12", "g5_12"], ["g1_15", "g3_15", "g5_15"]
+        >>> fit = rparity.methods.grm_change(
+        ...     "~ sex", pilot, items=items, followup=followup, merge=[2, 3, 4], draws=300
+        ... )
+        >>> list(fit.coefficients.index)
+        ['change[(Intercept)]', 'change[sexgirl]']
     """
     schedule, sds = Schedule(draws, warmup, chains, seed, jobs), chosen_priors(priors)
     if model == 1 and followup_formula is not None:

@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from ...documentation import documented
 from ..core.errors import InputError
 from ..core.method import method
 from .covariates import read_covariates, usable_rows
 from .longitudinal import LongitudinalFit, fit_two_occasions
 from .model import chosen_priors
+from .occasion import one_occasion
 from .pairs import named, pair_items, read_both
 from .responses import Merge
 from .sampler import Schedule
 
 
 @method
+@documented(read_both, one_occasion, Schedule)
 def grm_invariance(
     data: pd.DataFrame,
     *,
@@ -31,8 +34,20 @@ def grm_invariance(
 ) -> LongitudinalFit:
     """Estimate how far each item's parameters drift between two occasions.
 
-    ``items`` and ``followup`` are the same items' columns at the two occasions, in the same order.
-    Those in ``anchors`` keep their parameters, which puts both occasions on one scale.
+    Args:
+        anchors: The items that keep their parameters, which puts both occasions on one scale. Name
+            each by either column. With under three, drift in one would pass for change.
+
+    Example:
+        >>> import rparity
+        >>> pilot = rparity.load_data("builtin:quality-of-life-pilot")
+        >>> names = ["q3", "g1", "g3", "g5"]
+        >>> items, followup = [f"{x}_12" for x in names], [f"{x}_15" for x in names]
+        >>> fit = rparity.methods.grm_invariance(
+        ...     pilot, items=items, followup=followup, anchors=items[1:], merge=[2, 3, 4], draws=600
+        ... )
+        >>> fit.confirmed
+        ['q3_12']
     """
     schedule, sds = Schedule(draws, warmup, chains, seed, jobs), chosen_priors(priors)
     answers = read_both(data, items, followup, merge)

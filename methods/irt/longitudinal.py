@@ -28,16 +28,26 @@ TRAIT = ["mean_change", "sd_followup", "correlation"]
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class LongitudinalFit(BayesFit):
-    """A posterior for two occasions. An item that may drift has a row for each of its columns."""
+    """A posterior for two occasions. An item that may drift has a row for each of its columns.
+
+    ``posterior`` also has the trait's ``mean_change``, ``sd_followup`` and ``correlation``; with
+    covariates, the last two are the residuals'. ``scores`` has a column for each occasion.
+
+    Attributes:
+        drift: Follow-up less baseline, by item and parameter, with the columns of ``posterior``.
+        drift_tests: For each item, a Wald test of all its parameters at once, and Holm's adjustment
+            of it.
+    """
 
     drift: pd.DataFrame
-    """Follow-up less baseline, by item and parameter, with the columns of ``posterior``."""
     drift_tests: pd.DataFrame
-    """For each item, a Wald test of all its parameters at once, and Holm's adjustment of it."""
 
     @cached_property
     def flagged(self) -> list[str]:
-        """The items with a drift whose 95% interval excludes zero."""
+        """The items with a drift whose 95% interval excludes zero.
+
+        This customary rule also picks items that do not drift, so claim only the ``confirmed``.
+        """
         drifts = with_verdict(self.drift)
         return list(drifts.index[drifts["excludes_0"]].get_level_values("item").unique())
 

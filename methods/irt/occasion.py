@@ -42,7 +42,18 @@ def one_occasion(
     merge: Merge,
     priors: Mapping[str, float] | None,
 ) -> Occasion:
-    """Lay out the items that vary, on the rows that can be used."""
+    """Lay out the items that vary, on the rows that can be used.
+
+    Args:
+        data: A row for each person. A missing answer leaves out only that answer.
+        items: Three or more columns of whole numbers or ordered Categoricals. By default, every
+            column that the formula does not use.
+        formula: Covariates that explain the trait, such as ``"~ age + sex"``. By default, none.
+        merge: Neighbouring answers to count as one: ``[3, 4]``, or ``[[0, 1], [3, 4]]``.
+        priors: Other SDs for the normal priors, by name: ``log_discrimination`` (1), each item's
+            ``intercept`` (5), each ``coef`` times its covariate's SD (2), and with two occasions
+            the ``log_sd`` of the later trait (0.5).
+    """
     if items is None:
         explanatory = [] if formula is None else formula_columns(formula, data)
         items = [name for name in data.columns if name not in explanatory]

@@ -60,7 +60,12 @@ class Pairs:
 def read_both(
     data: pd.DataFrame, items: Sequence[str], followup: Sequence[str], merge: Merge
 ) -> list[Answers]:
-    """Read the items at baseline, then at follow-up."""
+    """Read the items at baseline, then at follow-up.
+
+    Args:
+        items: The items' columns at baseline: whole numbers or ordered Categoricals.
+        followup: The same items' columns at follow-up, in the same order.
+    """
     if len(items) != len(followup):
         raise InputError(
             f"`items` has {len(items)} columns and `followup` has {len(followup)}. "

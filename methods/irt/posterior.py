@@ -31,20 +31,32 @@ _LARGEST_QUADRATURE_ERROR = 0.005
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class BayesFit(ItemFit):
-    """A posterior. ``discrimination``, ``thresholds`` and ``coef`` are posterior means."""
+    """A posterior. ``discrimination``, ``thresholds`` and ``coef`` are posterior means.
+
+    Attributes:
+        converged: R-hat is at most 1.01, bulk and tail ESS are at least 400, and at most 1% of
+            trajectories diverged. Otherwise the fit warns.
+        posterior: A row for each parameter and contrast, such as ``a[q1]``, ``b[q1,2]`` and
+            ``coef[age]``. It has the ``mean`` and ``sd``, the ``lower`` and ``upper`` ends of a 95%
+            credible interval, ``rhat``, ``ess_bulk``, ``ess_tail``, and Monte Carlo errors as
+            ``mcse``, ``mcse_sd``, ``mcse_lower`` and ``mcse_upper``.
+        draws: A column for each row of ``posterior``, indexed by chain and draw.
+        coefficients, coef: The rows of ``posterior`` that are effects on the trait, and their
+            means.
+        contrasts: The rows that are differences between two levels of a factor of up to 20 levels.
+        priors: The priors' SDs.
+        divergences: How many trajectories diverged after the warm-up.
+        quadrature_error: The most that a finer, wider grid of traits would move any posterior mean,
+            in posterior SDs.
+    """
 
     posterior: pd.DataFrame
-    """A row for each parameter. ``lower`` and ``upper`` are the ends of a 95% credible interval."""
     draws: pd.DataFrame
-    """A column for each row of ``posterior``, indexed by chain and draw."""
     coefficients: pd.DataFrame
-    """The rows of ``posterior`` that are effects on the trait."""
     contrasts: pd.DataFrame
-    """The rows of ``posterior`` that are differences between two levels of a factor."""
     priors: Mapping[str, float]
     divergences: int
     quadrature_error: float
-    """The most that a finer, wider grid would move any posterior mean, in posterior SDs."""
 
     @property
     def coef(self) -> pd.Series:
@@ -82,6 +94,7 @@ class BayesFit(ItemFit):
         return {title: table for title, table in tables.items() if len(table)}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the effects, the item curves, and traces of the slowest parameters, by title."""
         from .plots import effects_forest, traces
 
         ends = self.coefficients[["lower", "upper"]]

@@ -33,7 +33,13 @@ Frame = tuple[Floats, Floats, Floats]
 
 @dataclass(frozen=True)
 class Schedule:
-    """How much to sample. ``draws`` and ``warmup`` are per chain."""
+    """How much to sample.
+
+    Attributes:
+        draws, warmup: The draws to keep from each chain, and the iterations before them.
+        chains: The number of chains.
+        seed: It fixes the draws.
+    """
 
     draws: int
     warmup: int

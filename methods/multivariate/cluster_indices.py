@@ -22,7 +22,13 @@ Labels: TypeAlias = str | pd.Series | np.ndarray | Sequence[float] | Sequence[st
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ClusterIndices(Result):
-    """A better partition has a higher Calinski-Harabasz index and a lower Davies-Bouldin index."""
+    """How well a partition separates the rows.
+
+    Attributes:
+        n, k: The numbers of rows and of clusters.
+        calinski_harabasz: Higher is better.
+        davies_bouldin: Lower is better.
+    """
 
     n: int
     k: int
@@ -39,7 +45,18 @@ def cluster_indices(
 ) -> ClusterIndices:
     """Score a partition, as ``clusterCrit::intCriteria`` does.
 
-    ``cluster`` names the column of labels, or gives a label for each row.
+    Args:
+        cluster: The name of a column of labels, or a label for each row.
+        columns: The numeric columns, which are not scaled. By default, all but that of the labels.
+
+    Example:
+        >>> import rparity
+        >>> drinks = rparity.load_data("builtin:beverage-children")
+        >>> intakes = drinks[["milk", "ssb"]]
+        >>> labels = rparity.methods.kmeans(intakes, centers=3, nstart=10).cluster
+        >>> found = rparity.methods.cluster_indices(intakes, cluster=labels)
+        >>> found.k, round(found.calinski_harabasz, 1)
+        (3, 277.3)
     """
     labels, k = _labels(data, cluster)
     if columns is None and isinstance(cluster, str):

@@ -25,16 +25,19 @@ _Resample = tuple[Ints, list[Ints]]
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Stability(Clusters):
-    """A k-means partition, and how well each cluster is found again in resamples."""
+    """A k-means partition, and how well each cluster is found again in resamples.
+
+    Attributes:
+        jaccard: The mean of each cluster's Jaccard similarity to its best match in a resample.
+            Above 0.85 is highly stable.
+        replicates: Those similarities, with a row for each cluster and a column for each resample.
+        dissolved, recovered: How many were 0.5 or less, and how many above 0.75.
+    """
 
     jaccard: pd.Series
-    """The mean of each cluster's Jaccard similarity to its best match in a resample."""
     replicates: pd.DataFrame
-    """Those similarities, with a row for each cluster and a column for each resample."""
     dissolved: pd.Series
-    """How often the similarity was 0.5 or less."""
     recovered: pd.Series
-    """How often it was above 0.75."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = ("size", "jaccard", "dissolved", "recovered")
@@ -57,7 +60,19 @@ def cluster_stability(
 ) -> Stability:
     """Bootstrap k-means, as ``fpc::clusterboot`` does with ``kmeansCBI``.
 
-    Each resample keeps the best of ``runs`` starts. So do the data, unless ``nstart`` is given.
+    Args:
+        k: The number of clusters, 2 or more.
+        bootstraps: The number of resamples.
+        runs: Random starts for each resample. With one, a poor optimum counts as instability.
+        nstart: Random starts for the data themselves. By default, ``runs``.
+        multipleboot: Keep a row as often as it is drawn, and not once.
+
+    Example:
+        >>> import rparity
+        >>> drinks = rparity.load_data("builtin:beverage-children")
+        >>> found = rparity.methods.cluster_stability(drinks, columns=["milk", "ssb"], k=3, runs=5)
+        >>> found.jaccard.round(1).tolist()
+        [0.9, 0.8, 0.9]
     """
     nstart = runs if nstart is None else nstart
     require_at_least(2, k=k)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from ...documentation import documented
 from ..core.arrays import Floats
 from ..core.errors import InputError, quoted
 from ..core.limits import FACTOR_WORK, check_limit
@@ -30,14 +31,19 @@ _WIDEST_SD_RATIO = 30
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CommonFactors(FactorSolution):
-    """A common factor model, run to convergence."""
+    """A common factor model, run to convergence.
+
+    Attributes:
+        statistic, p: Bartlett's chi-square test of fit; None for a Heywood case, singularity, an
+            exact fit, or unknown n.
+        dof: Its degrees of freedom.
+        heywood: The variables that the factors explain entirely.
+    """
 
     dof: int
     statistic: float | None
-    """Bartlett's chi-square; None for a Heywood case, singularity, an exact fit, or unknown n."""
     p: float | None
     heywood: tuple[str, ...]
-    """The variables that the factors explain entirely."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         test = {"chi-square": self.statistic, "df": self.dof, "p": self.p}
@@ -48,6 +54,7 @@ class CommonFactors(FactorSolution):
 @method
 @takes_summaries
 @lacks(**LACKING, fm=OWN_FUNCTIONS, scores=OWN_FUNCTIONS, cor=OWN_FUNCTIONS)
+@documented(rows_or_matrix)
 def efa(
     data: pd.DataFrame,
     *,
@@ -63,21 +70,20 @@ def efa(
     """Extract and rotate common factors, as ``psych::fa`` does when it is run to convergence.
 
     Args:
-        data: A row for each observation, or a correlation or covariance matrix.
-        columns: The variables; by default all.
         nfactors: How many factors to extract.
-        rotate: The rotation, under psych's name.
-        fm: Minimum residuals, maximum likelihood or principal axes.
-        use: Correlate each pair on the rows that have both, or on the complete rows.
-        n_obs: The number of observations behind a matrix, which the test of fit needs.
-        covar: Analyse the covariances, in the data's units, and not the correlations.
-        scores: How the weights of the factor scores are estimated.
-
-    Returns:
-        The loadings, weights and test of fit, and the scores unless the data are a matrix.
+        rotate: ``"oblimin"`` and ``"promax"`` let the factors correlate. ``"varimax"`` has Kaiser's
+            normalisation, and ``"Varimax"`` and ``"quartimax"`` do not.
+        fm: Minimum residuals, maximum likelihood or principal axes. The first two keep each
+            uniqueness at 0.005 or more.
+        scores: How the weights of the factor scores are estimated. Bartlett's and Anderson's cannot
+            go with ``covar``.
 
     Example:
-        ``efa(items.corr(), nfactors=2, fm="ml", n_obs=len(items)).p``
+        >>> import rparity
+        >>> answers = rparity.load_data("builtin:quality-of-life")
+        >>> found = rparity.methods.efa(answers.filter(regex="^g._12"), fm="ml")
+        >>> found.dof, found.loadings["ML1"].round(2).tolist()
+        (5, [0.61, 0.58, 0.71, 0.65, 0.71])
     """
     if covar and scores in ("Bartlett", "Anderson"):
         raise InputError(

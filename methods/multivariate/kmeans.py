@@ -37,7 +37,16 @@ Centres: TypeAlias = Sequence[Sequence[float]] | Sequence[float] | pd.DataFrame
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Clusters(Result):
-    """A k-means partition, with clusters numbered from 1."""
+    """A k-means partition.
+
+    Attributes:
+        n: The number of rows.
+        cluster: Each row's cluster, numbered from 1.
+        centers, size, withinss: Each cluster's means, number of rows and sum of squares.
+        tot_withinss, betweenss, totss: The sums of squares within and between clusters, and in all.
+        iter: The number of iterations.
+        ifault: As in R: 0 converged, 2 ``iter_max`` reached, 4 the quick transfers' cap reached.
+    """
 
     n: int
     cluster: pd.Series
@@ -49,7 +58,6 @@ class Clusters(Result):
     totss: float
     iter: int
     ifault: int
-    """As in R: 0 converged, 2 ``iter_max`` reached, 4 the quick transfers' cap reached."""
 
     def predict(self, data: Any) -> pd.Series:
         """Return the cluster whose centre is nearest to each new row."""
@@ -81,7 +89,21 @@ def kmeans(
 ) -> Clusters:
     """Cluster the rows, as ``set.seed(seed); kmeans(...)`` does.
 
-    ``centers`` is the number of clusters, or a starting centre for each.
+    As in R, columns are not scaled, and a missing value is refused.
+
+    Args:
+        centers: The number of clusters, or a starting centre for each, as a list of rows or a data
+            frame.
+        nstart: How many random starts to try. One often ends in a poor optimum, so use 10 or more.
+        iter_max: The most iterations. Ten are seldom enough for Lloyd's algorithm.
+        algorithm: ``"Forgy"`` is another name for ``"Lloyd"``, which scikit-learn runs.
+
+    Example:
+        >>> import rparity
+        >>> drinks = rparity.load_data("builtin:beverage-children")
+        >>> found = rparity.methods.kmeans(drinks, columns=["milk", "ssb"], centers=3, nstart=10)
+        >>> sorted(found.size)
+        [57, 90, 249]
     """
     require_at_least(1, nstart=nstart, iter_max=iter_max)
     frame = complete_points(data, columns)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...documentation import documented
 from ..core.errors import InputError
 from ..core.method import method, takes_summaries
 from ..core.na import NA
@@ -26,15 +27,19 @@ WIDEST_SPECTRUM = 1e10
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Components(FactorSolution):
-    """Principal components, scaled to unit variance."""
+    """Principal components, scaled to unit variance.
+
+    Attributes:
+        values: ``eigenvalues``, under psych's name.
+    """
 
     values: pd.Series
-    """Every eigenvalue of the matrix that was analysed."""
 
 
 @method
 @takes_summaries
 @lacks(**LACKING)
+@documented(rows_or_matrix)
 def pca(
     data: pd.DataFrame,
     *,
@@ -48,19 +53,16 @@ def pca(
     """Extract and rotate principal components, as ``psych::principal`` does.
 
     Args:
-        data: A row for each observation, or a correlation or covariance matrix.
-        columns: The variables; by default all.
         nfactors: How many components to keep.
-        rotate: The rotation, under psych's name.
-        use: Correlate each pair on the rows that have both, or on the complete rows.
-        n_obs: The number of observations behind a matrix.
-        covar: Analyse the covariances, in the data's units, and not the correlations.
-
-    Returns:
-        The eigenvalues, loadings and weights, and the scores unless the data are a matrix.
+        rotate: ``"varimax"`` has Kaiser's normalisation, and ``"Varimax"`` and ``"quartimax"`` do
+            not. ``"promax"`` and ``"oblimin"`` let the components correlate.
 
     Example:
-        ``pca(items.corr(), nfactors=2).loadings``
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> found = rparity.methods.pca(acids.drop(columns="periodontitis"), nfactors=3)
+        >>> found.loadings.loc["dha"].round(2).to_dict()
+        {'RC1': 0.18, 'RC3': -0.01, 'RC2': 0.71}
     """
     return components_of(rows_or_matrix(data, columns, use, n_obs, covar), nfactors, rotate)
 

@@ -28,14 +28,23 @@ _TIE = 1e-10
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Retention(Result):
-    """The scree, and the number of components that each criterion keeps."""
+    """The scree, and the number of components that each criterion keeps.
+
+    Attributes:
+        n: The number of rows.
+        kaiser: The number of eigenvalues above 1.
+        optimal_coordinates: The number of leading ones that are above 1 and reach ``predicted``.
+        parallel: The number of leading ones above ``simulated``.
+        values: The eigenvalues of the correlation matrix.
+        predicted: Each eigenvalue as extrapolated from the next and the last.
+        simulated, simulated_mean: The chosen quantile, and the mean, of each eigenvalue of
+            uncorrelated normal variables.
+    """
 
     n: int
     values: pd.Series
     predicted: pd.Series
-    """Each eigenvalue as extrapolated from the next and the last."""
     simulated: pd.Series
-    """The chosen quantile of each eigenvalue of uncorrelated normal variables."""
     simulated_mean: pd.Series
     kaiser: int
     optimal_coordinates: int
@@ -65,6 +74,7 @@ class Retention(Result):
         return {"Components to retain": counts, "Scree": self.scree()}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the scree plot, by title."""
         from .factors.plots import scree_plot
 
         return {"Scree plot": scree_plot(self.values, self.counts(), self.simulated)}
@@ -80,7 +90,19 @@ def retention(
     use: Use = "pairwise",
     seed: int = 1,
 ) -> Retention:
-    """Count components by Kaiser's rule, the scree's optimal coordinates, and parallel analysis."""
+    """Count components by Kaiser's rule, the scree's optimal coordinates, and parallel analysis.
+
+    Args:
+        iterations: How many correlation matrices parallel analysis simulates.
+        quantile: The quantile of their eigenvalues that one of the data's must pass.
+        use: Correlate each pair of columns on the rows that have both, or on the complete rows.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> rparity.methods.retention(acids.drop(columns="periodontitis")).counts()
+        {'Kaiser': 3, 'optimal coordinates': 3, 'parallel analysis': 2}
+    """
     return retention_of(correlations(data, columns, use), iterations, quantile, seed)
 
 

@@ -27,12 +27,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class WardFit(Result):
-    """The tree's heights, and its cut into k clusters."""
+    """The tree's heights, and with ``k`` its clusters, which are otherwise None.
+
+    Attributes:
+        n: The number of objects.
+        height: That of each merge, in order.
+        cluster: Each object's, numbered from 1 in order of appearance, as ``cutree`` does.
+        size, centers: Each cluster's size and means. Distances give no means.
+    """
+
+    _internal = "tree"
 
     n: int
     height: pd.Series
     cluster: pd.Series | None
-    """Numbered from 1 in order of appearance, as ``cutree`` does."""
     size: pd.Series | None
     centers: pd.DataFrame | None
     tree: Tree
@@ -50,6 +58,7 @@ class WardFit(Result):
         }
 
     def figures(self) -> dict[str, Figure]:
+        """Return the dendrogram, by title."""
         from .clusters.dendrogram import dendrogram
 
         return {"Dendrogram": dendrogram(self.tree, self.cluster)}
@@ -67,17 +76,19 @@ def ward(
 ) -> WardFit:
     """Cluster rows as ``hclust(dist(x), "ward.D2")`` does, and with ``k``, as ``cutree`` does.
 
+    As in R, the first of tied pairs in row order is merged. A missing value is refused.
+
     Args:
-        data: A row for each object, or a matrix of the distances between them.
-        columns: The variables, or of a matrix the objects; by default all.
-        k: The number of clusters at which to cut the tree.
+        data: A row for each object, or a square matrix of the distances between them.
+        columns: The variables, which are not scaled, or of a matrix the objects. By default, all.
+        k: The number of clusters at which to cut the tree. By default it is not cut.
         method: ``"ward.D"`` does not square the distances, so is Ward's criterion only for squares.
 
-    Returns:
-        The merges' heights and, with ``k``, the clusters. Distances give them no centres.
-
     Example:
-        ``ward(squareform(pdist(points, "cityblock")), k=3).cluster``
+        >>> import rparity
+        >>> drinks = rparity.load_data("builtin:beverage-children")
+        >>> rparity.methods.ward(drinks, columns=["milk", "ssb"], k=3).size.to_dict()
+        {1: 190, 2: 121, 3: 85}
     """
     given = given_distances(data, columns)
     frame = complete_points(given.frame, None) if given else complete_points(data, columns)

@@ -21,7 +21,20 @@ _SUPPORT = {2: "substantial", 10: "less", np.inf: "essentially none"}
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AicTable(Result):
-    """Each quantity has a cell for each model, in the order given."""
+    """Each quantity has a cell for each model, in the order given.
+
+    Attributes:
+        n: The number of rows that every model used.
+        df, loglik, aic, aicc, bic: Each model's number of parameters, log-likelihood and criteria.
+            AICc is infinite for a model with too few rows to spare.
+        delta, weight: The difference from the best model, and the Akaike weight.
+        support: ``"substantial"`` up to a difference of 2, ``"less"`` up to 10, and then
+            ``"essentially none"``.
+        best: The best model's name.
+        fits: Each model's result, by name.
+    """
+
+    _internal = "restart"
 
     n: int
     df: pd.Series
@@ -62,9 +75,21 @@ def aic_table(
 ) -> AicTable:
     """Compare models of one outcome, as ``MuMIn::model.sel`` does.
 
-    Models given as mappings are fitted on the rows that are complete for all of them. Models that
-    are already fitted must have used the same rows. ``rank`` is the criterion behind ``delta``,
-    ``weight``, ``support`` and ``best``.
+    Args:
+        data: The data for models that are not fitted yet. They get the rows that are complete for
+            all.
+        models: By name, fitted results on the same rows, or mappings such as ``{"method": "negbin",
+            "formula": "y ~ x"}``.
+        rank: The criterion behind ``delta``, ``weight``, ``support`` and ``best``. ``model.sel``
+            ranks by AICc.
+
+    Example:
+        >>> import rparity
+        >>> children = rparity.load_data("builtin:caries")
+        >>> names = ("poisson", "negbin", "hurdle")
+        >>> models = {name: {"method": name, "formula": "dmft ~ age"} for name in names}
+        >>> rparity.methods.aic_table(children, models=models).delta.round().to_dict()
+        {'poisson': 835.0, 'negbin': 0.0, 'hurdle': 31.0}
     """
     fits, notes = fit_on_common_rows(models, data)
     names = pd.Index(list(fits))

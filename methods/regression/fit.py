@@ -24,12 +24,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GlmFit(RegressionFit[pd.Series]):
-    """Estimates and intervals. Profile intervals are computed when first asked for."""
+    """Estimates and intervals. Profile intervals are computed when first asked for.
+
+    Attributes:
+        deviance: The residual deviance.
+        robust: The errors are a sandwich's, so all intervals are Wald's.
+    """
+
+    _internal = "estimate"
 
     estimate: GlmEstimate
     deviance: float
     robust: bool = False
-    """The errors are a sandwich's, so all intervals are Wald's."""
 
     @property
     def bic_count(self) -> float:
@@ -65,13 +71,13 @@ class GlmFit(RegressionFit[pd.Series]):
 
     @cached_property
     def odds_ratio_ci(self) -> pd.DataFrame | None:
-        """Their 95% intervals."""
+        """The odds ratios' 95% intervals, from ``conf_int``."""
         return exponential(self.conf_int) if self._is_logit else None
 
     def confint(
         self, level: float = 0.95, method: Literal["profile", "wald"] = "profile"
     ) -> pd.DataFrame:
-        """Return intervals. A binomial model's are from the profile likelihood, as in R."""
+        """Return intervals. As in R, a binomial model's are profiled, unless ``method="wald"``."""
         if method not in ("profile", "wald"):
             raise InputError(f"method is {method!r}, but must be 'profile' or 'wald'.")
         family, labels = self.estimate.model.family, interval_labels(level)
@@ -89,7 +95,10 @@ class GlmFit(RegressionFit[pd.Series]):
     def predict(
         self, new: pd.DataFrame | None = None, type: Literal["response", "link"] = "response"
     ) -> pd.Series:
-        """Return the mean response, or the linear predictor, of new rows or of those fitted."""
+        """Return the mean response of new rows or of those fitted.
+
+        ``type="link"`` gives the linear predictor.
+        """
         if type not in ("response", "link"):
             raise InputError(f"type is {type!r}, but must be 'response' or 'link'.")
         model, eta, index = self.estimate.model, self.estimate.eta, self.fitted.index
@@ -120,6 +129,7 @@ class GlmFit(RegressionFit[pd.Series]):
         return tables
 
     def figures(self) -> dict[str, Figure]:
+        """Return a forest plot of the odds ratios or coefficients, by title."""
         from ..core.figures.forest import forest
 
         slopes = self.estimate.model.frame.design.assign > 0

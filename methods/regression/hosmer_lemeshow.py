@@ -24,7 +24,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Calibration(Significance):
-    """Observed against expected cases, in groups of rising risk."""
+    """Observed against expected cases, in groups of rising risk.
+
+    The test is NA under separation, or with fewer than three groups.
+
+    Attributes:
+        groups: Each group's ``n``, and its ``observed`` and ``expected`` cases.
+    """
 
     groups: pd.DataFrame
 
@@ -32,6 +38,7 @@ class Calibration(Significance):
         return super().tables() | {"Risk groups": self.groups}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the calibration plot, by title."""
         from .plots import calibration
 
         return {"Calibration": calibration(self.groups)}
@@ -46,7 +53,20 @@ def hosmer_lemeshow(
     link: ConcaveLink = "logit",
     subset: str | None = None,
 ) -> Calibration:
-    """Test the fit in quantiles of risk, as ``performance::performance_hosmer`` does."""
+    """Test the fit in quantiles of risk, as ``performance::performance_hosmer`` does.
+
+    Args:
+        formula: That of a binomial model, whose response has two classes.
+        bins: The number of groups. Rows of equal risk stay in one.
+        link: The model's link function.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> test = rparity.methods.hosmer_lemeshow("periodontitis ~ arachidonic + dha", acids)
+        >>> test.df, round(test.p, 2)
+        (8, 0.65)
+    """
     model = read_classifier(formula, data, link, subset)
     if not 3 <= bins <= len(model.y):
         raise InputError(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...documentation import documented
 from ..core.arrays import Floats
 from ..core.likelihood.links import Link, probability
 from ..core.method import method
@@ -16,6 +17,7 @@ from .glm_estimate import read_glm
 @method
 @also_takes(family="binomial")
 @lacks(**ANY_MODEL, family="Set link for another link; for quasibinomial, use the method glm.")
+@documented(Errors)
 def logistic(
     formula: str,
     data: pd.DataFrame,
@@ -31,13 +33,19 @@ def logistic(
 ) -> GlmFit:
     """Fit a binomial model, as ``glm(family = binomial(link))`` does.
 
-    The response is 0 or 1, logical, text (whose first level is failure), a proportion with its
-    trials as ``weights``, or ``cbind(successes, failures)``. ``subset`` chooses rows,
-    as in ``"age > 50"``.
+    Args:
+        formula: An R formula. The response is 0 or 1, logical, text (whose first level is failure),
+            a proportion, or ``cbind(successes, failures)``.
+        link: The link function.
+        weights: A column of case weights, or of a proportion's trials. By default each row counts
+            once.
 
-    ``vcov`` asks for robust errors, as R's sandwich package gives them: "HC0" to "HC3"; "cluster",
-    with the columns in ``cluster``; or Newey and West's "HAC", with ``lag`` and ``prewhite``.
-    ``adjust`` sets the small-sample factor of the last two.
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> fit = rparity.methods.logistic("periodontitis ~ arachidonic + dha", acids)
+        >>> fit.odds_ratio_ci.loc["dha"].round(2).to_dict()
+        {'2.5 %': 0.95, '97.5 %': 0.99}
     """
     model, errors = (
         read_glm(formula, data, "binomial", link, weights, subset),

@@ -30,7 +30,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MultinomFit(RegressionFit[pd.DataFrame]):
-    """``coef`` has a row for each class but the first, and ``fitted`` a column for every class."""
+    """``coef``, ``se``, ``z`` and ``p`` have a row for each class but the first.
+
+    Attributes:
+        fitted: Each row's probability of every class.
+        odds_ratio: The exponentials of the coefficients.
+    """
+
+    _internal = "choices design softmax"
 
     design: Design
     choices: Choices
@@ -52,7 +59,7 @@ class MultinomFit(RegressionFit[pd.DataFrame]):
 
     @cached_property
     def wald(self) -> pd.DataFrame | None:
-        """Wald's test of each term, over all classes at once."""
+        """Wald's test of each term that no interaction contains, over all classes at once."""
         return self._term_tests(self._wald_statistic)
 
     @cached_property
@@ -63,7 +70,10 @@ class MultinomFit(RegressionFit[pd.DataFrame]):
     def predict(
         self, new: object = None, type: Literal["class", "probs"] = "class"
     ) -> pd.Series | pd.DataFrame:
-        """Return the likeliest class (the first, in a tie), or each class's probability."""
+        """Return the likeliest class (the first, in a tie) of new rows or of those fitted.
+
+        ``type="probs"`` gives each class's probability.
+        """
         if type not in ("class", "probs"):
             raise InputError(f"type is {type!r}, but must be 'class' or 'probs'.")
         probs = self.fitted
@@ -93,6 +103,7 @@ class MultinomFit(RegressionFit[pd.DataFrame]):
         }
 
     def figures(self) -> dict[str, Figure]:
+        """Return a forest plot of the odds ratios, by title."""
         from ..core.figures.forest import forest
 
         table = self.odds_ratios()
@@ -146,9 +157,18 @@ def multinom(
 ) -> MultinomFit:
     """Fit a multinomial logit model, as ``nnet::multinom`` does.
 
-    The response's first level is the reference. An ``offset()`` enters each other class's logit.
-    ``subset`` chooses rows, as in ``"age > 50"``. ``maxit`` limits only R's plain call in a check;
-    this fit always runs to convergence.
+    Args:
+        formula: An R formula. The response's first level is the reference, and an ``offset()``
+            enters each other class's logit.
+        weights: A column of case weights. As in nnet, BIC counts their sum.
+        maxit: It limits only R's plain call in a check. This fit always runs to convergence.
+
+    Example:
+        >>> import rparity
+        >>> drinks = rparity.load_data("builtin:beverage-children")
+        >>> fit = rparity.methods.multinom("caries ~ ssb + juice", drinks)
+        >>> fit.odds_ratio["ssb"].round(2).to_dict()
+        {'medium': 1.0, 'high': 1.04}
     """
     if maxit < 1:
         raise InputError(f"option 'maxit' is {maxit}, but must be at least 1.", option="maxit")

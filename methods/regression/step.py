@@ -19,12 +19,17 @@ from .stepwise import StepDirection, check_penalty, walk
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class StepFit(GlmFit):
-    """The final model, and the path that led to it."""
+    """The final model, and the path that led to it. Its tests take no account of the selection.
+
+    Attributes:
+        formula, selected: The final model's formula and terms.
+        path: For each model visited: ``step``, ``df``, ``deviance``, and ``aic`` with the penalty
+            k. A Gaussian model has ``glm``'s AIC, which differs by a constant from ``lm``'s.
+    """
 
     formula: str
     selected: tuple[str, ...]
     path: pd.DataFrame
-    """For each model visited: ``step``, ``df``, ``deviance``, and ``aic`` with the penalty k."""
 
     def heading(self) -> str:
         return f"step: {self.formula}"
@@ -54,8 +59,26 @@ def step(
 ) -> StepFit:
     """Select among the formula's terms by AIC, as ``step`` does.
 
-    The search starts from all the terms, or going forward from none; ``initial`` names others.
-    Terms in ``keep`` are in every model. Every model uses the rows that the whole formula can.
+    Every model has an intercept, and uses the rows that the whole formula can. An interaction is in
+    a model only with its main effects.
+
+    Args:
+        formula: The largest model.
+        family: As in R's ``glm``.
+        direction: Whether terms may be dropped, added, or both.
+        k: The penalty for a parameter: 2 selects by AIC, and log(n) by BIC.
+        keep: The terms that are in every model.
+        initial: The terms to start from. By default all or, going forward, none.
+        link: For the binomial family; by default the logit.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> fit = rparity.methods.step(
+        ...     "periodontitis ~ .", acids, family="binomial", direction="forward"
+        ... )
+        >>> fit.formula
+        'periodontitis ~ dha + arachidonic + linoleic'
     """
     check_penalty(k)
     model = read_glm(formula, data, family, link, weights, subset)

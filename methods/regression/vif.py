@@ -19,13 +19,21 @@ from .glm_estimate import ConcaveLink, Family, Glm, GlmEstimate, read_glm
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Inflation(Result):
-    """How much the other terms inflate the variance of each term's coefficients."""
+    """How much the other terms inflate the variance of each term's coefficients.
+
+    Attributes:
+        n: The number of rows used.
+        vif: Each term's factor, generalised if it has several columns. It is infinite for a term
+            that the others determine exactly, and NA under separation.
+        df: Each term's number of columns.
+        adjusted: ``vif ** (1 / (2 df))``: the inflation of a standard error, comparable between
+            terms.
+    """
 
     n: int
     vif: pd.Series
     df: pd.Series
     adjusted: pd.Series
-    """``vif ** (1 / (2 df))``: the inflation of a standard error, comparable between terms."""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         columns = {"GVIF": self.vif, "Df": self.df, "GVIF^(1/(2*Df))": self.adjusted}
@@ -45,7 +53,19 @@ def vif(
     weights: str | None = None,
     subset: str | None = None,
 ) -> Inflation:
-    """Find each term's variance inflation from the fit's covariance, as ``car::vif`` does."""
+    """Find each term's variance inflation from the fit's covariance, as ``car::vif`` does.
+
+    Args:
+        family: As in R's ``glm``.
+        link: For the binomial family; by default the logit.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> found = rparity.methods.vif("periodontitis ~ epa + dha", acids, family="binomial")
+        >>> found.vif.round(2).to_dict()
+        {'epa': 1.13, 'dha': 1.13}
+    """
     model = read_glm(formula, data, family, link, weights, subset)
     design = model.frame.design
     if len(design.terms) < 2:

@@ -26,16 +26,28 @@ _PROBABILITY_NOISE = 1e-9
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Validation(Result):
-    """How well a model predicts rows that it was not fitted to."""
+    """How well a model predicts rows that it was not fitted to.
+
+    If the other rows leave some row's prediction open, it and the summaries are NA.
+
+    Attributes:
+        n: The number of complete rows.
+        predictions: Each row's probability, from a model of the others.
+        auc, brier: Their ROC area and Brier score. The area is pessimistic for a weak model, since
+            leaving out a case lowers every prediction.
+        apparent_auc: The area of the model fitted to all rows, on those same rows.
+        confusion: Counts, with the predicted class in rows and the observed class in columns.
+        sensitivity, specificity, ppv, npv, accuracy: The rates of that table.
+    """
+
+    _internal = "curves"
 
     n: int
     predictions: pd.Series
     auc: float
     apparent_auc: float
-    """Of the model fitted to all rows, on those same rows."""
     brier: float
     confusion: pd.DataFrame
-    """Predicted class in rows, observed class in columns."""
     sensitivity: float
     specificity: float
     ppv: float
@@ -47,6 +59,7 @@ class Validation(Result):
         return super().tables() | {"Confusion matrix": self.confusion}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the apparent and leave-one-out ROC curves, by title."""
         from .plots import compared_curves
 
         return {"ROC curves": compared_curves(self.curves)}
@@ -62,7 +75,20 @@ def loocv(
     subset: str | None = None,
     jobs: int | None = None,
 ) -> Validation:
-    """Predict each row from a binomial model of the others. Above ``threshold`` is a case."""
+    """Predict each row from a binomial model of the others.
+
+    Args:
+        formula: That of the model, whose response has two classes.
+        link: Its link function.
+        threshold: A prediction above this is called a case.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> found = rparity.methods.loocv("periodontitis ~ arachidonic + linoleic + dha", acids)
+        >>> round(found.apparent_auc, 2), round(found.auc, 2)
+        (0.83, 0.77)
+    """
     check_proportion("threshold", threshold)
     model = read_classifier(formula, data, link, subset)
     check_work(model, "Validate on a sample of the rows, or use fewer terms.")

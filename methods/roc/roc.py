@@ -25,7 +25,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Roc(Result):
-    """How well one score tells cases from controls."""
+    """How well one score tells cases from controls.
+
+    Attributes:
+        n, n_cases: The numbers of subjects, and of cases among them.
+        direction: ``"<"`` if controls score lower, and else ``">"``.
+        auc: The area under the curve.
+        auc_se, auc_ci: DeLong's standard error and interval. None for a partial area.
+        curve: Each ``threshold``, midway between two scores, with its ``specificity`` and
+            ``sensitivity``.
+        threshold, sensitivity, specificity, ppv, npv, accuracy: The best threshold and its rates.
+            None if no threshold lies within the bounds of a partial area.
+    """
+
+    _internal = "score_name"
 
     score_name: str
     n: int
@@ -36,7 +49,6 @@ class Roc(Result):
     auc_ci: pd.Series | None
     curve: pd.DataFrame
     threshold: float | None
-    """None, like its rates, if no threshold lies within the bounds of a partial area."""
     sensitivity: float | None
     specificity: float | None
     ppv: float | None
@@ -56,6 +68,7 @@ class Roc(Result):
         return {title: table for title, table in tables.items() if not table.empty}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the ROC curve, by title."""
         from .plots import roc_curves
 
         whole = self.curve["sensitivity"].max()
@@ -80,26 +93,28 @@ def roc(
     partial_auc_focus: Focus = "specificity",
     partial_auc_correct: bool = False,
 ) -> Roc:
-    """Trace the ROC curve of ``class ~ score``, as pROC's ``roc``, ``ci.auc`` and ``coords`` do.
+    """Trace the ROC curve of a score, as pROC's ``roc``, ``ci.auc`` and ``coords`` do.
 
     Args:
-        formula: ``class ~ score``.
-        data: A row for each subject.
-        direction: ``"<"`` says that controls score lower. ``"auto"`` compares the medians.
-        levels: The controls' class, then the cases'.
-        subset: A condition, in the formula language, that picks the rows.
+        formula: ``class ~ score``, where the score is numeric or an ordered factor.
+        direction: ``"<"`` says that controls score lower. ``"auto"`` compares the medians, which
+            flatters a useless score, so set it when you know it.
+        levels: The controls' class, then the cases'. By default, the two classes in order.
         conf_level: Of DeLong's interval.
-        best_method: What the best threshold is best at.
+        best_method: The best threshold has the highest sum of sensitivity and specificity, or lies
+            closest to the top left corner.
         percent: Give areas and rates, and take ``partial_auc``, in per cent.
-        partial_auc: Two bounds, between which the area and the best threshold are taken.
+        partial_auc: Two bounds, such as ``[1, 0.8]``, between which the area and the best threshold
+            are taken. By default, the whole curve.
         partial_auc_focus: The rate that they bound.
         partial_auc_correct: Scale a partial area so that chance has 0.5 and perfection 1.
 
-    Returns:
-        The curve, its area and the best threshold. A partial area has no standard error.
-
     Example:
-        ``roc("outcome ~ marker", study, partial_auc=[1, 0.8]).auc``
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> found = rparity.methods.roc("periodontitis ~ dha", acids, direction=">")
+        >>> round(found.auc, 2), round(found.threshold, 2)
+        (0.7, 62.35)
     """
     check_proportion("conf_level", conf_level)
     scores = read_scores(formula, data, levels, count=1, subset=subset)

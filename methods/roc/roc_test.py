@@ -36,12 +36,19 @@ _RESAMPLED = (
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RocTest(Significance):
-    """The first score's area less the second's."""
+    """A test of the first score's area less the second's.
+
+    Attributes:
+        auc, estimate: Both areas, and their difference.
+        conf_int: Its interval. As in pROC, it is two-sided whatever the alternative, and only the
+            paired test has one.
+    """
+
+    _internal = "curves"
 
     auc: pd.Series
     estimate: float
     conf_int: pd.Series | None
-    """As in pROC, it is two-sided whatever the alternative, and only the paired test has one."""
     curves: Mapping[str, Curve]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -53,6 +60,7 @@ class RocTest(Significance):
         }
 
     def figures(self) -> dict[str, Figure]:
+        """Return the two ROC curves, by title."""
         from .plots import compared_curves
 
         return {"ROC curves": compared_curves(self.curves)}
@@ -72,24 +80,23 @@ def roc_test(
     paired: bool = True,
     method: Annotated[Literal["delong"], Spellings()] = "delong",
 ) -> RocTest:
-    """Compare the two scores of ``class ~ first + second``, as ``pROC::roc.test`` does.
+    """Compare the areas of two scores by DeLong's test, as ``pROC::roc.test`` does.
 
     Args:
         formula: ``class ~ first + second``.
-        data: A row for each subject.
         direction: ``"<"`` says that controls score lower. ``"auto"`` compares the medians.
-        levels: The controls' class, then the cases'.
-        subset: A condition, in the formula language, that picks the rows.
+        levels: The controls' class, then the cases'. By default, the two classes in order.
         alternative: Of the first area against the second.
         conf_level: Of the paired test's interval.
         paired: False takes each score on the rows that have it, as an independent sample.
         method: DeLong's is the only one.
 
-    Returns:
-        Both areas, their difference, and its test.
-
     Example:
-        ``roc_test("outcome ~ marker + age", study).p``
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> test = rparity.methods.roc_test("periodontitis ~ dha + epa", acids)
+        >>> test.auc.round(2).to_dict(), round(test.p, 2)
+        ({'dha': 0.7, 'epa': 0.65}, 0.53)
     """
     check_proportion("conf_level", conf_level)
     if paired:

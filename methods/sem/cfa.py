@@ -73,13 +73,14 @@ def cfa(
         n_obs: The number of observations behind a matrix, whose divisor is taken to be n - 1.
 
     Example:
-        >>> from rparity.cases import simulate
-        >>> diet = simulate("diet", n=500)
+        >>> import rparity.cases
+        >>> diet = rparity.cases.simulate("diet", n=500)
         >>> model = "fish =~ shellfish + high_fat_fish + low_fat_fish + raw_vegetables"
-        >>> int(cfa(diet, model=model).fit["df"])
+        >>> int(rparity.methods.cfa(model, diet).fit["df"])
         2
-        >>> thirds = diet.select_dtypes("number").rank(pct=True).mul(3).apply(np.ceil)
-        >>> list(cfa(thirds, model=model, ordered=True).coef.filter(like="shellfish|").index)
+        >>> thirds = diet.select_dtypes("number").rank().sub(1).mul(3) // len(diet)
+        >>> fit = rparity.methods.cfa(model, thirds, ordered=True)
+        >>> list(fit.coef.filter(like="shellfish|").index)
         ['shellfish|t1', 'shellfish|t2']
     """
     equal, partial = _listed(group_equal), _listed(group_partial)

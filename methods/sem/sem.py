@@ -42,9 +42,9 @@ def sem(
     As in lavaan, it has the defaults of ``cfa``, and either fits any model.
 
     Example:
-        >>> from rparity.cases import simulate
+        >>> import rparity.cases
         >>> model = "wine ~ a*shellfish; cheese ~ b*wine + shellfish; indirect := a*b"
-        >>> fit = sem(simulate("diet", n=500), model=model)
+        >>> fit = rparity.methods.sem(model, rparity.cases.simulate("diet", n=500))
         >>> bool(fit.defined["indirect"] == fit.coef["wine~shellfish"] * fit.coef["cheese~wine"])
         True
     """

@@ -48,11 +48,29 @@ def coxph(
     transform: Transform = "km",
     basehaz_centered: bool = True,
 ) -> CoxFit:
-    """Fit a Cox model, as ``survival::coxph`` does.
+    """Fit a Cox model, as ``survival::coxph`` does, with what ``cox.zph`` and ``basehaz`` give.
 
-    Errors are robust by default when rows are clustered or some weight is not a whole number.
-    ``transform`` is the scale of time in the test of proportional hazards.
-    ``subset`` chooses rows, as in ``"age > 50"``. As in R, a level without rows stays, as an NA.
+    Args:
+        formula: The response is ``Surv(time, event)``, or ``Surv(start, stop, event)`` for late
+            entry and covariates that change. It may have ``strata()``, ``cluster()`` and
+            ``offset()`` terms.
+        ties: How tied times are treated; statsmodels' default is Breslow's. ``"exact"`` takes no
+            weights or robust errors.
+        robust: Whether the errors are a sandwich's. By default they are if rows are clustered, or
+            some weight is not a whole number.
+        weights: A column of positive weights.
+        subset: A condition that chooses rows, as in R: ``"age > 50"``. A level without rows stays,
+            as an NA.
+        cluster: A column that marks correlated rows, as ``cluster()`` does.
+        transform: The scale of time in the test of proportional hazards.
+        basehaz_centered: ``baseline_hazard`` is at the reference, and not at zero.
+
+    Example:
+        >>> import rparity.cases
+        >>> cohort = rparity.cases.simulate("diet", n=2000)
+        >>> fit = rparity.methods.coxph("Surv(time, chd) ~ age + strata(sex)", cohort)
+        >>> fit.n_events, fit.hazard_ratio.round(2).to_dict()
+        (96, {'age': 1.07})
     """
     given = survival_data(formula, data, weights, cluster, subset)
     design, sets = given.frame.design, RiskSets(given.follow_up)

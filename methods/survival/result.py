@@ -44,14 +44,25 @@ class Predictor:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CoxFit(RegressionFit[pd.Series]):
-    """``fitted`` is the linear predictor. ``se`` and ``vcov`` are robust if the errors are."""
+    """Estimates from the partial likelihood. BIC counts events.
+
+    Attributes:
+        fitted: The linear predictor, about R's reference: each column's mean, but 0 for a column
+            that holds only -1, 0 and 1.
+        n_events: The number of events.
+        loglik_null: The log-likelihood with every coefficient at zero.
+        se_naive: The model-based errors, where ``se`` and ``vcov`` are robust.
+        tests: The likelihood ratio, Wald, score and any robust score test that every coefficient is
+            zero.
+        hazard_ratio, hazard_ratio_ci: The exponentials of the coefficients, and their 95% Wald
+            intervals.
+        concordance, se_concordance: Harrell's C within strata, and its standard error.
+    """
 
     n_events: int
     loglik_null: float
     se_naive: pd.Series | None
-    """The model-based errors, where ``se`` is robust."""
     tests: pd.DataFrame | None
-    """The likelihood ratio, Wald and score tests that every coefficient is zero."""
     _estimate: Estimate
     _predictor: Predictor
     _strata: list[str] | None
@@ -138,7 +149,10 @@ class CoxFit(RegressionFit[pd.Series]):
     def predict(
         self, new: pd.DataFrame | None = None, type: Literal["lp", "risk"] = "lp"
     ) -> pd.Series:
-        """Return the linear predictor or its exponential, as R does with reference = "sample"."""
+        """Return the linear predictor of new or fitted rows, or its exponential, ``"risk"``.
+
+        It is measured from the one reference, as R's is with ``reference = "sample"``.
+        """
         if type not in ("lp", "risk"):
             raise InputError(f"type is {type!r}, but must be 'lp' or 'risk'.")
         linear = self.fitted
@@ -157,6 +171,7 @@ class CoxFit(RegressionFit[pd.Series]):
         return tables | {title: table for title, table in tests.items() if table is not None}
 
     def figures(self) -> dict[str, Figure]:
+        """Return a forest plot of the hazard ratios, by title."""
         from ..core.figures.forest import forest
 
         label = "Hazard ratio (95% interval)"

@@ -55,7 +55,37 @@ def retain_patterns(
     """Compare solutions with different numbers of components and of clusters.
 
     Each is derived in a random half of the rows, tested in the other half, and related to the
-    outcome in the whole sample.
+    outcome in the whole sample, after Fransen et al. (2014).
+
+    Args:
+        columns: The food groups. By default, all columns that have no other role.
+        energy: The column of total energy, in the food groups' unit, of which they become
+            percentages. By default they are used as they are.
+        patterns: The numbers of patterns to compare, each from 2 to 15.
+        extraction: Principal components, or common factors.
+        fm, rotate: As for ``efa``.
+        include: The least absolute loading that puts a food group in a pattern's confirmatory
+            model.
+        confirm: The least standardised loading there, of the same sign, that confirms it.
+        top_code: Before clustering, each food group is clipped at this many SDs from its mean.
+            Infinity clips nothing.
+        nstart: Random starts of k-means in each half and in the whole.
+        bootstraps, runs: Resamples for the clusters' stability, and random starts in each.
+        time, event, covariates: Columns for the Cox models, which by default are not fitted. Rows
+            that lack one are left out of those models only.
+        reference: A food group: the cluster that eats most of it is the reference. By default it is
+            cluster A.
+
+    Example:
+        >>> import rparity.cases
+        >>> cohort = rparity.cases.simulate("diet", n=600)
+        >>> foods = ["french_fries", "fast_food", "soft_drinks", "fruit"]
+        >>> foods += ["shellfish", "high_fat_fish", "low_fat_fish", "raw_vegetables"]
+        >>> found = rparity.methods.retain_patterns(
+        ...     cohort, columns=foods, energy="energy", patterns=[2], bootstraps=5
+        ... )
+        >>> found.confirmation["included"].to_dict()
+        {'2A': 4, '2B': 4}
     """
     if columns is None:
         columns = [name for name in data.columns if name not in (energy, time, event, *covariates)]

@@ -42,9 +42,28 @@ def select_by_roc(
 ) -> RocSelection:
     """Screen the formula's terms, select forward by AIC, and cross-validate the resulting score.
 
-    ``nested`` repeats the screen and the selection without each row, which alone is not optimistic.
-    Subsets of up to ``max_size`` terms are ranked by leave-one-out area: by default all of them, or
-    as many as take about a minute.
+    The screen compares a candidate between the classes by a t test if both pass Shapiro-Wilk, and
+    else by Mann-Whitney. Categories, and numbers with two values, get a chi-square test.
+
+    Args:
+        formula: ``class ~ candidates``, with one variable in each term.
+        screen: Candidates with a p below this enter the selection. 1 passes all.
+        nested: Repeat the screen and the selection without each row, which alone is not optimistic.
+        normality: The level of the Shapiro-Wilk tests.
+        var_equal: Use Student's test, and not Welch's.
+        k: The penalty for a parameter: 2 selects by AIC, and log(n) by BIC.
+        max_size: The largest subsets to rank by leave-one-out area; 0 ranks none. By default all,
+            or as many as take about a minute.
+        top: The rows of ``best_subsets``.
+
+    Example:
+        >>> import rparity
+        >>> acids = rparity.load_data("builtin:periodontitis")
+        >>> study = rparity.methods.select_by_roc("periodontitis ~ .", acids, max_size=2)
+        >>> study.selected
+        ('dha', 'arachidonic', 'linoleic')
+        >>> round(study.auc, 2), round(study.nested_auc, 2)
+        (0.83, 0.71)
     """
     _check_options(screen, normality, k, top)
     original = model = read_classifier(formula, data)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import pandas as pd
 
+from ...documentation import documented
 from ..core.errors import InputError, suggestion
 from ..core.method import method
 from ..core.na import with_na
@@ -24,14 +25,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Representations(AicTable):
-    """The AIC table of the representations, the classes that they predict, and the best fit."""
+    """The AIC table of the representations, the classes that they predict, and the best fit.
+
+    Attributes:
+        n_eligible: The number of eligible subjects, of whom ``n`` have all that the models need.
+        cluster, size: Each subject's class, and the classes' sizes. Clusters are numbered from the
+            lowest outcomes to the highest.
+        means, sds: Of each summary in each class, among the subjects that the models use.
+        coef, se, odds_ratio, odds_ratio_ci, wald: Those of the best model, as ``multinom`` gives
+            them. They do not allow for the choice of representation.
+        clustering: The result of ``ward``, where the outcomes were clustered.
+    """
 
     n_eligible: int
     cluster: pd.Series
-    """Each subject's class. Clusters are numbered from the lowest outcomes to the highest."""
     size: pd.Series
     means: pd.DataFrame
-    """Each summary's mean in each class, among the subjects that the models use."""
     sds: pd.DataFrame
     coef: pd.DataFrame
     se: pd.DataFrame
@@ -56,10 +65,12 @@ class Representations(AicTable):
         return tables if self.wald is None else {**tables, "Wald tests of its terms": self.wald}
 
     def figures(self) -> dict[str, Figure]:
+        """Return any dendrogram, and the best model's odds ratios, by title."""
         return {**(self.clustering.figures() if self.clustering else {}), **self.fit.figures()}
 
 
 @method
+@documented(window_means, aic_table)
 def select_representation(
     data: pd.DataFrame,
     *,
@@ -78,13 +89,30 @@ def select_representation(
 ) -> Representations:
     """Cluster subjects by their outcomes, and rank representations of the measurements by AIC.
 
+    Each representation's ``window_means`` predict the cluster in a ``multinom``, on the subjects
+    that have every summary.
+
     Args:
-        data, id, time, values, windows, increments, periods, min_periods: As in ``window_means``.
         representations: By name, the windows and increments whose means one model takes.
-        outcomes: Columns with one value for each subject. Numbers are clustered by ``ward`` into
-            ``k`` classes. A single column of text, or a factor, is the class itself.
+        outcomes: Columns with one value for each subject. Numbers are clustered by ``ward``. A
+            single column of text, or a factor, is the class itself.
+        k: The number of clusters.
         covariates: Columns with one value for each subject, which enter every model.
-        rank: As in ``aic_table``.
+
+    Example:
+        >>> import rparity
+        >>> visits = rparity.load_data("builtin:beverages")
+        >>> choice = rparity.methods.select_representation(
+        ...     visits.assign(caries=visits["dfs_increment"] > 0),
+        ...     id="id",
+        ...     time="age",
+        ...     values=["milk", "ssb"],
+        ...     windows={"all": [9, 17], "early": [9, 11]},
+        ...     representations={"overall": ["all"], "at first": ["early"]},
+        ...     outcomes=["caries"],
+        ... )
+        >>> choice.best
+        'overall'
     """
     summaries = window_means(
         data,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from ...documentation import documented
 from ..errors import MissingPackage, RFailure
 from ..worker.pool import stop_workers
 from . import locations
@@ -20,16 +21,23 @@ _ROW = textwrap.TextWrapper(88, " " * 11, " " * 11, break_long_words=False, brea
 
 @dataclass(frozen=True)
 class Status:
-    """The R in use, and its packages."""
+    """The R in use, and its packages. It prints as ``rparity env`` does.
+
+    Attributes:
+        kind: ``"pinned"``, ``"system"`` or ``"none"``, as ``RPARITY_R`` chooses.
+        prefix: Its folder.
+        ready: Whether it is installed.
+        r_version: Its version, or the one that will be installed.
+        installed: The version of every installed package other than R's own.
+        available: The methods' packages that are not installed yet.
+    """
 
     kind: Kind
     prefix: Path | None = None
     ready: bool = False
     r_version: str | None = None
     installed: dict[str, str] = field(default_factory=dict)
-    """The version of every installed package other than R's own."""
     available: tuple[str, ...] = ()
-    """The methods' packages that are not installed yet."""
 
     def __str__(self) -> str:
         if self.kind == "none":
@@ -52,8 +60,15 @@ class Status:
         )
 
 
+@documented()
 def status() -> Status:
-    """Describe the R that RPARITY_R chooses, without installing anything."""
+    """Describe the R that RPARITY_R chooses, without installing anything.
+
+    Example:
+        >>> from rparity.reference import status
+        >>> status().r_version.startswith("4.")
+        True
+    """
     if kind() == "none":
         return Status("none")
     r = runtime()
@@ -71,10 +86,20 @@ def status() -> Status:
 
 
 def install(packages: Literal["all"] | Iterable[str] | None = None) -> None:
-    """Install R, and with it the named packages or ``"all"`` those of the methods.
+    """Install the pinned R now, and not when a check first needs it. What is there is kept.
 
-    A named package that conda-forge lacks raises ``RFailure``, once the others are installed.
-    ``"all"`` only says which it lacks, since those differ between platforms.
+    Args:
+        packages: The names of R packages to install with it, or ``"all"`` for those of the methods.
+            By default, none.
+
+    Raises:
+        RFailure: R is your own; or conda-forge lacks a named package, once the others are
+            installed. ``"all"`` only says which it lacks, since those differ between platforms.
+
+    Example:
+        >>> from rparity.reference import install, status
+        >>> if status().kind == "pinned":
+        ...     install(["pscl"])
     """
     _require_pinned()
     is_all = isinstance(packages, str) and packages == "all"
@@ -96,7 +121,17 @@ def install(packages: Literal["all"] | Iterable[str] | None = None) -> None:
 
 
 def repair() -> None:
-    """Build the environment again, downloading only the packages that fail their checksums."""
+    """Build the pinned R again, downloading only the packages that fail their checksums.
+
+    Calls to R that are running are stopped.
+
+    Raises:
+        RFailure: R is your own, or a download failed.
+
+    Example:
+        >>> from rparity.reference import repair
+        >>> repair()  # doctest: +SKIP
+    """
     _require_pinned()
     stop_workers()
     run_installer("repair", [])

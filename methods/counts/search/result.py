@@ -30,21 +30,34 @@ _SAMPLED = 3
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CountSearch(Result):
-    """The best count models of each type, and the risk factors in them."""
+    """The best count models of each type, and the risk factors in them.
+
+    In the printed signs, ``+`` and ``-`` mark a coefficient that significantly raises or lowers the
+    count, and ``o`` one that does not; ``o|+`` is the count part, then the zero part.
+
+    Attributes:
+        n: The number of rows, which are complete in every candidate.
+        models_considered, models_fitted: The size of the search, and how many were fitted.
+        best: The top models within each ``type``, ``zero_part`` and ``criterion``, with their
+            ``rank``, ``formula``, ``loglik``, ``df`` and the criterion's ``value``. ``boundary`` is
+            true where the fit is a limit.
+        inclusion: For each term and criterion, the proportion of ``best`` that has the term, and
+            those in which one of its coefficients significantly raises, or lowers, the count.
+        effects: The coefficients of the models ranked first. ``effect`` is 1 or -1 where one
+            significantly raises or lowers the count.
+        importance, importance_by_type: After enumeration: for each term, the summed Akaike or
+            Schwarz weights of the models that have it, overall and within each type and zero part.
+    """
+
+    _internal = "restart"
 
     n: int
     models_considered: int
     models_fitted: int
     best: pd.DataFrame
-    """The top models within each type, zero part and criterion."""
     inclusion: pd.DataFrame
-    """For each term and criterion, the proportion of ``best`` that has the term, and those in which
-    one of its coefficients significantly raises, or lowers, the count."""
     effects: pd.DataFrame
-    """The coefficients of the models ranked first. ``effect`` is 1 or -1 where one significantly
-    raises or lowers the count."""
     importance: pd.DataFrame | None
-    """After enumeration: for each term, the weight of all the models that have it."""
     importance_by_type: pd.DataFrame | None
     _screen: Screen
     _ranked: Sequence[Ranked]
@@ -119,6 +132,7 @@ class CountSearch(Result):
         return tables
 
     def figures(self) -> dict[str, Figure]:
+        """Return a plot of how the types compare, with their best models' terms, by title."""
         from .plots import model_space
 
         return {"Model space": model_space(self)}

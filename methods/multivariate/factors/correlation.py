@@ -117,7 +117,15 @@ class Correlations:
 def rows_or_matrix(
     data: pd.DataFrame, columns: Sequence[str] | None, use: Use, n_obs: int | None, covar: bool
 ) -> Correlations:
-    """Take the correlations from a matrix, if the data are one, and else from their rows."""
+    """Take the correlations from a matrix, if the data are one, and else from their rows.
+
+    Args:
+        data: A row for each observation, or a correlation or covariance matrix.
+        use: ``"pairwise"`` correlates each pair of columns on the rows that have both, and gives
+            incomplete rows no scores. ``"complete"`` drops those rows.
+        n_obs: The number of observations behind a matrix, which a test of fit needs.
+        covar: Analyse the covariances, in the data's units, and not the correlations.
+    """
     found = moment_matrix(data, columns, n_obs)
     if found is None:
         return correlations(data, columns, use, covar=covar)

@@ -24,24 +24,35 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FactorSolution(Result):
-    """Rotated loadings, under psych's names for the factors."""
+    """Rotated loadings, under psych's names for the factors.
+
+    Attributes:
+        n: The number of observations; None for a matrix without ``n_obs``.
+        loadings: Variables by factors, which are sorted by explained variance and have psych's
+            names. After an oblique rotation it is the pattern matrix.
+        communality, uniquenesses: The variance of each variable that the factors explain, and the
+            rest.
+        ss_loadings: The variance that each factor explains.
+        phi, structure: After an oblique rotation, the factors' correlations with each other, and
+            with the variables.
+        weights: They give the scores from the standardised variables, or with ``covar`` the centred
+            ones.
+        scores: Each row's; None if the data were a matrix.
+        eigenvalues: Those of the matrix that was analysed, for the scree plot.
+    """
+
+    _internal = "covar means rotation sds"
 
     n: int | None
     loadings: pd.DataFrame
     communality: pd.Series
     uniquenesses: pd.Series
     ss_loadings: pd.Series
-    """The variance that each factor explains."""
     phi: pd.DataFrame | None
-    """The factors' correlations, after an oblique rotation."""
     structure: pd.DataFrame | None
-    """The correlations of variables with factors, after an oblique rotation."""
     weights: pd.DataFrame
-    """They give the scores from the standardised variables, or with ``covar`` the centred ones."""
     scores: pd.DataFrame | None
-    """None if the data were a matrix."""
     eigenvalues: pd.Series
-    """Those of the matrix that was analysed, for the scree plot."""
     means: pd.Series
     sds: pd.Series
     rotation: Rotation
@@ -76,6 +87,7 @@ class FactorSolution(Result):
         return tables if self.phi is None else {**tables, "Factor correlations": self.phi}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the scree plot and a heat map of the loadings, by title."""
         from .plots import loadings_map, scree_plot
 
         retained = {"retained": self.loadings.shape[1]}

@@ -18,21 +18,47 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Patterns(Result):
-    """Every solution's patterns, labelled 2A, 2B, 3A and so on, with the evidence for each."""
+    """Every solution's patterns, labelled 2A, 2B, 3A and so on, with the evidence for each.
+
+    A deviation is the mean of 100 |derived - replicated| / |derived|, over a pattern's included
+    loadings or a cluster's mean intakes. Without ``time``, the Cox models' attributes are None.
+
+    Attributes:
+        n: The number of rows with every food group and energy.
+        retained: The number of patterns that each criterion chooses.
+        derivation: Whether each row is in the derivation half.
+        retention, values, simulated: That half's result from ``retention``, its eigenvalues, and
+            those of parallel analysis.
+        loadings: Those of the derivation half.
+        cfa_loadings: Standardised, from the replication half; missing where a food group was not
+            included.
+        confirmation: For each pattern, the food groups ``included`` and ``not_confirmed``, and its
+            ``deviation``.
+        mean_deviation: That deviation's mean in each solution.
+        congruence: Tucker's, of each pattern with its match in the replication half and the whole.
+        scores, cluster: Each row's score on each pattern, and its cluster in each solution, with 1
+            for A.
+        cluster_means, cluster_size, jaccard: Each cluster's mean intakes, size and bootstrap
+            stability.
+        cluster_deviation, mean_cluster_deviation: Each cluster's deviation in the replication half
+            and the whole, and each solution's mean of the first.
+        calinski_harabasz, davies_bouldin: Each cluster solution's indices.
+        n_followed, n_events: The numbers of rows and of events in the Cox models.
+        coef, se, p, hazard_ratio, hazard_ratio_ci: Of quartiles of score and of clusters, labelled
+            ``3A Q4`` and ``cluster 3B``.
+    """
+
+    _internal = "confirm include"
 
     n: int
     derivation: pd.Series
-    """Whether each row is in the derivation half."""
     retention: Retention
-    """The scree of the derivation half."""
     values: pd.Series
     simulated: pd.Series
     retained: pd.Series
-    """The number of patterns that each criterion chooses."""
 
     loadings: pd.DataFrame
     cfa_loadings: pd.DataFrame
-    """Standardised, from the replication half; missing where a food group was not included."""
     confirmation: pd.DataFrame
     mean_deviation: pd.Series
     congruence: pd.DataFrame
@@ -48,7 +74,6 @@ class Patterns(Result):
     calinski_harabasz: pd.Series
     davies_bouldin: pd.Series
     cluster: pd.DataFrame
-    """Each row's cluster in each solution, with 1 for A."""
 
     n_followed: int | None = None
     n_events: int | None = None
@@ -85,6 +110,7 @@ class Patterns(Result):
         return {title: table for title, table in tables.items() if table is not None}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the scree plot, a heat map of the loadings, and any hazard ratios, by title."""
         from ...core.figures.forest import forest
         from ...multivariate.factors.plots import loadings_map
 

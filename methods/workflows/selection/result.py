@@ -19,13 +19,43 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RocSelection(Result):
-    """A composite score, how it was chosen, and how well it can be expected to predict."""
+    """A composite score, how it was chosen, and how well it can be expected to predict.
+
+    Report ``nested_auc``. In the other areas every row helped to choose the terms, so they are high
+    even for pure noise.
+
+    Attributes:
+        n: The number of complete rows.
+        univariate: For each candidate: its mean, SD, CV and normality by class, the
+            ``relative_difference`` in per cent of the cases' mean, its ``auc``, ``test`` and ``p``.
+        screened, selected: The candidates that passed the screen, and those then selected, in the
+            order of their entry.
+        formula, fit: The selected model's formula, and its result as from ``logistic``.
+        coef, se, p, odds_ratio, odds_ratio_ci: Those of that fit.
+        score: Its linear predictor, which is the composite score.
+        auc, auc_ci: The score's apparent area, and DeLong's 95% interval.
+        threshold, sensitivity, specificity, ppv, npv, accuracy: Youden's threshold, and its
+            apparent rates.
+        loocv_auc, full_loocv_auc: The area of the selected terms, and of all, refitted without each
+            row.
+        nested_auc: The area with the whole procedure repeated without each row.
+        selection_frequency: The proportion of those repeats that selected each candidate.
+        performance: The leave-one-out area, counts and rates of the ``selected`` terms, of those
+            ``significant`` at 0.05, of the ``full`` model, and of the ``nested`` procedure.
+        comparison: p-values of the selected against the full model: McNemar's for the two rates,
+            and DeLong's for the area.
+        hosmer_lemeshow, vif: The full model's calibration test and variance inflation factors.
+        best_subsets: The subsets with the highest leave-one-out area. Those that show separation
+            are not ranked.
+        subsets_considered, max_size: How many subsets were tried, and the most terms in one.
+    """
+
+    _internal = "curves ranking"
 
     n: int
     univariate: pd.DataFrame
     screened: tuple[str, ...]
     selected: tuple[str, ...]
-    """In the order of their entry."""
     formula: str
     fit: GlmFit
     coef: pd.Series
@@ -34,9 +64,7 @@ class RocSelection(Result):
     odds_ratio: pd.Series | None
     odds_ratio_ci: pd.DataFrame | None
     score: pd.Series
-    """The selected model's linear predictor."""
     auc: float
-    """Apparent: on the rows that chose and fitted the model, as are the rates that follow."""
     auc_ci: pd.Series
     threshold: float
     sensitivity: float
@@ -45,16 +73,12 @@ class RocSelection(Result):
     npv: float
     accuracy: float
     loocv_auc: float
-    """The selected terms refitted without each row. Optimistic: every row helped to choose them."""
     full_loocv_auc: float
     nested_auc: float | None
-    """The whole procedure repeated without each row. This is the estimate to report."""
     performance: pd.DataFrame
     comparison: pd.Series
-    """p-values of the selected against the full model."""
     selection_frequency: pd.Series | None
     hosmer_lemeshow: pd.Series
-    """Of the full model, as is ``vif``."""
     vif: pd.Series | None
     subsets_considered: int
     max_size: int
@@ -106,6 +130,7 @@ class RocSelection(Result):
         return {title: table for title, table in tables.items() if table is not None}
 
     def figures(self) -> dict[str, Figure]:
+        """Return the ROC curves, the odds ratios and the relative differences, by title."""
         from ...roc.plots import compared_curves
         from .plots import relative_differences
 
