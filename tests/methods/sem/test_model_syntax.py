@@ -39,8 +39,9 @@ LAVAAN_TABLE = """function(data, model, ...) {
   table <- lavaan::parTable(fit)
   equal <- sum(table$op == "==")
   table <- table[table$op != "==", ]
+  table$ustart[table$exo > 0] <- 0
   labels <- paste0(table$lhs, table$op, table$rhs, ifelse(table$group > 1, ".g2", ""))
-  list(fixed = setNames(ifelse(table$free > 0, NA_real_, replace(table$ustart, table$exo > 0, 0)), labels),
+  list(fixed = setNames(ifelse(table$free > 0, NA_real_, table$ustart), labels),
        free = max(table$free) - equal)
 }"""
 
