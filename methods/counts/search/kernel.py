@@ -127,12 +127,10 @@ def _from_scratch(
         return value, settled, settled
     pilot(rows, model, work, estimates, POSITIVE)
     pilot(rows, model, work, estimates, GATE)
-    other, other_settled = -math.inf, False
-    if len(model.second) > 1:
-        # Zeros, a rare level's above all, may be as well explained by a low mean as by inflation.
-        pilot(rows, model, work, estimates, PLAIN)
-        follow(rows, model, estimates, 1, rival)
-        other, other_settled = maximise(rows, model, work, rival, tolerance)
+    # Zeros, a rare level's above all, may be as well explained by a low mean as by inflation.
+    pilot(rows, model, work, estimates, PLAIN)
+    follow(rows, model, estimates, 1, rival)
+    other, other_settled = maximise(rows, model, work, rival, tolerance)
     follow(rows, model, estimates, 0, estimate)
     value, settled = maximise(rows, model, work, estimate, tolerance)
     settled = settled and steepness(model, estimate) < STEEP

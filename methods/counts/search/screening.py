@@ -118,8 +118,9 @@ class Screen:
                     wanted[space] = walks[space].send(reply)
                 except StopIteration as end:
                     results[space] = end.value
-            replies = self.score({s: w for s, w in wanted.items() if not isinstance(w, Children)})
-            replies |= self.bound({s: w for s, w in wanted.items() if isinstance(w, Children)})
+            children = {s: each for s, each in wanted.items() if isinstance(each, Children)}
+            masks = {s: each for s, each in wanted.items() if not isinstance(each, Children)}
+            replies = {**self.score(masks), **self.bound(children)}
         return results
 
     def score(self, wanted: Mapping[Space, Ints]) -> dict[Space, Scores]:

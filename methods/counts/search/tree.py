@@ -34,8 +34,8 @@ _NEAR = 10.0
 _ENUMERATE_IF_MULTIMODAL, _ENUMERATE_IF_CONTESTED = 1.0, 16.0
 """In seconds, as guessed for ordinary fits. The second covers 18 terms at 500 rows.
 
-It is met by a few in a hundred samples of simulated caries. In each of three, enumeration then
-ranked hyperplanes that bounding had missed, one of them with no other among its neighbours.
+A few in a hundred samples of simulated caries are contested, and that enumeration takes half a
+minute. In each of three, it ranked hyperplanes that bounding had missed, so it is not wasted.
 """
 
 

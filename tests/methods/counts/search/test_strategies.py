@@ -38,6 +38,14 @@ def test_a_lone_hyperplane_that_no_bound_foresees_is_found(varied):
     assert best["value"][0] < 313  # The best ordinary maximum has an AIC of 327.
 
 
+def test_a_level_with_only_zeros_gets_a_low_mean_and_not_just_inflation(varied):
+    options = {"formula": "y ~ .", "data": varied(23, 12), "types": "zip", "zero_part": "intercept"}
+    best = count_search(**options, criteria="aic").best
+    rival = "y ~ x0 + x1 + x2 + x3 + x6 + x10 + x11 | 1"
+    assert zeroinfl(rival, options["data"]).aic < best["value"].max()
+    assert rival in best["formula"].tolist()
+
+
 def weakly_inflated(seed, inflations=(0.1, 0.25, 0.35)):
     rng = np.random.default_rng(seed)
     rows, terms = rng.choice([80, 120, 200]), rng.choice([10, 11, 12])
