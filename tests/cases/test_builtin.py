@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,6 +29,8 @@ CASES = [
     for path in sorted(BUILTIN_CASES.glob("*/*.toml"))
     if (case := load_case(path)) and (name := f"{path.parent.name}/{path.stem}")
 ]
+# With these options three cases ask R for another library's definitions, which no package has.
+AS_STATSMODELS_DOES = {"count_variance", "ddf", "se", "wald_test"}
 # Our readers are loaded only after the exported script has run without them.
 READ_WHAT_IT_MADE = """
 source("exported.R", encoding = "UTF-8")
@@ -79,9 +82,11 @@ def assert_gives_the_default(read, report):
 def r_sources(case):
     """Of every quantity that R's script gives, whether or not the case's library has it too."""
     report = run_case(case, find_causes=False)
-    if not report.unchecked or report.case.is_native:
+    if case.is_native:
         return [each.r_source for each in report.quantities.values()]
-    r = RSide(case, find_method(case.method), report.data.frame, Recorder("live", None))
+    own = {name: x for name, x in case.options.items() if name not in AS_STATSMODELS_DOES}
+    method, recorder = find_method(case.method), Recorder("live", None)
+    r = RSide(replace(case, options=own), method, report.data.frame, recorder)
     return r.answer().sources.values()
 
 
