@@ -79,8 +79,8 @@ cfa_answer <- function(data, model, call, start = NULL,
     notes <- c(notes, paste("lavaan's robust CFI, TLI and RMSEA are not compared: for ordinal data",
                             "they are sound only in one group with free thresholds."))
   }
-  answer(values, made, default, sample$rows, cfa_undetermined(optimum, values, fit), notes = notes,
-         objectives = optimum$objectives,
+  answer(values, made, default, sample$rows, c(cfa_undetermined(optimum, values, fit), list(indices$undetermined)),
+         notes = notes, objectives = optimum$objectives,
          formulas = c(found$formulas, indices$formulas, scores$formulas), converged = names(values),
          approximations = c(cfa_approximations(fit, fiml, found$formulas), list(indices$approximation, scores$approximation)),
          objective = objective(optimum$loglik, optimum$converged, optimum$loglik_at_start))

@@ -12,10 +12,15 @@ cfa_modification <- function(fit, optimum, usual) {
   usual <- usual[lavaan_testable(fit, usual), ]
   even <- is.null(cfa_better_units(fit))
   information <- usual$mi / usual$sepc.all^2 / lavaan::lavInspect(fit, "ntotal")
+  # Where an indicator is in a regression, lavaan's indices can change with the list of candidates.
+  table <- optimum$table
+  doubled <- any(intersect(table$rhs[table$op == "=~"], lavaan::lavNames(fit, "ov")) %in%
+                   unlist(table[table$op == "~", c("lhs", "rhs")]))
+  even <- even && !doubled
   if (even && length(own) && isTRUE(all(information > 0.01, length(information) > 0))) {
     return(list(values = own))
   }
-  tests <- cfa_score_tests(fit, optimum$table, optimum$linear)
+  tests <- cfa_score_tests(fit, table, optimum$linear)
   mi <- tests$values$mi
   same <- setequal(names(own$mi), names(mi)) && all(abs(own$mi[names(mi)] - mi) < 1e-8 * pmax(mi, 1))
   if (same) return(list(values = own))
@@ -24,9 +29,14 @@ cfa_modification <- function(fit, optimum, usual) {
     if (setequal(sound, names(mi)) && setequal(sound, names(own$mi))) return(list(values = own))
     for (name in names(own)) tests$values[[name]][sound] <- own[[name]][sound]
   }
-  list(values = tests$values, formulas = c("mi", "epc"), approximation = approximation(paste(
-    "modindices() loses digits in units far from 1, or for a parameter that the others nearly",
-    "determine. Those indices were computed from lavaan's gradient and information."
+  unstable <- doubled && any(abs(own$mi[names(mi)] - mi) > 1e-7 * pmax(mi, 1), na.rm = TRUE)
+  open <- if (unstable) undetermined(paste(
+    "An indicator is in a regression, and lavaan's modification indices change with the",
+    "other parameters that are tried."
+  ), mi = TRUE, epc = TRUE)
+  list(values = tests$values, formulas = c("mi", "epc"), undetermined = open, approximation = approximation(paste(
+    "modindices() loses digits in units far from 1, for a parameter that the others nearly determine,",
+    "or where an indicator is in a regression. Those indices were computed from lavaan's gradient and information."
   ), c("mi", "epc")))
 }
 

@@ -141,7 +141,7 @@ def test_real_six_point_five_point_and_binary_items_agree(data, model):
     ("extra", "options"),
     [
         ("x1 | k*t1\nx2 | k*t1", {}),
-        ("x9 ~ q*x4\nb ~ p*a\ni := p*q", {"parameterization": "theta"}),
+        ("x9 ~ q*b\nb ~ p*a\ni := p*q", {"parameterization": "theta"}),
         ("", {**INVARIANT, "group_partial": "x2|t1", "parameterization": "theta"}),
     ],
 )

@@ -120,11 +120,18 @@ def test_robust_errors_agree_with_fixed_predictors_and_scores_with_a_mediator(pu
         ("x1 ~ x4 + x2 + x3\nx4 ~ x1 + x5 + x6\nx1 ~~ x4", {"test": "satorra.bentler"}),
         (MIMIC, {"missing": "fiml", "estimator": "MLR"}),
         (MIMIC, {"missing": "fiml", "estimator": "MLR", "fixed_x": False}),
-        ("f =~ x1 + x2 + x3\ng =~ x4 + x5 + x6\ng ~ f\nx1 ~ x8\nx9 ~ x2\nx7 ~~ x4", {"se": "none"}),
     ],
 )
-def test_loops_missing_predictors_and_regressed_indicators_agree(incomplete, model, options):
+def test_loops_and_missing_predictors_agree(incomplete, model, options):
     assert check("sem", incomplete, model=model, **options).verdict == "agree"
+
+
+@pytest.mark.sweep
+def test_regressed_indicators_leave_only_lavaans_indices_open(incomplete):
+    model = "f =~ x1 + x2 + x3\ng =~ x4 + x5 + x6\ng ~ f\nx1 ~ x8\nx9 ~ x2\nx7 ~~ x4"
+    report = check("sem", incomplete, model=model, se="none")
+    assert report.verdict == "inconclusive"
+    assert {name for name, x in report.quantities.items() if x.verdict != "agree"} == {"mi", "epc"}
 
 
 @pytest.mark.sweep
