@@ -70,14 +70,14 @@ _Slots = list[tuple[Watcher, Site, int, int]]
 
 
 @contextmanager
-def intercepting() -> Iterator[None]:
+def intercepting() -> Iterator[Libraries]:
     """Keep the libraries intercepted for a block, so that watchers within it open at once."""
     with _LOCK:
         _listen_for_processes()
         libraries = _LIBRARIES[0] if _LIBRARIES else Libraries(_observe, _observe_process)
         _LIBRARIES.append(libraries)
     try:
-        yield
+        yield libraries
     finally:
         with _LOCK:
             _LIBRARIES.pop()

@@ -2,8 +2,9 @@
 
 import atexit
 import os
+import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
@@ -11,15 +12,16 @@ from typing import Any
 
 import wrapt
 
-from ..capturing.capture import Watcher
+from ..capturing.capture import Watcher, intercepting
 from ..capturing.sampling import Captured
+from .foresight import methods_named
 from .spool import Spool
 
 _OPEN = ExitStack()
 
 
 def start(spool: str, notebook: str = "", cells: Sequence[tuple[int, int]] = ()) -> None:
-    """Send each captured call and, at exit, the number of calls at each site.
+    """Send the methods that the code names, each captured call, and at exit each site's count.
 
     ``cells`` gives, for each cell that is run, its place in the notebook and the number of blank
     lines that open it, which IPython drops.
@@ -33,7 +35,10 @@ def start(spool: str, notebook: str = "", cells: Sequence[tuple[int, int]] = ())
             place = replace(place, file=notebook, cell=cell, line=place.line + blank)
         outbox.send(replace(call, location=place))
 
-    watcher = Watcher(send)
+    watcher, libraries = Watcher(send), _OPEN.enter_context(intercepting())
+    with suppress(OSError):  # Python itself says that it cannot read the script.
+        code = Path(notebook or sys.argv[0]).read_text("latin-1")
+        outbox.send(methods_named(code, libraries.describers.adapters))
     _OPEN.enter_context(watcher.watching())
     atexit.register(lambda: outbox.send(watcher.counts()) if os.getpid() == process else None)
     if not notebook:

@@ -8,7 +8,7 @@ import atexit
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from ..environment.installation import stop_installers
 from ..environment.runtime import Runtime, runtime
@@ -32,13 +32,15 @@ def borrow(r: Runtime, packages: frozenset[str]) -> Iterator[Worker]:
         _give_back(worker)
 
 
-def prewarm(packages: Iterable[str] = ()) -> None:
-    """Start a worker without waiting, if R is installed. Faults are left to the first call."""
-    with suppress(RFailure):
+def prewarm(*needs: Iterable[str]) -> None:
+    """Have a worker for each set of packages, or else a plain one, without waiting for them.
+
+    Nothing is installed, and faults are left to the first call.
+    """
+    with suppress(RFailure), ExitStack() as held:
         r = runtime()
-        if r.is_ready():
-            with borrow(r, r.preloadable(packages)):
-                pass
+        for packages in (needs or [()]) if r.is_ready() else ():
+            held.enter_context(borrow(r, r.preloadable(packages)))
 
 
 def stop_workers() -> None:

@@ -86,8 +86,8 @@ prepare <- function(key, ...) {
       loadNamespace(package)
       versions[[package]] <- version_of(package)
     })
-    if (used == 10) attempt(read_functions(package))
-    if (used >= 10) in_steady_use <- TRUE
+    if (used == 30) attempt(read_functions(package))
+    if (used >= 30) in_steady_use <- TRUE
   }
   if (nzchar(key) && count_use(key) == 3) {
     attempt(scripts[[key]] <- compiler::compile(read_code(), options = list(suppressAll = TRUE)))

@@ -81,7 +81,7 @@ def test_a_script_answers_the_same_once_it_is_compiled(tmp_path):
     )
     options = {"method": "own", "options": {"k": 2}}
     call = RCall(script_source(script), "run_for_harness", DATA, options, preload=True)
-    assert [run(call).value["values"] for _ in range(12)] == [{"n": 2, "s": -1}] * 12
+    assert [run(call).value["values"] for _ in range(32)] == [{"n": 2, "s": -1}] * 32
 
 
 def test_r_is_utf_8_and_sorts_as_english_does():
