@@ -127,7 +127,8 @@ class Entry:
     It raises ``Unsupported`` for an option that changes the answer and that R cannot be given."""
     calls: Mapping[str, Callable[..., Question]] = field(default_factory=dict)
     """By ``module:function`` or ``module:Class.method``: ``f(result, **arguments)``. It gets the
-    arguments that the caller gave. One that it does not name makes the call unchecked."""
+    arguments that the caller gave. One that it does not name makes the call unchecked.
+    Reading a cached attribute counts as calling its method."""
 
 
 @dataclass(frozen=True)

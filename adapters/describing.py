@@ -61,6 +61,7 @@ class Describers:
         """
         adapter, entry = self.calls[function]
         describer, called = entry.calls[function], resolve_name(function)
+        called = getattr(called, "fget", called)  # A cached attribute.
         if isinstance(called, type) or inspect.ismethod(called):  # Their signatures omit it.
             result, args = args[0] if result is None else result, args[1:]
         signature, known = inspect.signature(called), inspect.signature(describer).parameters

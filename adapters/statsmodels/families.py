@@ -61,6 +61,12 @@ def family_and_link(model: Any) -> tuple[str | None, str | None]:
     return in_r(model.family, FAMILIES), named
 
 
+def has_canonical_link(model: Any) -> bool:
+    """The observed information is then the expected."""
+    family, link = family_and_link(model)
+    return link == _CANONICAL.get(str(family))
+
+
 def is_quasi(fit: Any) -> bool:
     """A discrete family whose scale is not 1 has no likelihood."""
     return family_and_link(fit.model)[0] not in CONTINUOUS and fit.scale != 1
@@ -84,7 +90,7 @@ def describe_glm(fit: Any) -> Question:
     estimated = scaled and dispersion is None
     asked = describe_errors(fit, found, t_in_r=estimated)
     _add_weights(fit, found, asked, scaled)
-    if link != _CANONICAL.get(family) and _uses_observed_information(fit):
+    if not has_canonical_link(model) and _uses_observed_information(fit):
         asked.definitions.append("observed")
     if family == "binomial" and not (scaled or two_columns) and _is_fractional(model):
         asked.definitions.insert(0, "weighted-bernoulli")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,13 @@ def intervals(
             values[ratio] = np.exp(pd.Series(np.asarray(fit.params)[positions], labels))
             values[f"{ratio}_ci"] = np.exp(values["conf_int"])
     return values
+
+
+def with_cov_type(fit: Any, kind: str) -> Any:
+    """Return a copy that only says that it has other errors, for describing."""
+    other = copy(getattr(fit, "_results", fit))
+    other.cov_type, other.cov_kwds = kind, {}
+    return other
 
 
 def is_penalised(fit: Any) -> bool:

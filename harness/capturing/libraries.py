@@ -16,7 +16,8 @@ from .compared import Compared
 from .intercept import Observer, intercept
 from .scope import (
     CACHED,
-    cached_figure,
+    cached_reader,
+    is_handed_over,
     is_plain_function,
     is_statistical_object,
     statistical_functions,
@@ -30,8 +31,8 @@ class Target:
 
     name: str
     """A function's full name, or a method's own."""
-    keys: dict[type | None, str] = field(default_factory=dict)
-    """Its keys in ``Entry.calls``, by the class that each names. Classes may share a method."""
+    keys: dict[Any, str] = field(default_factory=dict)
+    """Its keys in ``Entry.calls``, by the class or the cached attribute that each names."""
 
     @property
     def own_name(self) -> str:
@@ -42,13 +43,13 @@ class Target:
         """Return what reports call it, or nothing if on this object it is no statistical call."""
         if "." in self.name or not args:
             return self.name
-        name = self.name
+        name, key = self.name, self.key_for(args)
         if name == CACHED:
-            name, args = cached_figure(args[0]), args[1:]
-            if not name or args[0] is None:
+            name, args = args[0].fget.__name__, args[1:]
+            if args[0] is None or (is_handed_over(name) and not key):
                 return ""
         by_rule = self.name != "__init__" and is_statistical_object(args[0])
-        if not (by_rule or self.key_for(args)):
+        if not (by_rule or key):
             return ""
         kind = _class_of(args[0])
         named = f"{kind.__module__.partition('.')[0]}.{kind.__name__}.{name}"
@@ -56,6 +57,8 @@ class Target:
 
     def key_for(self, args: tuple[Any, ...]) -> str | None:
         """Return the key that describes a call, if one does."""
+        if self.name == CACHED:
+            return self.keys.get(args[0])
         classes = _class_of(args[0]).__mro__ if args else ()
         return next((self.keys[each] for each in (*classes, None) if each in self.keys), None)
 
@@ -122,7 +125,9 @@ class Libraries:
             if isinstance(found, type):
                 owner, name, found = found, "__init__", inspect.getattr_static(found, "__init__")
             found = getattr(found, "__func__", found)
-            if is_plain_function(found):
+            if reader := cached_reader(attribute := inspect.getattr_static(owner, name, None)):
+                self._target(reader, CACHED).keys[attribute] = key
+            elif is_plain_function(found):
                 is_method = isinstance(owner, type)
                 target = self._target(found, name if is_method else key.replace(":", "."))
                 target.keys[owner if is_method else None] = key

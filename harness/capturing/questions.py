@@ -27,6 +27,9 @@ def question_of(
     There is none for a figure that needs no mention, as when an earlier check compares it.
     """
     describers, key = libraries.describers, target.key_for(args)
+    is_figure = "." not in target.name and gives_figure(target.name)
+    if target.name == CACHED:
+        args, kwargs = args[1:2], {}
     if key:
         args, kwargs = tuple(map(snapshot, args)), {k: snapshot(v) for k, v in kwargs.items()}
 
@@ -42,15 +45,17 @@ def question_of(
             return refusal(error)
 
     def describe(result: Any) -> Sequence[Callable[[], Question] | Refusal]:
+        # A method may give again what a check compares. An attribute that has a check gets it.
+        if is_figure and not (key and target.name == CACHED) and libraries.compared.holds(result):
+            return []
         if key:
             return describers.call(key, *stand_in((args, kwargs, result), libraries.packages, {}))
         for fitted in (result, *args[:1]) if target.name == "fit" else ():
             if describers.takes(fitted):
                 return [partial(describers.fit, stand_in(fitted, libraries.packages, {}))]
-        if "." in target.name or not gives_figure(target.name):
+        if not is_figure:
             return [_NO_METHOD]
-        is_figure = target.name != CACHED or is_numeric(result)
-        return [_NOT_COMPARED] if is_figure and not libraries.compared.holds(result) else []
+        return [_NOT_COMPARED] if target.name != CACHED or is_numeric(result) else []
 
     def guarded(result: Any) -> list[Callable[[], bytes | Refusal]]:
         try:

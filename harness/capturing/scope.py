@@ -90,10 +90,15 @@ def gives_figure(name: str) -> bool:
     return name == CACHED or bool(_FIGURES.search(name) and not _STATISTICAL_METHODS.search(name))
 
 
-def cached_figure(descriptor: Any) -> str:
-    """Return the name of a cached attribute, if it is a figure."""
-    name = descriptor.fget.__name__
-    return "" if _HANDED_OVER.search(name) else name
+def is_handed_over(name: str) -> bool:
+    """Say whether a cached attribute is a fit's data, or part of its own table."""
+    return bool(_HANDED_OVER.search(name))
+
+
+def cached_reader(attribute: Any) -> FunctionType | None:
+    """Return the function through which a class's attribute is read, if it is a cached one."""
+    reader = vars(type(attribute)).get(CACHED)
+    return reader if type(reader) is FunctionType and hasattr(attribute, "fget") else None
 
 
 def statistical_methods(kind: type) -> Iterator[tuple[FunctionType, str]]:
@@ -103,8 +108,7 @@ def statistical_methods(kind: type) -> Iterator[tuple[FunctionType, str]]:
         if str(base.__module__).partition(".")[0] != package:
             continue
         for name, value in vars(base).items():
-            reader = vars(type(value)).get(CACHED)
-            if type(reader) is FunctionType and hasattr(value, "fget"):
+            if reader := cached_reader(value):
                 yield reader, CACHED
                 continue
             if not _is_statistical_method(name):

@@ -1,6 +1,7 @@
 """statsmodels' least squares."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...adapter import Entry, Given, Question, Reading, Unsupported
 from ...formulas import Formula
 from ...script import Script, call, column, keyword
 from ..design import regression_data
-from ..fits import estimates, fit_reading, intervals, require_model, term_labels
+from ..fits import estimates, fit_reading, intervals, require_model, term_labels, with_cov_type
 from ..inference import describe_errors, fit_arguments, is_robust
 from ..scripts import SMF
 
@@ -91,5 +92,15 @@ def _robust_results(
     return describe_lm(result)
 
 
-_ROBUST = "statsmodels.regression.linear_model:RegressionResults.get_robustcov_results"
-ENTRIES = (Entry("lm", _write, _read, ("WLS",), describe_lm, {_ROBUST: _robust_results}),)
+def _robust_errors(kind: str, result: Any, self: Any) -> Question:
+    question = describe_lm(with_cov_type(self, kind))
+    reading = Reading({"se": pd.Series(np.asarray(result), question.labels)})
+    return replace(question, definitions=(), reading=reading)
+
+
+_RESULTS = "statsmodels.regression.linear_model:RegressionResults"
+_CALLS: dict[str, Any] = {
+    f"{_RESULTS}.get_robustcov_results": _robust_results,
+    **{f"{_RESULTS}.HC{j}_se": partial(_robust_errors, f"HC{j}") for j in range(4)},
+}
+ENTRIES = (Entry("lm", _write, _read, ("WLS",), describe_lm, _CALLS),)

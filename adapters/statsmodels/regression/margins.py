@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ....methods.core.errors import listed
 from ...adapter import Entry, Given, Question, Reading, Unsupported, is_a
 from ...columns import INTERCEPT
 from ...formulas import Formula
@@ -53,16 +54,22 @@ def _read(result: Any, given: Given) -> Reading:
     return replace(_tests(result, *values, varying), conversions=said)
 
 
-def _after(fit: Any, use_t: bool, **options: Any) -> Question:
-    """Ask about the model of a fit, with the covariance that the fit was asked for."""
+def model_question(fit: Any) -> Question:
+    """Return the question of an lm or a glm, with its family among the options."""
     if not any(is_a(fit.model, x) for x in ("WLS", "GLM", "Logit", "Probit", "Poisson")):
         raise Unsupported(f"it is checked after lm and glm, not after {type(fit.model).__name__}.")
     model = (describe_lm if is_a(fit.model, "WLS") else describe_glm)(fit)
     family = {"family": _FAMILIES[model.method]} if model.method in _FAMILIES else {}
+    return replace(model, options={**model.options, **family})
+
+
+def _after(fit: Any, use_t: bool, **options: Any) -> Question:
+    """Ask about the model of a fit, with the covariance that the fit was asked for."""
+    model = model_question(fit)
     return replace(
         model,
         method="margins",
-        options={**model.asked, **family, "wald_test": "t" if use_t else "z", **options},
+        options={**model.asked, "wald_test": "t" if use_t else "z", **options},
         defaults={},
         plain={},
         definitions=[name for name in model.definitions if name in _OF_THE_COVARIANCE],
@@ -81,6 +88,19 @@ def _t_test(result: Any, self: Any, r_matrix: Any, use_t: bool | None = None) ->
     labels = [str(at + 1) for at in range(len(rows["hypothesis"]))]
     reading = _tests(result, result.effect, result.sd, result.tvalue, result.pvalue, labels)
     return replace(question, options={**question.options, **rows}, reading=reading)
+
+
+def _conf_int(result: Any, self: Any, alpha: float = 0.05) -> Question:
+    question = _after(self, self.use_t, conf_level=1 - float(alpha))
+    terms = question.labels or ()
+    ends = [f"{100 * tail:g} %" for tail in (alpha / 2, 1 - alpha / 2)]
+    table = pd.DataFrame(np.asarray(result), [str(at + 1) for at in range(len(terms))], ends)
+    return replace(
+        question,
+        options={**question.options, "hypothesis": [{term: 1.0} for term in terms]},
+        notes=(*question.notes, f"The rows are the coefficients of {listed(terms, 8)}."),
+        reading=Reading({"conf_int": table}),
+    )
 
 
 def _wald_test(
@@ -140,6 +160,7 @@ _GLM = "statsmodels.genmod.generalized_linear_model:GLMResults"
 _DISCRETE = "statsmodels.discrete.discrete_model:DiscreteResults"
 _LINEAR = "statsmodels.regression.linear_model:RegressionResults"
 _CALLS: dict[str, Any] = {
+    **{f"{kind}.conf_int": _conf_int for kind in (_ANY, _LINEAR)},
     f"{_ANY}.t_test": _t_test,
     f"{_ANY}.wald_test": _wald_test,
     f"{_ANY}.f_test": lambda result, self, r_matrix: _wald_test(result, self, r_matrix, True),

@@ -27,9 +27,10 @@ class Options(glm.Options):
     hypothesis: Sequence[Mapping[str, float]] | None = None
     rhs: Sequence[float] | None = None
     joint: bool = False
+    conf_level: float = 0.95
 
 
-_FORMS = (("at", "discrete"), ("predict",), ("hypothesis", "rhs", "joint"))
+_FORMS = (("at", "discrete"), ("predict",), ("hypothesis", "rhs", "joint", "conf_level"))
 
 
 def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
@@ -38,8 +39,10 @@ def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     forms = [min(given & set(form)) for form in _FORMS if given & set(form)]
     if forms[1:]:
         raise InputError(f"{forms[0]} cannot be used with {forms[1]}. Leave one out.")
-    if given & {"rhs", "joint"} and "hypothesis" not in given:
-        raise InputError("rhs and joint need a hypothesis.")
+    if given & {"rhs", "joint", "conf_level"} and "hypothesis" not in given:
+        raise InputError("rhs and joint need a hypothesis, as does conf_level.")
+    if "conf_level" in given and not 0 < options["conf_level"] < 1:
+        raise InputError("conf_level must lie between 0 and 1.", option="conf_level")
     if "rhs" in given and len(options["rhs"]) != len(options["hypothesis"]):
         raise InputError("rhs needs one number for each row of hypothesis.", option="rhs")
     frame = frame_of(data, options)

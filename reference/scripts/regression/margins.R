@@ -2,23 +2,15 @@
 # predicted means, and combinations of coefficients.
 
 include("core/errors")
-include("regression/glm")
 include("regression/hypothesis")
-include("regression/lm")
+include("regression/refit")
 
 run_margins <- function(data, formula, family = "gaussian", link = NULL, theta = NULL, weights = NULL,
                         at = "overall", discrete = FALSE, predict = NULL, hypothesis = NULL, rhs = NULL,
-                        joint = FALSE, ..., .covariance = NULL) {
+                        joint = FALSE, conf_level = NULL, ..., .covariance = NULL) {
   linear <- family == "gaussian" && is.null(link) && is.null(list(...)[["dispersion"]])
-  made <- if (linear) run_code(data, fit = lm_call(formula, weights)) else {
-    first_glm(data, formula, family, link, theta, weights)
-  }
-  end <- if (!linear) stationary_glm(made$fit, NULL)
-  ordinary <- if (linear) is.null(exact_fit(made$fit, "p")) else end$converged
-  # glm takes its covariance from the step before its last, so it is restarted at its optimum.
-  if (!linear && ordinary) {
-    suppressWarnings(run_code(made, fit = r_call(update, quote(fit), start = unname(stats::coef(end$model)))))
-  }
+  fitted <- refit(data, formula, family, link, theta, weights, linear)
+  made <- fitted$made
   rows <- fitted_rows(made$fit)
   do.call(run_code, c(list(made), errors_code(made, rows, ...)[1:2]), quote = TRUE)
   if (!is.null(.covariance)) made$covariance <- .covariance(list(call = made, rows = rows, model = made$fit), ...)
@@ -26,7 +18,7 @@ run_margins <- function(data, formula, family = "gaussian", link = NULL, theta =
   if (length(hypothesis)) {
     restrictions <- hypothesis_code(hypothesis, names(stats::coef(made$fit)))
     run_code(made, estimates = r_call(combined_coefficients, quote(fit), quote(covariance), quote(residual_df),
-                                      restrictions, rhs = unlist(rhs), joint = joint))
+                                      restrictions, rhs = unlist(rhs), joint = joint, level = conf_level))
   } else if (is.null(predict)) {
     run_code(made, estimates = r_call(marginal_effects, quote(fit), quote(covariance), quote(residual_df), at, discrete))
   } else {
@@ -35,23 +27,24 @@ run_margins <- function(data, formula, family = "gaussian", link = NULL, theta =
     run_code(made, estimates = r_call(predicted_means, quote(fit), quote(covariance), quote(residual_df), wanted))
   }
   values <- read_margins(made)
-  answer(values, made, rows = rows, formulas = names(made$estimates), undetermined = list(if (!ordinary) {
+  answer(values, made, rows = rows, formulas = names(made$estimates), undetermined = list(if (!fitted$ordinary) {
     wholly_undetermined("The model fits some rows exactly, or ever more so, and has no covariance.", names(made$estimates))
   }))
 }
 
 read_margins <- function(made) c(list(n = stats::nobs(made$fit)), made$estimates)
 
-wald_tests <- function(estimate, se, df, null = 0) {
+wald_tests <- function(estimate, se, df, null = 0, level = 0.95) {
+  tails <- (1 + c(-level, level)) / 2
   statistic <- (estimate - null) / se
   list(estimate = estimate, se = se, statistic = statistic, p = 2 * stats::pt(-abs(statistic), df),
-       conf_int = estimate + outer(se, stats::qt(c(`2.5 %` = 0.025, `97.5 %` = 0.975), df)))
+       conf_int = estimate + outer(se, stats::setNames(stats::qt(tails, df), sprintf("%g %%", 100 * tails))))
 }
 
-combined_coefficients <- function(fit, covariance, df, restrictions, rhs = 0, joint = FALSE) {
+combined_coefficients <- function(fit, covariance, df, restrictions, rhs = 0, joint = FALSE, level = 0.95) {
   variance <- restrictions %*% covariance %*% t(restrictions)
   estimate <- stats::setNames(drop(restrictions %*% stats::coef(fit)), seq_len(nrow(restrictions)))
-  tests <- wald_tests(estimate, stats::setNames(sqrt(diag(variance)), names(estimate)), df, rhs)
+  tests <- wald_tests(estimate, stats::setNames(sqrt(diag(variance)), names(estimate)), df, rhs, level)
   if (!joint) return(tests)
   chisq <- sum(tests$statistic * solve(stats::cov2cor(variance), tests$statistic))
   f <- chisq / length(estimate)

@@ -123,12 +123,12 @@ def test_a_further_figure_is_listed_unless_the_results_check_compares_it(capturi
         curve = sm.SurvfuncRight(np.arange(1.0, 41), np.arange(40) < 35)
         fit.conf_int(), fit.rsquared, test.confidence_interval(), curve.quantile_ci(0.5)
         assert len(calls) == 3
-        fit.conf_int(alpha=0.1), fit.HC3_se, test.confidence_interval(0.9), curve.quantile(0.25)
+        fit.eigenvals, test.confidence_interval(0.9), curve.quantile(0.25)
         weighted = sm.stats.DescrStatsW(counts.x)
         weighted.tconfint_mean(), weighted.std_mean  # The first fills the second's cache.
     listed = [call for call in calls if "no check" in getattr(call.question, "reason", "")]
     names = [function.rpartition(".")[2] for function in functions(listed)]
-    assert names == ["conf_int", "HC3_se", "confidence_interval", "quantile", "std_mean"]
+    assert names == ["eigenvals", "confidence_interval", "quantile", "std_mean"]
 
 
 def test_a_further_test_of_a_fit_is_a_statistical_call(capturing, counts):
