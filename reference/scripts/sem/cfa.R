@@ -82,7 +82,7 @@ cfa_answer <- function(data, model, call, start = NULL,
   answer(values, made, default, sample$rows, c(cfa_undetermined(optimum, values, fit), list(indices$undetermined)),
          notes = notes, objectives = optimum$objectives,
          formulas = c(found$formulas, indices$formulas, scores$formulas), converged = names(values),
-         approximations = c(cfa_approximations(fit, fiml, found$formulas), list(indices$approximation, scores$approximation)),
+         approximations = c(cfa_approximations(fit, fiml, found$formulas, values$fit), list(indices$approximation, scores$approximation)),
          objective = objective(optimum$loglik, optimum$converged, optimum$loglik_at_start))
 }
 
@@ -93,12 +93,16 @@ cfa_unfinished <- function(optimum, sample) {
   list(values = list(n = sample$n, coef = coef), formulas = c("n", "coef"))
 }
 
-cfa_approximations <- function(fit, fiml, formulas) {
+cfa_approximations <- function(fit, fiml, formulas, measures) {
+  df <- unname(measures["df"] * measures["chisq.scaling.factor"])
   list(
     approximation("lavaan gives p-values to 16 decimals only, so the smallest are 0.",
                   intersect(c("p", "p_defined"), formulas)),
     approximation("lavaan finds the RMSEA's interval, and any saturated model by EM, only roughly.",
                   "fit", within = if (fiml) 0.1 else 1e-3),
+    if (isTRUE(df > 0 && df < 1) && !lavaan::lavInspect(fit, "categorical")) approximation(
+      "lavaan gives no interval for the scaled RMSEA at under one scaled degree of freedom.", "fit"
+    ),
     if (!is.null(fit) && !is.null(cfa_better_units(fit))) approximation(
       "In units far from 1 lavaan's errors and baseline model lose digits, so they were rescaled.",
       CFA_FROM_INFORMATION

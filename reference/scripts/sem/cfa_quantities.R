@@ -54,6 +54,15 @@ cfa_exact_rmsea <- function(fit, model) {
   scaling <- unname(fit["chisq.scaling.factor"])
   refine("", fit[["chisq"]], fit[["df"]], 1)
   refine(".scaled", fit[["chisq"]], fit[["df"]] * scaling, 1)
+  df <- fit[["df"]] * scaling
+  if (isTRUE(df > 0 && df < 1)) {
+    # lavaan takes under one scaled degree of freedom for none, and gives no interval.
+    ncp <- vapply(c(0.95, 0.05), function(p) {
+      gap <- function(ncp) stats::pchisq(fit[["chisq"]], df, ncp) - p
+      if (gap(0) > 0) stats::uniroot(gap, c(0, 2 * fit[["chisq"]] + 50), tol = 1e-13)$root else 0
+    }, 0)
+    fit[c("rmsea.ci.lower.scaled", "rmsea.ci.upper.scaled")] <- sqrt(ncp * groups / (n * df))
+  }
   chisq <- fit[["chisq"]]
   if (lavaan::lavInspect(model, "options")$missing == "ml") {
     # fitMeasures does not report the complete-data statistic on which these intervals rest.

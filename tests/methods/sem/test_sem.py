@@ -138,3 +138,9 @@ def test_regressed_indicators_leave_only_lavaans_indices_open(incomplete):
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_problems_never_differ(never_differs, kind):
     never_differs("sem", [kind], 3)
+
+
+def test_the_scaled_rmsea_has_an_interval_where_lavaan_gives_none(pupils):
+    report = check("sem", pupils, model="x1 ~ x2 + x3\nx4 ~ x1 + x2", estimator="MLM")
+    fit, end = report.quantities["fit"], "rmsea.ci.upper.scaled"
+    assert (report.verdict, fit.r_default[end], fit.r[end] > 0.1) == ("agree", 0, True)
