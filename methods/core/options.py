@@ -65,7 +65,7 @@ def also_takes(renamed: Mapping[str, str] | None = None, **implied: Any) -> Call
 
 
 def _under_own_names(function: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    renamed, implied = getattr(function, "also_takes", ({}, {}))
+    renamed, implied = getattr(function, "also_takes", None) or (dict[str, str](), {})
     known, own = {*option_types(function), *getattr(function, "lacks", ())}, {}
     for given, value in options.items():
         snake = str(given).replace(".", "_").lower()

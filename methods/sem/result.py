@@ -103,7 +103,9 @@ class SemFit(Result):
     def loadings(self) -> pd.DataFrame:
         """The standardised loadings, with a column for each factor in each group."""
         rows = self.parameters[self.parameters["op"] == "=~"]
-        factors = rows["lhs"] + [f".g{group}" if group > 1 else "" for group in rows["group"]]
+        factors = rows["lhs"].where(
+            rows["group"] < 2, rows["lhs"] + ".g" + rows["group"].astype(str)
+        )
         table = pd.DataFrame(0.0, rows["rhs"].unique(), factors.unique())
         for indicator, factor, value in zip(rows["rhs"], factors, rows["std_all"], strict=True):
             table.loc[indicator, factor] = value

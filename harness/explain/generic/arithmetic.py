@@ -38,7 +38,7 @@ def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
     ratios: dict[str, float] = {}
     for name, ours, theirs in _differing_numbers(comparison):
         # Two counts that are one apart always bear such a ratio.
-        if not ((ours % 1).any() or (theirs % 1).any()):
+        if (np.trunc(ours) == ours).all() and (np.trunc(theirs) == theirs).all():
             continue
         # Other estimates often move all their errors by one factor, which could be any ratio.
         if name == "se" and "coef" in comparison.differing - found.keys():
