@@ -68,6 +68,11 @@ cfa_answer <- function(data, model, call, start = NULL,
                               if (scored) quote(scores <- lavaan::lavPredict(fit))))
     indices <- cfa_modification(fit, optimum, made$indices)
     if (is.null(indices$approximation)) indices$approximation <- cfa_altered_estimates(made$fit, indices$values$mi)
+    # Both sets of indices are modindices()'s own here, so no formula of ours is excused.
+    if (is.null(indices$approximation) && "~" %in% optimum$table$op) indices$approximation <- approximation(
+      "modindices() magnifies the optimiser's error for a regression that the others nearly determine.",
+      c("mi", "epc"), within = 0.01
+    )
     if (scored) scores <- cfa_scores(fit)
     values <- c(values, list(scores = scores$values), indices$values)
   }
