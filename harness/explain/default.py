@@ -20,6 +20,7 @@ from ..sides.answer import Answer
 # A log-likelihood that is g short of its maximum leaves no estimate more than sqrt(2 g) standard
 # errors from it. What is computed from the estimates may move this many times as far.
 _LEVERAGE = 30
+"""A gain of g in log-likelihood accounts for a relative gap of up to this many times sqrt(2 g)."""
 _ROUNDING = 2e-15  # Of a log-likelihood, relative to its size.
 
 

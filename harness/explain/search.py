@@ -23,7 +23,9 @@ from .reruns import Reruns, attempt
 
 _MOST_CAUSES = 4
 _RERUNS_OF_OWN_CODE = 60
+"""A user's R function has this many, in place of the method's own ``reruns``."""
 _CELLS_IN_ALL_RERUNS = 10**8
+"""Large data get fewer reruns, down to the next number."""
 _FEWEST_RERUNS = 12
 _RERUNS_FOR_PAIRS = 60
 _GENERIC_FIRST_STEPS = 3

@@ -12,6 +12,7 @@ from .columns import MOST_TERMS
 from .matched import Matched
 
 _OF_THE_DATA, _LARGEST, _SMALLEST = 1e-14, 1e-10, 1e-20
+"""Rounding error is under this share of R's largest number, and is 0 or between the two sizes."""
 _PROBABILITY = re.compile(
     rf"{P_NAME.pattern}|prob|(?<![a-z])(p\d+|pv|ps|sig(nif.*)?|fdr|q.?val.*|tail)(?![a-z])"
 )
