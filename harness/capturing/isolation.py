@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from types import MethodType
+from types import MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -79,9 +79,9 @@ def quietly() -> Iterator[None]:
     finally:
         if (after := _filters_version()) != before:
             for module in list(sys.modules.values()):
-                with suppress(AttributeError, KeyError):
-                    shown = object.__getattribute__(module, "__dict__")["__warningregistry__"]
-                    if shown["version"] == before:
+                if issubclass(type(module), ModuleType):  # isinstance would wake a lazy proxy.
+                    shown = object.__getattribute__(module, "__dict__").get("__warningregistry__")
+                    if shown and shown.get("version") == before:
                         shown["version"] = after
         with suppress(ValueError):
             filters.remove(ignore)
