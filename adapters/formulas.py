@@ -251,7 +251,11 @@ class Formula:
 
     def _python_reads_caret(self, node: Node) -> bool:
         """On whole numbers ``I(x^2)`` runs as typed, as XOR. Rewriting it would hide that trap."""
-        if node.tags != ("^",) or node.kind != "chain":
+        if (
+            node.tags != ("^",)
+            or node.kind != "chain"
+            or "^" not in node.source[node.start : node.end]
+        ):
             return False
         base, power = node.children
         whole = base.kind == "name" and self.script.data[base.value].dtype.kind in "iu"

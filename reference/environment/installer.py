@@ -34,7 +34,7 @@ def install(names: list[str], *, repair: bool) -> list[str]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        _say("waiting for another process to finish installing R")
+        _say("waiting for an installation of R that is under way")
         lock.acquire()
     try:
         return asyncio.run(_install(names, repair))

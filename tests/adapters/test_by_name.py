@@ -24,6 +24,7 @@ ALL_OF_A_FIT = "n coef se p loglik df aic bic fitted"
 RUNS = [
     ("statsmodels", "poisson", {"formula": "y ~ x * g + offset(log(years))", "weights": "w"}, ALL_OF_A_FIT, ""),
     ("statsmodels", "poisson", {"formula": "y ~ I(x^2) + factor(w) + I(z > 0) + sqrt(years)"}, "coef", ""),
+    ("statsmodels", "poisson", {"formula": "y ~ x + I(w**2)"}, "coef", ""),
     ("statsmodels", "negbin", {"formula": "spread ~ x"}, "theta se_theta fitted", "information"),
     ("statsmodels", "zeroinfl", {"formula": "inflated ~ 1", "dist": "negbin"}, "theta se_log_theta", ""),
     ("statsmodels", "zeroinfl", {"formula": "inflated ~ x | z"}, ALL_OF_A_FIT, "information"),

@@ -108,8 +108,11 @@ def _ttest_mean(
 
 
 def _lilliefors(result: Any, x: Any, pvalmethod: str = "table") -> Question:
+    from statsmodels.stats.diagnostic import lilliefors
+
     statistic, p = result
-    if pvalmethod != "approx" or p > 0.1:
+    # Where the formula gives over 0.1 it takes the table's value, which may be under 0.1.
+    if pvalmethod != "approx" or p == lilliefors(x, pvalmethod="table")[1]:
         raise Unsupported(
             "its p-value is from a simulated table that R does not have. With pvalmethod='approx', "
             "one below 0.1 is by R's formula."

@@ -83,7 +83,7 @@ def test_an_installer_does_not_outlive_its_host(tmp_path, use_new_cache, host, a
     use_new_cache(tmp_path / "cache")
     with FileLock(tmp_path / "cache" / "install.lock"):
         program = host("reference.install()")
-        assert "waiting for another process" in program.stderr.readline()
+        assert "waiting for an installation" in program.stderr.readline()
         installer = psutil.Process(program.pid).children()
         program.kill()
         assert all_end(installer)
