@@ -61,7 +61,7 @@ def _seconds(case: Path, causes: set[str]) -> float:
 def main(repeats: int) -> None:
     """Time a check that differs and one that agrees, in turn, and print the medians."""
     rows = (
-        ("The README's negbin, beside a poisson", "negbin", "poisson", "1.5 times"),
+        ("A negbin that differs, beside a poisson", "negbin", "poisson", "1.5 times"),
         ("An unexplained cfa, beside a right one", "wrong", "right", "under 5 s"),
     )
     causes = {"negbin": {"information", "python-stopped-early"}, "wrong": {"unexplained"}}
