@@ -65,7 +65,9 @@ def find_penalty(search: Search, trial: Trial, python: Reading, start: Values) -
         (*_proportion(gradient, shape, se, free), kind) for kind, (shape, free) in shapes.items()
     ]
     misfit, weight, kind = min(fits, key=lambda fit: round(fit[0], 3))
-    if misfit > allowed:
+    # One slope fits some weight whatever shrank it, so the weight must be a library's default.
+    is_usual = np.isclose(weight, [1, r.get("n", 1)], rtol=0.01).any()
+    if misfit > allowed or not (python.penalised or is_slope.sum() > 1 or is_usual):
         return None
     text = (
         f"The slope of R's likelihood at Python's estimates is that of {kind}, with a weight of "

@@ -52,14 +52,16 @@ def _count_column(data: pd.DataFrame, names: Sequence[str]) -> str | None:
     numeric = [n for n, dtype in data.dtypes.items() if dtype.kind in "fiu" and n not in names]
     named = [name for name in numeric if COUNT_NAME.fullmatch(name)]
     # Without a telling name, only a small table is worth the search.
-    for name in named or (numeric if len(data) <= 1000 else ()):
+    if not (named or (numeric and len(data) <= 1000)):
+        return None
+    is_table = lists_cells(data.drop(columns=numeric))
+    for name in numeric if is_table and not named else named:
         counts = data[name]
         is_row_number = counts.diff().iloc[1:].eq(1).all()
         if is_row_number or not _is_amount(counts) or (counts % 1).any() or counts.max() <= 1:
             continue
-        for keys in (data.drop(columns=numeric), data.drop(columns=name))[: 1 + bool(named)]:
-            if lists_cells(keys):
-                return str(name)
+        if is_table or lists_cells(data.drop(columns=name)):
+            return str(name)
     return None
 
 

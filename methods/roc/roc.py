@@ -162,7 +162,7 @@ def roc(
         auc=scaled(auc),
         auc_se=scaled(se) if partial_auc is None else None,
         auc_ci=interval(*map(scaled, ends)) if partial_auc is None else None,
-        curve=curve.to_frame() * [1, whole, whole],
+        curve=curve.to_frame() * [1, 100, 100] if percent else curve.to_frame(),
         **{field: value if within.any() else None for field, value in point.items()},
         notes=tuple(notes),
         diagnoses=tuple(diagnoses),
