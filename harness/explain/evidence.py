@@ -118,6 +118,11 @@ class Evidence:
         is_shown = self._agrees("loglik") or self._is_proportional
         return self.has_same_data or (self._has_same_shape and is_shown)
 
+    @property
+    def leaves_only_indices(self) -> bool:
+        """The fit is R's, and so another would not mend the modification indices that it gives."""
+        return self.comparison.differing <= {"mi", "epc"} and self._agrees("coef", _CONVERGED)
+
     def has_labels(self, coef: Value) -> bool:
         """Say whether Python itself gave its coefficients the names that R's have."""
         judged = self.comparison.quantities.get("coef")
@@ -138,8 +143,10 @@ class Evidence:
         return terms and convention.cause == "specification" and self.has_same_data
 
     def rules_out(self, options: Mapping[str, Any]) -> bool:
-        """Say whether these options are of errors or tests that could close no gap."""
+        """Say whether these options could close no gap."""
         r, differing = self.comparison.answer.values, self.comparison.differing
+        if self.leaves_only_indices:
+            return True
         if not (options and is_of_inference(options) and "coef" in r):
             return False
         # Errors that were taken at another point are not R's, of whatever kind.
@@ -148,7 +155,9 @@ class Evidence:
         if options.keys() & _OF_ERRORS:
             return self._errors_agree(0 if differing & {*ESTIMATES} else _CONVERGED)
         untouched = all(name in _OF_THE_FIT or _is_error(name) for name in differing)
-        return untouched or (_has_z_tests(self.comparison.python) and _has_z_tests(r))
+        # An F test keeps its degrees of freedom beside z tests.
+        has_no_df = "f_p" not in differing and all(map(_has_z_tests, (self.comparison.python, r)))
+        return untouched or has_no_df
 
     @property
     def _has_same_shape(self) -> bool:

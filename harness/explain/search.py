@@ -81,6 +81,7 @@ class Search:
         trial = Trial(self.comparison, self.r.data.reset_index(drop=True))
         while trial.comparison.differing and len(trial.conventions) < _MOST_CAUSES:
             settled = trial.conventions and is_slight(trial.comparison)
+            settled = settled or self._evidence(trial).leaves_only_indices
             step, found = self._best_step(trial, thorough=not settled)
             if step is not trial:
                 trial = replace(step, before=trial)
