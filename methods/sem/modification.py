@@ -24,6 +24,7 @@ def modification_indices(solution: Solution) -> pd.DataFrame:
     related = _in_regressions(solution.groups[0].variables)
     for number, (group, implied) in enumerate(zip(solution.groups, solution.implied, strict=True)):
         keys, free = _candidates(group) if solution.converged else [], len(group.free)
+        named = {each.key for each in group.parameters}
         # Through the inverse itself, what is left of the information would lose most of its digits.
         axes, variances = solution.expected.axes[group.free], solution.expected.variances
         for first in range(0, len(keys), _AT_ONCE):
@@ -33,9 +34,9 @@ def modification_indices(solution: Solution) -> pd.DataFrame:
             score, own = score[free:], np.diag(information)[free:]
             left = own - (information[free:, :free] @ axes) ** 2 @ variances
             for i in np.flatnonzero(left > _IDENTIFIED * own):
-                change, (lhs, op, rhs) = score[i] / left[i], some[i]
-                # A loading that could also be written as a regression is listed as neither.
-                listed = left[i] >= least and not (op == "=~" and {lhs, rhs} <= set(related))
+                change, (_, op, rhs) = score[i] / left[i], some[i]
+                # A variable in a regression is given no new loading, but its fixed ones are tested.
+                listed = left[i] >= least and (op != "=~" or rhs not in related or some[i] in named)
                 rows[Parameter(some[i], number).name] = score[i] * change, change, listed
     table = pd.DataFrame(list(rows.values()), list(rows), ["mi", "epc", "listed"], dtype=float)
     return table.astype({"listed": bool})
@@ -60,6 +61,7 @@ def _candidates(group: Group) -> list[Key]:
         (one, "~", other)
         for one, other in permutations(related, 2)
         if not (one in indicators and other in variables.latent)
+        and one not in variables.indicators.get(other, ())
     ]
     left_out = {each.key for each in group.parameters if each.fixed is None}
     left_out.update(key for key in keys if variables.is_derived(key) or variables.is_given(key))

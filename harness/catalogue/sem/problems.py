@@ -20,7 +20,8 @@ _INVARIANCE: tuple[list[str], ...] = (
 def factor_problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
     """Draw correlated factors, perhaps with a cross-loading, a covariance, groups or categories."""
     rng, n = draw.generator(), draw.integer(200, 500)
-    sizes = [draw.integer(3, 4) for _ in range(draw.integer(1, 3))]
+    # lavaan's time grows quickly with the model, and most problems drawn are well posed.
+    sizes = [draw.integer(3, 4) for _ in range(draw.integer(1, 3 if awkward else 2))]
     factors, size = len(sizes), sum(sizes)
     loadings = np.repeat(np.eye(factors), sizes, axis=0) * rng.uniform(0.55, 0.85, (size, 1))
     if draw.flag():

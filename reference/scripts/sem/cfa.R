@@ -69,7 +69,8 @@ cfa_answer <- function(data, model, call, start = NULL,
     indices <- cfa_modification(fit, optimum, made$indices)
     if (is.null(indices$approximation)) indices$approximation <- cfa_altered_estimates(made$fit, indices$values$mi)
     # Both sets of indices are modindices()'s own here, so no formula of ours is excused.
-    if (is.null(indices$approximation) && "~" %in% optimum$table$op) indices$approximation <- approximation(
+    sensitive <- is.null(indices$well_determined) && "~" %in% optimum$table$op
+    if (is.null(indices$approximation) && sensitive) indices$approximation <- approximation(
       "modindices() magnifies the optimiser's error for a regression that the others nearly determine.",
       c("mi", "epc"), within = 0.01
     )
@@ -84,10 +85,10 @@ cfa_answer <- function(data, model, call, start = NULL,
     notes <- c(notes, paste("lavaan's robust CFI, TLI and RMSEA are not compared: for ordinal data",
                             "they are sound only in one group with free thresholds."))
   }
-  answer(values, made, default, sample$rows, c(cfa_undetermined(optimum, values, fit), list(indices$undetermined)),
+  answer(values, made, default, sample$rows, cfa_undetermined(optimum, values, fit),
          notes = notes, objectives = optimum$objectives,
          formulas = c(found$formulas, indices$formulas, scores$formulas), converged = names(values),
-         approximations = c(cfa_approximations(fit, fiml, found$formulas, values$fit), list(indices$approximation, scores$approximation)),
+         approximations = c(cfa_approximations(fit, fiml, found$formulas, values$fit, default$fit), list(indices$approximation, scores$approximation)),
          objective = objective(optimum$loglik, optimum$converged, optimum$loglik_at_start))
 }
 
@@ -98,21 +99,30 @@ cfa_unfinished <- function(optimum, sample) {
   list(values = list(n = sample$n, coef = coef), formulas = c("n", "coef"))
 }
 
-cfa_approximations <- function(fit, fiml, formulas, measures) {
-  df <- unname(measures["df"] * measures["chisq.scaling.factor"])
+cfa_approximations <- function(fit, fiml, formulas, measures, usual) {
+  rough <- if (fiml) 0.1 else 1e-3
   list(
     approximation("lavaan gives p-values to 16 decimals only, so the smallest are 0.",
                   intersect(c("p", "p_defined"), formulas)),
     approximation("lavaan finds the RMSEA's interval, and any saturated model by EM, only roughly.",
-                  "fit", within = if (fiml) 0.1 else 1e-3),
-    if (isTRUE(df > 0 && df < 1) && !lavaan::lavInspect(fit, "categorical")) approximation(
-      "lavaan gives no interval for the scaled RMSEA at under one scaled degree of freedom.", "fit"
-    ),
+                  "fit", within = rough),
+    if (cfa_lacks_only_interval(measures, usual, rough)) approximation(paste(
+      "At under one scaled degree of freedom lavaan wrongly gives 0 for the scaled RMSEA's interval.",
+      "The ends shown invert lavaan's own test of close fit."
+    ), "fit"),
     if (!is.null(fit) && !is.null(cfa_better_units(fit))) approximation(
       "In units far from 1 lavaan's errors and baseline model lose digits, so they were rescaled.",
       CFA_FROM_INFORMATION
     )
   )
+}
+
+# The missing interval must excuse no gap in another of the `usual` measures.
+cfa_lacks_only_interval <- function(measures, usual, within) {
+  ends <- c("rmsea.ci.lower.scaled", "rmsea.ci.upper.scaled")
+  others <- setdiff(names(usual), ends)
+  isTRUE(measures["df"] * measures["chisq.scaling.factor"] < 1 && all(usual[ends] == 0) && measures[ends[2]] > 0) &&
+    all(abs(usual[others] - measures[others]) <= within * pmax(abs(measures[others]), 1), na.rm = TRUE)
 }
 
 # Options come and go between lavaan's versions.

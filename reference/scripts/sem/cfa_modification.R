@@ -10,17 +10,13 @@ LISTED_INFORMATION <- .Machine$double.eps^(1 / 3)
 cfa_modification <- function(fit, optimum, usual) {
   own <- cfa_own_indices(fit)
   usual <- usual[lavaan_testable(fit, usual), ]
-  even <- is.null(cfa_better_units(fit))
+  fault <- cfa_indices_fault(fit, optimum$table)
+  even <- is.null(fault) && is.null(cfa_better_units(fit))
   information <- usual$mi / usual$sepc.all^2 / lavaan::lavInspect(fit, "ntotal")
-  # Where an indicator is in a regression, lavaan's indices can change with the list of candidates.
-  table <- optimum$table
-  doubled <- any(intersect(table$rhs[table$op == "=~"], lavaan::lavNames(fit, "ov")) %in%
-                   unlist(table[table$op == "~", c("lhs", "rhs")]))
-  even <- even && !doubled
   if (even && length(own) && isTRUE(all(information > 0.01, length(information) > 0))) {
-    return(list(values = own))
+    return(list(values = own, well_determined = TRUE))
   }
-  tests <- cfa_score_tests(fit, table, optimum$linear)
+  tests <- cfa_score_tests(fit, optimum$table, optimum$linear)
   mi <- tests$values$mi
   same <- setequal(names(own$mi), names(mi)) && all(abs(own$mi[names(mi)] - mi) < 1e-8 * pmax(mi, 1))
   if (same) return(list(values = own))
@@ -29,15 +25,30 @@ cfa_modification <- function(fit, optimum, usual) {
     if (setequal(sound, names(mi)) && setequal(sound, names(own$mi))) return(list(values = own))
     for (name in names(own)) tests$values[[name]][sound] <- own[[name]][sound]
   }
-  unstable <- doubled && any(abs(own$mi[names(mi)] - mi) > 1e-7 * pmax(mi, 1), na.rm = TRUE)
-  open <- if (unstable) undetermined(paste(
-    "An indicator is in a regression, and lavaan's modification indices change with the",
-    "other parameters that are tried."
-  ), mi = TRUE, epc = TRUE)
-  list(values = tests$values, formulas = c("mi", "epc"), undetermined = open, approximation = approximation(paste(
-    "modindices() loses digits in units far from 1, for a parameter that the others nearly determine,",
-    "or where an indicator is in a regression. Those indices were computed from lavaan's gradient and information."
-  ), c("mi", "epc")))
+  if (is.null(fault)) {
+    fault <- "modindices() loses digits in units far from 1, or for a parameter that the others nearly determine."
+  }
+  list(values = tests$values, formulas = c("mi", "epc"), approximation = approximation(
+    paste(fault, "Those indices were computed from lavaan's gradient and information."), c("mi", "epc")
+  ))
+}
+
+cfa_in_regressions <- function(table) unique(unlist(table[table$op == "~", c("lhs", "rhs")]))
+
+# modindices() adds all its candidates to the model at 0. In two kinds of model that changes the
+# implied covariances, and so every index.
+cfa_indices_fault <- function(fit, table) {
+  related <- cfa_in_regressions(table)
+  loadings <- table[table$op == "=~", ]
+  if (any(loadings$lhs %in% related & loadings$rhs %in% intersect(related, loadings$lhs))) {
+    return(paste("modindices() gives wrong indices where a factor and a factor that measures it are both",
+                 "in regressions: it sets the loading between them to 0."))
+  }
+  unmeasured <- setdiff(lavaan::lavNames(fit, "ov"), loadings$rhs) %in% related
+  if (nrow(loadings) && any(unmeasured) && !all(unmeasured)) {
+    paste("modindices() gives wrong indices where a model with factors and regressions has a variable in",
+          "neither: it reorders the model's variables, but not the data's.")
+  }
 }
 
 cfa_own_indices <- function(fit) {
@@ -65,13 +76,16 @@ cfa_left_out <- function(fit, table) {
     all[keep(all$lhs, all$rhs), ]
   }
   pairs <- function(names) grid(names, "~~", names, function(a, b) match(a, names) < match(b, names))
-  related <- unique(unlist(table[table$op == "~", c("lhs", "rhs")]))
+  related <- cfa_in_regressions(table)
   measured <- table$rhs[table$op == "=~"]
-  indicators <- setdiff(named("ov"), setdiff(related, measured))
+  is_loading <- function(a, b) {
+    (a %in% intersect(measured, named("ov")) & b %in% named("lv")) |
+      paste(b, "=~", a) %in% paste(table$lhs, table$op, table$rhs)
+  }
   all <- rbind(
-    grid(named("lv"), "=~", indicators, function(a, b) !(a %in% related & b %in% related)),
+    grid(named("lv"), "=~", named("ov"), function(a, b) !b %in% related),
     pairs(setdiff(intersect(named("ov"), c(measured, related)), named("ov.x"))), pairs(named("lv")),
-    grid(related, "~", related, function(a, b) a != b & !(a %in% indicators & b %in% named("lv")))
+    grid(related, "~", related, function(a, b) a != b & !is_loading(a, b))
   )
   groups <- unique(table$group)
   all <- merge(all, data.frame(block = groups, group = groups, exo = 0L, est = 0))
@@ -83,7 +97,8 @@ cfa_score_tests <- function(fit, table, linear) {
   added <- cfa_left_out(fit, table)
   extended <- rbind(table[names(added)], added)
   extended$free <- as.integer(lavaan_testable(fit, extended))
-  model <- cfa_unconstrained(fit, extended)
+  # A new loading would move its variable ahead of others, and so give it another's data.
+  model <- cfa_unconstrained(fit, extended, ov.order = if ("~" %in% table$op) "data" else "model")
   estimated <- c(table$free > 0, logical(nrow(added)))[extended$free > 0]
   extended <- extended[extended$free > 0, ]
   information <- cfa_information(model)

@@ -39,7 +39,7 @@ cfa_nearest <- function(linear, values) {
 }
 
 # An unfitted lavaan model at the table's estimates, with the table's free rows all distinct.
-cfa_unconstrained <- function(fit, table) {
+cfa_unconstrained <- function(fit, table, ...) {
   table <- table[c("lhs", "op", "rhs", "block", "group", "free", "exo", "est")]
   table$free[table$free > 0] <- seq_len(sum(table$free > 0))
   table$id <- seq_len(nrow(table))
@@ -50,7 +50,7 @@ cfa_unconstrained <- function(fit, table) {
     check.post = FALSE, start = "default"
   ))
   suppressWarnings(lavaan::lavaan(table, slotOptions = options, slotSampleStats = fit@SampleStats,
-                                  slotData = fit@Data, sloth1 = fit@h1))
+                                  slotData = fit@Data, sloth1 = fit@h1, ...))
 }
 
 # lavaan's discrepancy, and its gradient, as functions of the free rows of an unconstrained model.

@@ -5,13 +5,27 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.stats import ncx2
 
 from rparity.harness import check
+from rparity.harness.explain.reruns import Reruns
 from rparity.harness.strategies import AWKWARD
 from rparity.methods import InputError, StatisticalWarning, sem
+from rparity.reference import evaluate
 
 MEDIATION = "x4 ~ a*x2\nx1 ~ b*x4 + c*x2\nindirect := a*b"
 MIMIC = "f =~ x1 + x2 + x3\ng =~ x4 + x5\nf ~ x7 + x8\ng ~ f\nx9 ~ g"
+REGRESSED = "f =~ 1*x4 + 1*x5 + 1*x6\ng =~ x1 + x2 + x3\nx4 ~ x9\nx7 ~ x5"
+LOOSE = "f =~ x1 + x2 + x3\nx9 ~ x2\nx7 ~~ x1"
+SECOND_ORDER = (
+    "f =~ x1 + x2 + x3\ng =~ x4 + x5\nk =~ x7 + x8 + x9\nh =~ f + g + k\nf ~ ageyr\nh ~ sex"
+)
+GROWTH = "\n".join(
+    [
+        "i =~ 1*t1 + 1*t2 + 1*t3 + 1*t4\ns =~ 0*t1 + 1*t2 + 2*t3 + 3*t4\ni + s ~ 1 + x1 + x2",
+        *(f"t{k} ~ 0*1 + c{k}" for k in range(1, 5)),
+    ]
+)
 TESTS = [f"x{i}" for i in range(1, 10)]
 
 
@@ -126,12 +140,63 @@ def test_loops_and_missing_predictors_agree(incomplete, model, options):
     assert check("sem", incomplete, model=model, **options).verdict == "agree"
 
 
+def test_a_regressed_indicator_keeps_its_fixed_loading_and_is_given_no_other(pupils):
+    mi = sem(pupils, model=REGRESSED).mi
+    assert mi["f=~x4"] == pytest.approx(0.006097, abs=1e-6)  # As in lavaan 0.7-2.
+    assert {x for x in mi.index if x.startswith("g=~")} == {"g=~x6"}
+
+
 @pytest.mark.sweep
-def test_regressed_indicators_leave_only_lavaans_indices_open(incomplete):
-    model = "f =~ x1 + x2 + x3\ng =~ x4 + x5 + x6\ng ~ f\nx1 ~ x8\nx9 ~ x2\nx7 ~~ x4"
-    report = check("sem", incomplete, model=model, se="none")
-    assert report.verdict == "inconclusive"
-    assert {name for name, x in report.quantities.items() if x.verdict != "agree"} == {"mi", "epc"}
+@pytest.mark.parametrize(
+    ("data", "model"),
+    [("HolzingerSwineford1939", REGRESSED), ("Demo.growth", GROWTH)],
+    ids=["regressed", "growth"],
+)
+def test_regressed_indicators_have_lavaans_own_indices(data, model):
+    report = check("sem", f"r:lavaan::{data}", model=model)
+    assert (report.verdict, report.quantities["mi"].r_source) == ("agree", "converged")
+
+
+@pytest.mark.parametrize(
+    ("model", "added", "words"),
+    [
+        (LOOSE, "x3 ~~ x9", "reorders"),
+        pytest.param(SECOND_ORDER, "x1 ~~ x9", "sets the loading", marks=pytest.mark.sweep),
+    ],
+    ids=["reordered", "second-order"],
+)
+def test_indices_are_right_where_modindices_changes_the_model(pupils, model, added, words):
+    report = check("sem", pupils, model=model)
+    mi, label = report.quantities["mi"], added.replace(" ", "")
+    alone = evaluate(
+        """function(data, model, added) {
+          lavaan::lavTestScore(lavaan::sem(model, data), add = added)$test$X2
+        }""",
+        pupils,
+        model=model,
+        added=added,
+    )
+    assert (report.verdict, words in str(report)) == ("agree", True)
+    assert mi.python[label] == pytest.approx(alone, rel=1e-3)
+    assert mi.r_default[label] != pytest.approx(alone, rel=0.1)
+
+
+@pytest.mark.sweep
+def test_scores_are_centred_as_lavaan_centres_them_with_a_mean_structure(pupils):
+    plain, means = (check("sem", pupils, model=LOOSE, meanstructure=x) for x in (False, True))
+    assert plain.quantities["scores"].r_default["f"].mean() < -0.8
+    pd.testing.assert_frame_equal(
+        plain.quantities["scores"].python, means.quantities["scores"].r_default, atol=1e-4
+    )
+
+
+def test_another_list_of_indices_starts_no_search(pupils, monkeypatch):
+    model, reruns = "f =~ 1*x4 + 1*x5 + 1*x6\nx4 ~ x2\nf ~ x1", []
+    fit = sem(pupils, model=model)
+    values = {"coef": fit.coef, "mi": fit.mi.rename({"f=~x4": "x4~f"})}
+    monkeypatch.setattr(Reruns, "answer", lambda _, options, data: reruns.append(options))
+    report = check("sem", pupils, model=model, python=lambda *_, **__: values)
+    assert (report.quantities["mi"].verdict, reruns) == ("differ", [])
 
 
 @pytest.mark.sweep
@@ -141,6 +206,11 @@ def test_awkward_problems_never_differ(never_differs, kind):
 
 
 def test_the_scaled_rmsea_has_an_interval_where_lavaan_gives_none(pupils):
-    report = check("sem", pupils, model="x1 ~ x2 + x3\nx4 ~ x1 + x2", estimator="MLM")
+    report = check("sem", pupils, model="x5 ~ c(a, a)*x4", group="school", estimator="MLR")
     fit, end = report.quantities["fit"], "rmsea.ci.upper.scaled"
-    assert (report.verdict, fit.r_default[end], fit.r[end] > 0.1) == ("agree", 0, True)
+    assert (report.verdict, fit.r_default[end], "wrongly" in str(report)) == ("agree", 0, True)
+    # lavaan's own test does not reject an RMSEA of 0.08, so the interval cannot end at 0.
+    assert fit.r_default["rmsea.notclose.pvalue.scaled"] > 0.05
+    df = fit.r_default["chisq.scaling.factor"]
+    tail = ncx2.cdf(fit.r_default["chisq"], df, 301 / 2 * df * fit.python[end] ** 2)
+    assert tail == pytest.approx(0.05, rel=1e-5)
