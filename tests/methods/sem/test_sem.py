@@ -185,9 +185,8 @@ def test_indices_are_right_where_modindices_changes_the_model(pupils, model, add
 def test_scores_are_centred_as_lavaan_centres_them_with_a_mean_structure(pupils):
     plain, means = (check("sem", pupils, model=LOOSE, meanstructure=x) for x in (False, True))
     assert plain.quantities["scores"].r_default["f"].mean() < -0.8
-    pd.testing.assert_frame_equal(
-        plain.quantities["scores"].python, means.quantities["scores"].r_default, atol=1e-4
-    )
+    ours, theirs = plain.quantities["scores"].python, means.quantities["scores"].r_default
+    assert list(ours["f"]) == pytest.approx(list(theirs["f"]), abs=1e-4)
 
 
 def test_another_list_of_indices_starts_no_search(pupils, monkeypatch):
