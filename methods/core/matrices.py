@@ -93,7 +93,7 @@ def _square_matrix(
 
 
 def _labelled(data: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame | None:
-    """Return the square whose rows are named as its columns are, in the columns' order."""
+    """Return the square whose rows are named as its columns are."""
     labels = row_labels(data) if len(data) <= _MOST_LABELS else None
     if labels is None:
         return None
@@ -106,6 +106,11 @@ def _labelled(data: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame
         raise InputError(
             f"the data are a matrix, but it has no row for {quoted(beside)}. Leave that out, or "
             "name the matrix's own variables in 'columns'."
+        )
+    if (rows := [label for label in labels if label in data]) != names:
+        raise InputError(
+            f"the matrix's rows are {quoted(rows)}, but its columns {quoted(names)}. "
+            "R pairs them by position. Put both in one order, as with data.loc[data.columns]."
         )
     return numeric_columns(data, names).set_axis(labels).loc[names]
 

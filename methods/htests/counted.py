@@ -1,5 +1,6 @@
 """Read data that are a table or a vector of counts, as they are where ``x`` is left out."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +10,7 @@ import pandas as pd
 
 from ..core.errors import InputError, quoted
 from ..core.rtypes.columns import numeric_columns
-from ..core.rtypes.spelling import collation_key
-from ..core.rtypes.vectors import level_label
+from ..core.rtypes.vectors import level_label, to_factor, to_vector
 from ..core.summaries import Restated, lists_cells, row_labels, text_columns
 from .tabulated import COUNT_NAME, are_codes, seem_counts
 
@@ -59,6 +59,9 @@ def _restated(
             f"{' or '.join(map(str, ranks))} dimensions. Sum over the others, or {_AS_CELLS}."
         )
     _check_counts(keys, counts)
+    if square:
+        keys, pairing = _paired(keys)
+        notes += pairing
     names = list(keys)
     if (strata := options.get("strata")) is not None:
         if strata not in names:
@@ -94,9 +97,13 @@ def _cells(data: pd.DataFrame, square: bool) -> tuple[pd.DataFrame, np.ndarray, 
     if isinstance(data.index, pd.MultiIndex) and not texts:
         keys = data.index.to_frame(index=False, allow_duplicates=True)
         if len(numbers) > 1:
+            if len(keys) == math.prod(keys.nunique()):  # Its rows then show each side's order.
+                keys = keys.apply(lambda x: x.astype(object).astype(_in_order_of(x)))
             keys = keys.loc[keys.index.repeat(len(numbers))].reset_index(drop=True)
             places = np.tile(np.arange(len(numbers)), len(data))
-            last = pd.Series(pd.Categorical.from_codes(places, numbers), name=data.columns.name)
+            last = pd.Series(
+                pd.Categorical.from_codes(places, numbers), name=data.columns.name or "column"
+            )
             keys = pd.concat([keys, last], axis=1)
         keys.columns = _distinct_names(list(keys.columns))
         if not keys.duplicated().any():
@@ -113,6 +120,10 @@ def _cells(data: pd.DataFrame, square: bool) -> tuple[pd.DataFrame, np.ndarray, 
     raise InputError(
         f"x is left out, but the data are no table of counts: their labels repeat. {_AS_ROWS}"
     )
+
+
+def _in_order_of(labels: pd.Series) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(labels.dropna().unique()))
 
 
 def _wide_cells(
@@ -134,9 +145,6 @@ def _wide_cells(
         names, axes = [names[longer] or "category"], [axes[longer]]
     elif square:
         shared, notes = _shared_categories(axes[0], axes[1], is_labelled)
-        if not notes:
-            by_label = pd.DataFrame(counts, *axes)
-            counts = by_label.reindex(index=shared, columns=shared, fill_value=0.0).to_numpy()
         axes = [shared, shared]
     places = np.indices([len(labels) for labels in axes]).reshape(len(axes), -1)
     margins = map(pd.Categorical.from_codes, places, axes)
@@ -165,26 +173,44 @@ def _refuse_doubtful(table: pd.DataFrame, is_labelled: bool) -> None:
     ):
         raise InputError(
             f"the column {name!r} could hold either categories or counts. If it labels the rows, "
-            f'make it the index, or in a file set its type to "text". Otherwise {_AS_CELLS}.'
+            f'make it the index, or in a file set its type to "text". If it holds counts, '
+            f"{_AS_CELLS}. {_AS_ROWS}"
         )
 
 
 def _shared_categories(
-    rows: list[str], columns: list[str], is_labelled: bool
+    rows: list[str], columns: list[str], is_labelled: bool = True
 ) -> tuple[list[str], tuple[str, ...]]:
-    """Return the categories of both sides, and a note if they can only be matched by position."""
-    if not is_labelled or set(rows).isdisjoint(columns):
-        if len(rows) != len(columns):
-            raise InputError(
-                f"the table is {len(rows)} by {len(columns)}, but must be square, or have labels "
-                f"that match its rows with its columns. {_AS_ROWS}"
-            )
-        note = f"The columns ({quoted(columns)}) are taken to be in the order of the rows."
-        return rows if is_labelled else columns, (note,)
-    if set(rows) <= set(columns) or set(columns) <= set(rows):
-        return max(rows, columns, key=len), ()
-    both = {*rows, *columns}
-    return sorted(both, key=float if all(map(_NUMBER.fullmatch, both)) else collation_key), ()
+    """Pair the categories by position, as R does, unless their labels would pair them otherwise."""
+    if rows == columns:
+        return rows, ()
+    down, across = ([label.strip().casefold() for label in side] for side in (rows, columns))
+    if is_labelled and down != across and not set(down).isdisjoint(across):
+        raise InputError(
+            f"the table's rows are {quoted(rows)}, but its columns {quoted(columns)}. R pairs them "
+            "by position, whatever their labels. Give both sides the same categories in the same "
+            "order, as with table.reindex(index=c, columns=c, fill_value=0). To pair them by "
+            f"label, {_AS_CELLS}."
+        )
+    if len(rows) != len(columns):
+        raise InputError(
+            f"the table is {len(rows)} by {len(columns)}, but must be square. {_AS_ROWS}"
+        )
+    note = f"The columns ({quoted(columns)}) are taken to be in the order of the rows."
+    return rows if is_labelled else columns, (note,)
+
+
+def _paired(keys: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Pair the categories of a table that has a row for each cell, which is how R's own load."""
+    factors = {name: to_factor(to_vector(column)) for name, column in keys.items()}
+    rows, columns = (list(each.levels) for each in factors.values())
+    # Text has no order of its own, by which unrelated labels could be paired.
+    is_ordered = all(dtype == "category" for dtype in keys.dtypes)
+    if not is_ordered and set(rows).isdisjoint(columns):
+        return keys, ()
+    shared, notes = _shared_categories(rows, columns)
+    paired = {name: pd.Categorical.from_codes(x.codes, shared) for name, x in factors.items()}
+    return pd.DataFrame(paired), notes
 
 
 def _label(value: object) -> str:

@@ -12,6 +12,7 @@ from ..core.errors import InputError, quoted
 from ..core.method import method, takes_summaries
 from ..core.na import NA
 from ..core.numerics.wald import wald_margin
+from ..core.options import OWN_FUNCTIONS, lacks
 from ..core.outcome import Level
 from ..core.result import Result
 from .inference import check_proportion, interval
@@ -54,6 +55,10 @@ class Kappa(Result):
 
 @method
 @takes_summaries
+@lacks(
+    n_obs="Give a table of counts, not of proportions, and leave it out.",
+    w=f"w_exp chooses linear or quadratic weights, and others are not supported. {OWN_FUNCTIONS}",
+)
 def kappa(
     data: pd.DataFrame,
     *,
@@ -67,7 +72,8 @@ def kappa(
     """Measure the agreement of two ratings, as ``psych::cohen.kappa`` does.
 
     Args:
-        data: A row for each subject or, with ``x`` and ``y`` left out, a table of counts.
+        data: A row for each subject or, with ``x`` and ``y`` left out, a table of counts,
+            whose rows and columns are paired by position.
         x, y: The columns of ratings, whose categories are matched by label.
         alpha: One minus the intervals' level.
         w_exp: The power of the distance between categories in the weighted kappa: 1 for linear

@@ -44,7 +44,8 @@ def mcnemar(
     With more than two categories it is Bowker's test.
 
     Args:
-        data: A row for each pair or, with ``x`` and ``y`` left out, a table of counts.
+        data: A row for each pair or, with ``x`` and ``y`` left out, a table of counts,
+            whose rows and columns are paired by position.
         x, y: The columns of categories, which are matched by label.
         correct: Correct a 2 by 2 table for continuity.
         exact: Test the discordant pairs as ``binom.test`` does. The statistic is the smaller count.

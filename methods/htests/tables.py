@@ -70,6 +70,11 @@ def square_table(
         shared = sorted({*rows, *columns}, key=float if numeric else collation_key)
     if rows == columns == shared:
         return table, notes
+    if levels is None:
+        notes += (
+            f"The categories of {x!r} ({quoted(rows)}) and {y!r} ({quoted(columns)}) were paired "
+            "by label. R's table() would pair them by position.",
+        )
     return table.reindex(index=shared, columns=shared, fill_value=0.0), notes
 
 

@@ -8,7 +8,7 @@ from ..declaration import Convention, Kind, Method, Quantity, Rule
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import CLOSED_FORM, N, one
-from .shared import OBSERVED, as_counts, ratings
+from .shared import OBSERVED, as_paired_counts, ratings
 
 _AGREEMENT = Rule(Kind.CLOSED_FORM, one)
 
@@ -46,5 +46,5 @@ METHOD = Method(
     refuse=refuse_counted_pairs,
     restate=restate_paired_counts,
     strategy=_problem,
-    summarise=as_counts,
+    summarise=as_paired_counts,
 )

@@ -11,7 +11,7 @@ from ..declaration import Context, Convention, Method, Values
 from ..problem import Awkward, Draw, Problem
 from ..properties import row_order, weights_as_duplicates
 from ..scales import N
-from .shared import CHI_SQUARE, DF, NO_CORRECTION, OBSERVED, P, as_counts, ratings
+from .shared import CHI_SQUARE, DF, NO_CORRECTION, OBSERVED, P, as_paired_counts, ratings
 
 
 def _corrected_past_zero(context: Context) -> Values | None:
@@ -56,5 +56,5 @@ METHOD = Method(
     refuse=refuse_counted_pairs,
     restate=restate_paired_counts,
     strategy=_problem,
-    summarise=as_counts,
+    summarise=as_paired_counts,
 )

@@ -64,7 +64,10 @@ def grouped(data: pd.DataFrame, options: Mapping[str, Any]) -> tuple[pd.Series, 
     frame = model_frame(formula, data, subset=options.get("subset"))
     name, *others = frame.variables
     if len(others) != 1 or not isinstance(groups := frame.variables[others[0]], pd.Series):
-        raise InputError(f'{formula!r} must name one grouping variable, as "y ~ group" does.')
+        raise InputError(
+            f'{formula!r} must name one grouping variable, as "y ~ group" does.'
+            + " Combine several in a column of the data." * (len(others) > 1)
+        )
     if groups.nunique() < 2:
         raise InputError(f"{others[0]!r} has fewer than two groups among the complete rows.")
     return numeric_columns(single_response(frame).to_frame(name)).iloc[:, 0], groups
@@ -186,3 +189,10 @@ def as_counts(draw: Draw, problem: Problem) -> Problem:
         layouts.append(keys[names[0]].value_counts().to_frame())
         options |= {"p": list(range(1, len(cells) + 1)), "rescale_p": True} if draw.flag() else {}
     return Problem(draw.choice(layouts), options)
+
+
+def as_paired_counts(draw: Draw, problem: Problem) -> Problem:
+    """Do the same with the categories that both ratings use, so that the table is square."""
+    pairs = problem.data[[problem.options[role] for role in "xy"]].dropna()
+    shared = set.intersection(*(set(column) for _, column in pairs.items()))
+    return as_counts(draw, Problem(pairs[pairs.isin(shared).all(axis=1)], problem.options))

@@ -22,7 +22,6 @@ TABLE = pd.crosstab(PEOPLE["a"], PEOPLE["b"])
         TABLE.to_numpy(),
         TABLE.to_numpy().tolist(),
         TABLE.reset_index(),
-        TABLE.iloc[:, ::-1],
         PEOPLE.groupby(["a", "b"]).size(),
         PEOPLE.value_counts().reset_index(),
     ],
@@ -33,10 +32,46 @@ def test_every_layout_gives_the_result_of_the_subjects(data):
         assert getattr(method(data), name) == pytest.approx(expected)
 
 
-def test_a_crosstab_that_lacks_categories_is_matched_by_label():
-    ratings = pd.DataFrame({"a": [1, 2, 2, 10, 10, 1], "b": [2.0, 2, 3, 10, 10, 3]})
-    table = pd.crosstab(ratings["a"], ratings["b"])
-    assert kappa(table).weighted_kappa == kappa(ratings, x="a", y="b").weighted_kappa
+def layouts(rows, columns):
+    """The table of mcnemar.test's help page: as typed, and as an R table loads."""
+    counts = np.array([[794, 150], [86, 570]])
+    sides = [pd.CategoricalIndex(labels, labels) for labels in (rows, columns)]
+    cells = pd.Series(counts.ravel(), pd.MultiIndex.from_product(sides, names=["a", "b"]))
+    return pd.DataFrame(counts, pd.Index(rows, name="a"), columns), cells.reset_index(name="Freq")
+
+
+@pytest.mark.parametrize(
+    "table", [*layouts(["Yes", "No"], ["yes", "No"]), *layouts(["Yes", "No"], ["For", "Against"])]
+)
+def test_a_table_is_paired_by_position_as_in_r(table):
+    assert mcnemar(table).statistic == pytest.approx(63**2 / 236)
+    assert kappa(table).kappa == kappa([[794, 150], [86, 570]]).kappa
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        *layouts([0, 1], [1, 2]),
+        *layouts(["Yes", "No"], ["No", "Yes"]),
+        *layouts(["Yes", "No"], ["no", "yes"]),
+        TABLE.iloc[:2],
+    ],
+)
+@pytest.mark.parametrize("method", [mcnemar, kappa])
+def test_a_table_whose_labels_contradict_its_positions_is_refused(method, table):
+    with pytest.raises(InputError, match=r"by position.*reindex"):
+        method(table)
+
+
+def test_ratings_that_are_paired_by_label_say_so():
+    assert "paired by label" in kappa(CODES.assign(b=CODES["b"] + 1), x="a", y="b").notes[0]
+
+
+def test_a_stratified_table_keeps_the_order_of_its_rows():
+    rows = pd.MultiIndex.from_product([["s", "t"], ["Yes", "No"]], names=["site", "arm"])
+    table = pd.DataFrame([[12, 5], [3, 9]] * 2, rows, ["Yes", "No"])
+    report = check("cmh", table, strata="site")
+    assert report.quantities["odds_ratio"].r == pytest.approx(12 * 9 / (5 * 3))
 
 
 @pytest.mark.parametrize(
@@ -66,6 +101,7 @@ def test_a_vector_is_tested_against_rescaled_probabilities(data, options):
         (chisq, CODES.value_counts().reset_index(), "categories or counts"),
         (chisq, TABLE / 7, "must be a whole number"),
         (chisq, np.arange(8).reshape(2, 2, 2), "1 or 2 dimensions"),
+        (kappa, pd.DataFrame({"a": range(1, 6), "b": [1, 3, 1, 6, 9]}), "one subject"),
         (mcnemar, TABLE.to_numpy()[:2], "must be square"),
     ],
 )
@@ -93,7 +129,7 @@ def test_tables_load_from_files(tmp_path):
         ("chisq", TABLE, {"python": "scipy"}),
         ("chisq", TABLE, {"python": lambda data: {"p": stats.chi2_contingency(data).pvalue}}),
         ("chisq", [89, 37, 30], {"python": "scipy", "p": [4, 2, 2], "rescale_p": True}),
-        ("kappa", TABLE.iloc[:2, ::-1], {"python": "statsmodels"}),
+        ("kappa", TABLE.rename(columns=str.upper), {"python": "statsmodels"}),
         ("mcnemar", [[794, 150], [86, 570]], {}),
         ("fisher", [[3, 1], [1, 3]], {"alternative": "g"}),
         ("cmh", "r:datasets::UCBAdmissions", {"correct": False}),
