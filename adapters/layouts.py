@@ -27,7 +27,9 @@ def write_factors(
     numeric = any(x.ndim > 1 or x.dtype.kind == "f" for x in values)
     if numeric or not crossed or not 0 < len(values) <= most:
         wanted = "one factor" if most == 1 else f"up to {most} fully crossed factors"
-        script.refuse("this formula", f"It takes {wanted}; write numeric codes as factor(x).")
+        codes = "; write numeric codes as factor(x)" * numeric
+        way = "For other models, give your own function as python."
+        script.refuse("this formula", f"It takes {wanted}{codes}. {way}")
     nodes = [x.children[0] if x.calls("factor", "as.factor") else x for x in terms.variables]
     return model.name(model.response), [model.name(node) for node in nodes]
 

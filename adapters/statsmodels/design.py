@@ -29,8 +29,11 @@ def model_data(model: Any, *, response: bool = True) -> ModelData:
     return found
 
 
-def regression_data(fit: Any, *, response: bool = True) -> ModelData:
-    """Return ``model_data`` of a fit, unless it has a penalty, constraints or aliased columns."""
+def regression_data(fit: Any, *, response: bool = True, aliased: bool = False) -> ModelData:
+    """Return ``model_data`` of a fit, unless it has a penalty, constraints or aliased columns.
+
+    ``aliased`` lets those through, for a method that can show what Python does with them.
+    """
     if not hasattr(fit, "params"):
         raise Unsupported("this model is not fitted. Give what its .fit() returns.")
     if is_penalised(fit):
@@ -41,7 +44,8 @@ def regression_data(fit: Any, *, response: bool = True) -> ModelData:
         raise Unsupported("the fit has no predictors, or remove_data() has dropped them.")
     if np.ndim(fit.params) > 1 and not is_a(fit.model, "MNLogit"):
         raise Unsupported("its response has several columns. Is it text, or logical?")
-    require_full_rank(fit.model.exog)
+    if not aliased:
+        require_full_rank(fit.model.exog)
     return model_data(fit.model, response=response)
 
 

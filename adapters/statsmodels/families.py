@@ -72,7 +72,7 @@ def is_quasi(fit: Any) -> bool:
     return family_and_link(fit.model)[0] not in CONTINUOUS and fit.scale != 1
 
 
-def describe_glm(fit: Any) -> Question:
+def describe_glm(fit: Any, *, aliased: bool = False) -> Question:
     """Return the question of a GLM or its discrete twin, for the most particular method."""
     model = fit.model
     if type(model).__name__ not in ("GLM", *_DISCRETE):
@@ -82,7 +82,7 @@ def describe_glm(fit: Any) -> Question:
         kinds = type(model.family).__name__, type(model.family.link).__name__
         raise Unsupported("glm cannot be asked for the family {} with the link {}.".format(*kinds))
     two_columns = np.ndim(model.data.endog) > 1 and model.data.endog.shape[1] > 1
-    found = regression_data(fit, response=not two_columns)
+    found = regression_data(fit, response=not two_columns, aliased=aliased)
     plain = _add_counts(model, found) if two_columns else {}
     whole = family in (*CONTINUOUS, "binomial") or not np.any(model.endog % 1)
     scaled = family in CONTINUOUS or is_quasi(fit)

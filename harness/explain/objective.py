@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...adapters import Reading
-from ..catalogue.declaration import Kind
+from ...methods.core.na import is_na
+from ..catalogue.declaration import Kind, Values
 from ..compare.sides import Comparison
 from ..model.findings import Cause, QuantityReport
 from ..sides.answer import Answer
@@ -135,24 +136,32 @@ def _was_climbing(
     if (estimates == estimates.round(5)).all() or (digits < 3 and gap <= 0):
         return False
     near = gap <= _NEAR_THE_TOP and ("loglik" in r or digits >= 2)
-    claimed = values.get("loglik")
+    claimed, is_run_here = values.get("loglik"), search.r.case.python_is(python.library)
     is_penalised = any(each.cause == "penalty" for each in trial.conventions)
     comparable = "loglik" not in trial.transformed and not is_penalised
     if isinstance(claimed, float) and np.isfinite(claimed) and comparable:
         same_objective = abs(claimed - at_start) <= noise(at_start) + 0.05 * min(gap, 1)
-        return same_objective and (near or (not python.converged and bool(estimates.all())))
+        # An optimiser can claim success far from the top, but so can a fit with constraints.
+        has_failed = not python.converged or is_run_here or _has_no_errors(values)
+        return same_objective and (near or (has_failed and bool(estimates.all())))
     if python.converged is False:
         return True
     if not near or not (python.penalised is False or trial.answers):
         return False
     # With no log-likelihood to go by, a small slip in the data would look like stopping early.
-    if search.r.case.python_is(python.library):  # It was run here, on the case's own data.
+    if is_run_here:  # So on the case's own data.
         return True
     if python.gradient_tolerance is not None and "n" in r:
         start, most = starting_values(trial.comparison, python), 2 * python.gradient_tolerance
         cells = np.ndindex(np.shape(r.get("se", 0.0)))
         return all(abs(slope_at(search, trial, start, at)) <= most * r["n"] for at in cells)
     return digits >= _DEFAULT_TOLERANCE_DIGITS
+
+
+def _has_no_errors(values: Values) -> bool:
+    """A standard error is NaN where the Hessian is not that of a maximum."""
+    errors = np.asarray(values.get("se", 0.0), float)
+    return bool((np.isnan(errors) & ~is_na(errors)).any())
 
 
 def _could_follow(judged: QuantityReport) -> bool:

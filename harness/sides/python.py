@@ -105,7 +105,19 @@ def _as_side_failure(case: Case) -> Iterator[None]:
         refused = InputError if case.is_native else Unsupported
         if isinstance(error, (SideFailure, refused)):
             raise
-        raise SideFailure(_describe(error)) from error
+        raise SideFailure(_in_script(case, error) or _describe(error)) from error
+
+
+def _in_script(case: Case, error: BaseException) -> str | None:
+    """Describe a failure in a library's by-name script, of which the user wrote no line."""
+    files = {frame.filename for frame in traceback.extract_tb(error.__traceback__)}
+    if not (isinstance(case.python, str) and f"<{case.python}>" in files):
+        return None
+    return (
+        f"Python failed: {case.python} itself could not compute {case.method} on these data "
+        f"({type(error).__name__}: {error}). Call it with other settings, and give the result "
+        "or your own function as python."
+    )
 
 
 def side_name(python: object) -> str:

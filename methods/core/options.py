@@ -33,15 +33,17 @@ _SCALARS: dict[Any, tuple[str, Any]] = {
 class Spellings:
     """R's other spellings of the choices, as in ``Annotated[Literal[...], Spellings()]``."""
 
-    aliases: Mapping[str, str] = field(default_factory=dict)
+    aliases: Mapping[Any, str | None] = field(default_factory=dict)
     abbreviated: bool = True
     """A beginning that only one choice has stands for it. Set where R's manual says so."""
 
-    def standard(self, given: str, choices: Sequence[str]) -> str:
+    def standard(self, given: str | bool, choices: Sequence[str]) -> str | bool | None:
         """Return the choice that is meant, or else what was given."""
         known = {**{choice: choice for choice in choices}, **self.aliases}
-        begun = {choice for name, choice in known.items() if given and name.startswith(given)}
-        return known.get(given, begun.pop() if self.abbreviated and len(begun) == 1 else given)
+        if given in known or not (self.abbreviated and given and isinstance(given, str)):
+            return known.get(given, given)
+        begun = {choice for name, choice in known.items() if name.startswith(given)}
+        return begun.pop() if len(begun) == 1 else given
 
 
 def lacks(**ways: str) -> Callable[[T], T]:
@@ -65,7 +67,7 @@ def also_takes(renamed: Mapping[str, str] | None = None, **implied: Any) -> Call
 
 
 def _under_own_names(function: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    renamed, implied = getattr(function, "also_takes", None) or (dict[str, str](), {})
+    renamed, implied = getattr(function, "also_takes", None) or (dict[str, str](), dict[str, Any]())
     known, own = {*option_types(function), *getattr(function, "lacks", ())}, {}
     for given, value in options.items():
         snake = str(given).replace(".", "_").lower()
@@ -118,7 +120,7 @@ def check_options(
     types, method = option_types(function), method or function.__name__
     options, ways = _under_own_names(function, options), getattr(function, "lacks", {})
     for name, (spellings, choices) in _spellings(function).items():
-        if isinstance(options.get(name), str):
+        if isinstance(options.get(name), str | bool):
             options[name] = spellings.standard(options[name], choices)
     for name, value in options.items():
         if name in ways and name not in types:

@@ -72,7 +72,10 @@ def _write_fisher(
     weights: str | None = None,
 ) -> None:
     if count_table(script.data, [x, y], weights)[0].shape != (2, 2):
-        script.refuse("a table that is not 2 by 2", "Its p-value there is simulated, not exact.")
+        script.refuse(
+            "a table that is not 2 by 2",
+            "Its p-value there is simulated, not exact. Give your own function as python.",
+        )
     write_table(script, x, y, weights, ordered=True)
     tail = dashed(alternative)
     ends = call("ratio.confidence_interval", confidence_level=conf_level, alternative=tail)

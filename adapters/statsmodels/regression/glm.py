@@ -1,5 +1,6 @@
 """statsmodels' generalised linear models."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,4 +71,4 @@ def _read(fit: Any, given: Given) -> Reading:
     return fit_reading(fit, values, said)
 
 
-ENTRIES = (Entry("glm", _write, _read, classes=("GLM",), describe=describe_glm),)
+ENTRIES = (Entry("glm", _write, _read, ("GLM",), partial(describe_glm, aliased=True)),)

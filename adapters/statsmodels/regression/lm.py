@@ -62,11 +62,11 @@ def _read(fit: Any, given: Given) -> Reading:
     return fit_reading(fit, values | {"aic": fit.aic, "bic": fit.bic}, said)
 
 
-def describe_lm(fit: Any) -> Question:
+def describe_lm(fit: Any, *, aliased: bool = False) -> Question:
     model = fit.model
     if type(model).__name__ not in ("OLS", "WLS"):
         raise Unsupported(f"lm cannot be asked for a {type(model).__name__} model.")
-    found = regression_data(fit)
+    found = regression_data(fit, aliased=aliased)
     asked = describe_errors(fit, found)
     if np.any(model.weights != 1):
         asked.options["weights"] = found.add("weight", model.weights)
@@ -103,4 +103,4 @@ _CALLS: dict[str, Any] = {
     f"{_RESULTS}.get_robustcov_results": _robust_results,
     **{f"{_RESULTS}.HC{j}_se": partial(_robust_errors, f"HC{j}") for j in range(4)},
 }
-ENTRIES = (Entry("lm", _write, _read, ("WLS",), describe_lm, _CALLS),)
+ENTRIES = (Entry("lm", _write, _read, ("WLS",), partial(describe_lm, aliased=True), _CALLS),)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from .. import properties as kinds
 from ..declaration import Convention, Method
 from ..problem import Awkward, Draw, Problem
-from ..regression.inference import CONF_INT, ERRORS, WEIGHTS, ratios
+from ..regression.inference import CONF_INT, ERRORS, PSEUDO_INVERSE, WEIGHTS, ratios
 from ..scales import FIT_QUANTITIES
 from .conventions import ANY_COUNT_MODEL
 from .simulation import regression
@@ -37,6 +37,7 @@ METHOD = Method(
             'hold the scale at 1; in statsmodels, leave out scale="X2".',
             options={"errors": "scaled"},
         ),
+        PSEUDO_INVERSE,
         *ERRORS,
         *WEIGHTS,
     ),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.core.options import OWN_FUNCTIONS, lacks
 from ....methods.core.rtypes.columns import column
 from ....methods.htests.counted import restate_counts
 from ....methods.htests.inference import Alternative
@@ -31,6 +32,7 @@ from .shared import (
 )
 
 
+@lacks(exact=f"The exact conditional test is not supported. {OWN_FUNCTIONS}")
 @dataclass(frozen=True)
 class Options:
     x: Column | None = None

@@ -79,7 +79,8 @@ METHOD = Method(
         Convention(
             "default-option",
             "with exact = FALSE; by default R's p-value is exact for a small sample without ties",
-            "set exact to false in the case, or pass method='exact' to scipy's kendalltau.",
+            "set exact to false in the case. scipy's spearmanr is never exact; for Kendall's "
+            "test, pass method='exact'.",
             options={"exact": False},
         ),
         Convention(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.core.options import OWN_FUNCTIONS, lacks
 from ....methods.htests.counted import restate_counts
 from ....methods.htests.inference import Alternative
 from ....methods.htests.tabulated import refuse_counts
@@ -18,6 +19,11 @@ from ..scales import CLOSED_FORM_P, N
 from .shared import LEVELS, OTHER_ODDS, P, as_counts, check_level, ratings, ratio
 
 
+@lacks(
+    **dict.fromkeys(("simulate_p_value", "b", "hybrid"), f"Its p-value is exact. {OWN_FUNCTIONS}"),
+    **{"or": f"It tests an odds ratio of 1. {OWN_FUNCTIONS}"},
+    conf_int="The interval is always given, so leave it out.",
+)
 @dataclass(frozen=True)
 class Options:
     x: Column | None = None

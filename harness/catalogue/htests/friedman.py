@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ....methods.core.errors import InputError
+from ....methods.core.options import lacks
 from ....methods.core.rtypes.columns import numeric_columns
 from ..declaration import Context, Convention, Method, Quantity, Values
 from ..inputs import NumericColumns
@@ -16,7 +17,13 @@ from ..properties import row_order
 from ..scales import N
 from .shared import CHI_SQUARE, DF, P, measurements
 
+_WIDE = (
+    "Give a row for each subject and a column for each condition, as DataFrame.pivot makes them, "
+    "and name those in columns."
+)
 
+
+@lacks(**dict.fromkeys(("formula", "groups", "blocks"), _WIDE))
 @dataclass(frozen=True)
 class Options:
     columns: NumericColumns

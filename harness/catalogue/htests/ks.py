@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.core.options import OWN_FUNCTIONS, Spellings, lacks
 from ....methods.htests.inference import Alternative
 from ....methods.htests.samples import read_samples
 from ..declaration import Convention, Kind, Method, Quantity, Rule
@@ -16,13 +17,20 @@ from ..properties import row_order
 from ..scales import CLOSED_FORM, N, p_value
 from .shared import ALTERNATIVES, measurements
 
+Distribution = Literal["norm", "lnorm", "exp", "gamma", "unif", "t", "chisq"]
+_AS_FUNCTIONS = Spellings({f"p{name}": name for name in get_args(Distribution)}, abbreviated=False)
 
+
+@lacks(
+    distribution=f"No other is supported. {OWN_FUNCTIONS}",
+    **dict.fromkeys(("simulate_p_value", "b"), f"No p-value is simulated. {OWN_FUNCTIONS}"),
+)
 @dataclass(frozen=True)
 class Options:
     formula: Formula | None = None
     x: NumericColumn | None = None
     y: NumericColumn | None = None
-    distribution: Literal["norm", "lnorm", "exp", "gamma", "unif", "t", "chisq"] = "norm"
+    distribution: Annotated[Distribution, _AS_FUNCTIONS] = "norm"
     parameters: Sequence[float] = ()
     alternative: Alternative = "two.sided"
     exact: bool | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from ....methods.core.formula import (
     model_frame,
     subset_rows,
 )
+from ....methods.core.options import OWN_FUNCTIONS, Spellings
 from ....methods.core.rtypes.columns import quote_name
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..inputs import Column, Formula, NumericColumn, Subset, frame_of
@@ -24,6 +25,10 @@ from ..properties import common_rescaling, row_order
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, one
 from .conditioning import ILL_CONDITIONED
 from .design import factors_of, require_estimable, require_numeric_response
+
+WhiteAdjust = Annotated[
+    Literal["hc0", "hc1", "hc2", "hc3"], Spellings({True: "hc3", False: None}, abbreviated=False)
+]
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Options:
     keep_order: bool = False
     weights: NumericColumn | None = None
     subset: Subset | None = None
-    white_adjust: Literal["hc0", "hc1", "hc2", "hc3"] | None = None
+    white_adjust: WhiteAdjust | None = None
     reduced: Sequence[str] | None = None
     hypothesis: Sequence[Mapping[str, float]] | None = None
     rhs: Sequence[float] | None = None
@@ -106,7 +111,8 @@ def _require_balance(frame: ModelFrame, subjects: pd.Series) -> None:
     if within.empty or not complete or repeats.any() or by_subject.ngroups < 2:
         raise InputError(
             "repeated measures need several subjects, each with one row in every cell of the "
-            "factors that vary within them. Average any replicates; with missing cells, use lmer.",
+            "factors that vary within them. Average any replicates; with missing cells, use lmer. "
+            f"Other error strata, such as incomplete blocks, are not supported. {OWN_FUNCTIONS}",
             option="subject",
         )
 
@@ -166,7 +172,36 @@ def _without_namesakes(context: Context) -> Values | None:
     }
 
 
+def _aliased_counted(context: Context) -> Values | None:
+    """Take Python's rows for the terms in whose degrees of freedom it has counted aliased columns.
+
+    Nothing can reproduce their sums of squares, since rounding error sets such a column's effect.
+    """
+    if context.options["type"] != 1 or not _of_one_model(context):
+        return None
+    design, python, r = frame_of(context.data, context.options).design, context.python, context.r
+    places = np.unique(design.assign[design.aliased])
+    terms = [design.terms[at - 1] for at in places]
+    if not terms or list(python["df"][terms]) != list(np.bincount(design.assign)[places]):
+        return None
+    if not np.isclose(python["residual_sum_sq"], r["residual_sum_sq"], rtol=1e-9, atol=0):
+        return None
+    return {
+        name: pd.concat([r[name].drop(terms, errors="ignore"), python[name][terms]])
+        for name in python.keys() & r.keys()
+        if np.ndim(r[name])
+    }
+
+
 _CONVENTIONS = (
+    Convention(
+        "parameterisation",
+        "but for the terms with aliased columns, as from confounding or an empty cell. R drops "
+        "those columns. Python counts them as degrees of freedom, so its tests of these terms "
+        "are not valid",
+        "drop those terms, or pass nested fits to anova_lm.",
+        transform=_aliased_counted,
+    ),
     Convention(
         "parameterisation",
         "with the terms in patsy's order, where factors and their interactions enter before "

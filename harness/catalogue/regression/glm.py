@@ -18,6 +18,7 @@ from ..scales import EXACT, FIT_QUANTITIES, OPTIMISED, one, small_cell
 from .inference import (
     CONF_INT,
     ERRORS,
+    PSEUDO_INVERSE,
     VARIANCE_NOT_COUNTED,
     WEIGHTED_BERNOULLI,
     WEIGHTS,
@@ -72,6 +73,18 @@ def refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
 
 def _own_dispersion(context: Context) -> Mapping[str, Any] | None:
     return {"likelihood": "dispersion"} if context.options["family"] in _CONTINUOUS else None
+
+
+def _without_trials(context: Context) -> Mapping[str, Any] | None:
+    if context.options["family"] != "quasibinomial" or context.options["dispersion"]:
+        return None
+    frame = frame_of(context.data, context.options)
+    if not isinstance(frame.response, pd.DataFrame):
+        return None
+    counts, mean = np.asarray(frame.response, float), np.asarray(context.r["fitted"])
+    squares = (counts[:, 0] / counts.sum(axis=1) - mean) ** 2 / (mean * (1 - mean))
+    total = squares.sum() if frame.weights is None else frame.weights @ squares
+    return {"dispersion": float(total / context.r["df_residual"])} if total > 0 else None
 
 
 def _left_gaussian(context: Context) -> Mapping[str, Any] | None:
@@ -134,6 +147,14 @@ METHOD = Method(
     ),
     restarts=True,
     conventions=(
+        PSEUDO_INVERSE,
+        Convention(
+            "information",
+            "with z tests, and a dispersion that takes each row's proportion for a single trial, "
+            'as statsmodels\' scale="X2" does. That is too small, and so are the errors',
+            "refit with fit(scale=float(result.pearson_chi2 / result.df_resid)).",
+            options=_without_trials,
+        ),
         *ERRORS,
         VARIANCE_NOT_COUNTED,
         Convention(
@@ -161,7 +182,7 @@ METHOD = Method(
         WEIGHTED_BERNOULLI,
         *WEIGHTS,
     ),
-    reruns=80,
+    reruns=110,
     refuse=refuse,
     options=Options,
     library="statsmodels",

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import gammaln, xlogy
 
 from ....methods.core.model_options import ANY_MODEL
+from ....methods.core.na import is_na
 from ....methods.core.options import lacks
 from ....methods.core.robust import Cluster, Errors, Vcov
 from ..declaration import CauseCode, Context, Convention, Kind, Quantity, Rule, Values
@@ -135,6 +136,19 @@ ERRORS = (
         "state the lag on both sides, and prewhite = false.",
         options=_other_lag,
     ),
+)
+
+
+def _shortest(context: Context) -> Mapping[str, Any] | None:
+    return {"pseudo_inverse": True} if is_na(np.asarray(context.r["coef"])).any() else None
+
+
+PSEUDO_INVERSE = Convention(
+    "parameterisation",
+    "with the effect shared among aliased columns, as by a pseudo-inverse. They are combinations "
+    "of each other, so the data do not fix their coefficients, and R gives the last of them NA",
+    "drop the columns for which R has NA. The fitted values stay the same.",
+    options=_shortest,
 )
 
 

@@ -15,7 +15,14 @@ from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import nested_likelihoods, relabelled_levels, rescaling
 from ..scales import CLOSED_FORM, CLOSED_FORM_P, EXACT, N, interval, one, quantity, spread
 from .conditioning import ILL_CONDITIONED
-from .inference import ERRORS, VARIANCE_NOT_COUNTED, RegressionOptions, check_errors, with_errors
+from .inference import (
+    ERRORS,
+    PSEUDO_INVERSE,
+    VARIANCE_NOT_COUNTED,
+    RegressionOptions,
+    check_errors,
+    with_errors,
+)
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,7 @@ METHOD = Method(
         Quantity("fitted", Rule(Kind.CLOSED_FORM, spread), row_level=True),
     ),
     conventions=(
+        PSEUDO_INVERSE,
         VARIANCE_NOT_COUNTED,
         Convention(
             "parameterisation",

@@ -15,7 +15,7 @@ from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Val
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import REGRESSION
 from ..scales import FIT_QUANTITIES
-from .inference import CONF_INT, ERRORS, WEIGHTED_BERNOULLI, WEIGHTS, with_errors
+from .inference import CONF_INT, ERRORS, PSEUDO_INVERSE, WEIGHTED_BERNOULLI, WEIGHTS, with_errors
 from .shared import DEVIANCE, ENDS, LINKS, ODDS_RATIOS, formula_of, glm_of, with_two_classes
 
 _NO_PENALTY = "turn the penalty off: in scikit-learn, LogisticRegression(C=np.inf, tol=1e-10)."
@@ -156,6 +156,7 @@ METHOD = Method(
             options={"weights": _BALANCE},
             data=_balanced,
         ),
+        PSEUDO_INVERSE,
         *ERRORS,
         WEIGHTED_BERNOULLI,
         *WEIGHTS,

@@ -9,8 +9,8 @@ import pandas as pd
 from ....methods.core.errors import InputError
 from ....methods.core.formula import build_formula
 from ....methods.core.model_options import ANY_MODEL
-from ....methods.core.options import lacks
-from ..declaration import Convention, Kind, Method, Quantity, Rule
+from ....methods.core.options import OWN_FUNCTIONS, lacks
+from ..declaration import Context, Convention, Kind, Method, Quantity, Rule
 from ..inputs import Formula, Subset, frame_of
 from ..problem import Awkward, Draw, Problem, predictors
 from ..properties import row_order
@@ -18,7 +18,13 @@ from ..scales import ESTIMATE, OPTIMISED, N, interval, one, p_value, spread
 from .design import require_estimable, require_numeric_response
 
 
-@lacks(**ANY_MODEL)
+@lacks(
+    **ANY_MODEL,
+    weights=f"For whole weights, repeat the rows. {OWN_FUNCTIONS}",
+    tau="Check one tau at a time.",
+    se=f"Errors from ranks or resampling are not supported. {OWN_FUNCTIONS}",
+    method=f"R always runs its default, the simplex. {OWN_FUNCTIONS}",
+)
 @dataclass(frozen=True)
 class Options:
     formula: Formula
@@ -35,6 +41,12 @@ def _refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
     require_estimable(frame, "quantreg")
     if frame.design.offset is not None:
         raise InputError("rq ignores an offset. Subtract it from the response.", option="formula")
+
+
+def _sides_as_in_python(context: Context) -> Mapping[str, Any] | None:
+    if context.options["tau"] == 0.5:
+        return None
+    return {"se": "greene", "sides_at": context.python["coef"][context.r["coef"].index].tolist()}
 
 
 def _problem(draw: Draw, awkward: Collection[Awkward]) -> Problem:
@@ -73,6 +85,13 @@ METHOD = Method(
                 options={"se": kind},
             )
             for kind, errors in (("greene", "sandwich errors"), ("greene-iid", "iid errors"))
+        ),
+        Convention(
+            "information",
+            "with sandwich errors from one kernel estimate of the residuals' density, which rq "
+            "does not offer, and each tied row on the side of the fit where Python stops",
+            "take the errors from R or from a bootstrap, since ties leave these ones arbitrary.",
+            options=_sides_as_in_python,
         ),
         Convention(
             "parameterisation",

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.errors import InputError
+from ....methods.core.options import lacks
 from ....methods.core.rtypes.columns import quote_name
 from ..declaration import Context, Convention, Kind, Method, Quantity, Rule, Values
 from ..inputs import Formula, Subset, frame_of
@@ -17,6 +18,7 @@ from ..scales import N, interval, one, p_value, quantity
 from .design import factors_of, require_numeric_response
 
 
+@lacks(ordered="It only turns and sorts the pairs, so leave it out.")
 @dataclass(frozen=True)
 class Options:
     formula: Formula

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ....methods.core.formula import subset_rows
 from ...catalogue.declaration import Context, Convention
 from ...reading.data import with_factors
 
@@ -70,7 +71,8 @@ def other_codings(context: Context) -> Iterator[Convention]:
         if column.cat.ordered:
             text = f"with treatment contrasts for the ordered factor {name}, not polynomial ones"
             fix = f"write C({name}, Poly), or make {name} unordered on both sides."
-            yield _with(context, {name: column.cat.as_unordered()}, "coding", text, fix)
+            unordered = _with(context, {name: column.cat.as_unordered()}, "coding", text, fix)
+            yield _after_subset(context, unordered, name)
         if 2 < len(column.cat.categories) <= _FEW_LEVELS:
             for first in (0, 1):
                 numbers = column.cat.codes.where(column.notna()) + first
@@ -85,6 +87,19 @@ def other_codings(context: Context) -> Iterator[Convention]:
             )
     yield from _rescalings(context, numeric.astype(float))
     yield from _roundings(context, data.select_dtypes("floating"))
+
+
+def _after_subset(context: Context, convention: Convention, name: str) -> Convention:
+    """Choose the rows first, where the subset may compare a factor's levels by their order."""
+    subset, change = context.options.get("subset"), convention.data
+    if not (change and isinstance(subset, str) and name in subset):
+        return convention
+
+    def chosen(context: Context) -> pd.DataFrame | None:
+        changed = change(context)
+        return None if changed is None else changed.iloc[subset_rows(context.data, subset)]
+
+    return replace(convention, data=chosen, options={"subset": None})
 
 
 def _rescalings(context: Context, numeric: pd.DataFrame) -> Iterator[Convention]:

@@ -13,7 +13,10 @@ _FEATURES = {
         "a covariate that is transformed with time",
         "Rows split at the event times, with Surv(start, stop, event), give the same model.",
     ),
-    "Error": ("an error stratum", "The method anova takes the subjects' column as subject."),
+    "Error": (
+        "an error stratum",
+        "If each subject has one row in every cell, anova takes the subjects' column as subject.",
+    ),
     "rcs": ("rms's spline", "ns(x, knots = , Boundary.knots = ) gives the same fit."),
     "nsk": ("survival's spline", "ns(x, knots = , Boundary.knots = ) gives the same fit."),
     "polym": ("a polynomial of several variables", "Cross poly() terms instead."),

@@ -4,6 +4,7 @@ include("core/regression")
 include("readers/rq")
 
 QUANTILE_ERRORS <- c("se", "statistic", "p", "conf_int")
+TIED_ROWS <- "Tied rows lie on the fit, and these errors depend on the side to which they are counted."
 
 run_quantreg <- function(data, formula, tau = 0.5, se = "nid", start = NULL) {
   call <- r_call(quantreg::rq, formula_call(formula), tau = tau, data = quote(data), subset = subset_of(formula))
@@ -37,8 +38,7 @@ run_quantreg <- function(data, formula, tau = 0.5, se = "nid", start = NULL) {
   } else if (failed) {
     wholly_undetermined("Ties, or too few rows near this quantile, leave no estimate of the errors.", QUANTILE_ERRORS)
   } else if (se == "greene" && tau != 0.5 && sum(abs(fit$residuals) <= 1e-12 * max(abs(fit$y))) > ncol(fit$x)) {
-    wholly_undetermined("Tied rows lie on the fit, and these errors depend on the side to which they are counted.",
-                        QUANTILE_ERRORS)
+    wholly_undetermined(TIED_ROWS, QUANTILE_ERRORS)
   }
   answer(values, made, default, rows_used(fit$model, data), list(open), model = fit,
          formulas = if (!is_own) QUANTILE_ERRORS, objective = objective(values$loglik, TRUE, at_start))
@@ -69,13 +69,13 @@ loose_coefficients <- function(fit) {
 
 # The sandwich that statsmodels credits to Greene: one Epanechnikov estimate of the residuals'
 # density at zero, with Hall and Sheather's bandwidth. A residual of zero takes its side from the dual.
-greene_table <- function(fit, iid) {
+greene_table <- function(fit, iid, above = fit$dual > 1 - fit$tau) {
   e <- as.vector(resid(fit))
   tau <- fit$tau
   h <- quantreg::bandwidth.rq(tau, length(e))
   h <- min(sqrt(mean((fit$y - mean(fit$y))^2)), IQR(e) / 1.34) * (qnorm(tau + h) - qnorm(tau - h))
   density <- mean(0.75 * pmax(1 - (e / h)^2, 0)) / h
-  score <- if (iid) sqrt(tau * (1 - tau)) else ifelse(fit$dual > 1 - tau, tau, 1 - tau)
+  score <- if (iid) sqrt(tau * (1 - tau)) else ifelse(above, tau, 1 - tau)
   se <- sqrt(colSums((fit$x %*% chol2inv(qr.R(qr(fit$x, tol = 0))) * score / density)^2))
   t <- coef(fit) / se
   cbind(Value = coef(fit), se, t, p = 2 * pt(-abs(t), length(e) - length(t)))

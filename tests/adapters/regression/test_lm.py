@@ -57,7 +57,6 @@ def test_a_watched_call_agrees(trial, call):
     ("fit", "reason"),
     [
         (lambda d: smf.ols(FORMULA, d).fit_regularized(alpha=0.1), "penalty"),
-        (lambda d: ols(d.assign(twice=2 * d.x), "near ~ x + twice"), "combinations of others"),
         (lambda d: ols(d, cov_type="HAC", cov_kwds={"maxlags": 2, "kernel": "uniform"}), "kernel"),
         (lambda d: ols(d, cov_type="fixed scale"), "fixed scale"),
     ],

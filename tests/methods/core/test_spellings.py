@@ -12,6 +12,12 @@ from rparity.methods import InputError, chisq, ttest
     [
         ("efa", {"fm": "mle", "use": "complete.obs"}, {"fm": "ml", "use": "complete"}),
         ("kmeans", {"centers": 2, "algorithm": "Ll"}, {"centers": 2, "algorithm": "Lloyd"}),
+        ("ks", {"distribution": "pgamma"}, {"distribution": "gamma"}),
+        (
+            "anova",
+            {"formula": "y ~ g", "white.adjust": True},
+            {"formula": "y ~ g", "white_adjust": "hc3"},
+        ),
         ("pca", {"use": "p"}, {"use": "pairwise"}),
         ("cor", {"method": "k", "alternative": "l"}, {"method": "kendall", "alternative": "less"}),
     ],

@@ -1,10 +1,12 @@
 include("counts/poisson")
 include("regression/imitations/observed")
+include("regression/imitations/pseudo_inverse")
 
 # `errors`: "pearson" scales the standard errors as the quasipoisson family does, and "scaled" also
 # divides the likelihood.
-imitate_poisson <- function(data, ..., errors = "model") {
+imitate_poisson <- function(data, ..., errors = "model", pseudo_inverse = FALSE) {
   result <- run_poisson(data, ...)
+  if (pseudo_inverse) return(with_shortest_coef(result))
   if (errors == "model") return(result)
   model <- result$model
   dispersion <- sum(stats::residuals(model, "pearson")^2) / model$df.residual

@@ -1,11 +1,13 @@
 include("regression/imitations/observed")
+include("regression/imitations/pseudo_inverse")
 
 # `likelihood = "dispersion"` evaluates the likelihood at the dispersion that the errors use, which
 # weights divide. logLik takes the deviance over n, and for two families takes weights as frequencies.
-imitate_glm <- function(data, ..., information = "expected", likelihood = "deviance") {
+imitate_glm <- function(data, ..., information = "expected", likelihood = "deviance", pseudo_inverse = FALSE) {
   result <- run_glm(data, ...)
   values <- result$values
   if (information == "observed") result <- with_observed_information(result, values$dispersion, ...)
+  if (pseudo_inverse) result <- with_shortest_coef(result)
   if (likelihood == "deviance") return(result)
   y <- result$model$y
   mu <- values$fitted

@@ -1,6 +1,9 @@
+include("regression/imitations/pseudo_inverse")
+
 # `centre` says whether the total sum of squares is taken about the mean. lm goes by the formula.
-imitate_lm <- function(data, ..., centre = NULL) {
+imitate_lm <- function(data, ..., centre = NULL, pseudo_inverse = FALSE) {
   result <- run_lm(data, ...)
+  if (pseudo_inverse) result <- with_shortest_coef(result)
   if (is.null(centre)) return(result)
   model <- result$model
   y <- model$fitted.values + model$residuals

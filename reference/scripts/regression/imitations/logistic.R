@@ -1,8 +1,10 @@
 include("regression/imitations/observed")
+include("regression/imitations/pseudo_inverse")
 include("regression/imitations/ridge")
 
 # `information = "observed"` gives the errors of statsmodels' Probit; `ridge` is penalised_fit()'s.
-imitate_logistic <- function(data, ..., start = NULL, ridge = NULL, information = "expected") {
+imitate_logistic <- function(data, ..., start = NULL, ridge = NULL, information = "expected",
+                             pseudo_inverse = FALSE) {
   result <- run_logistic(data, ..., start = start)
   model <- result$model
   if (information == "observed") {
@@ -10,6 +12,7 @@ imitate_logistic <- function(data, ..., start = NULL, ridge = NULL, information 
     profiled <- if (!is.null(result$values$profile_ci)) intersect(PROFILED, names(result$values))
     result <- with_formulas(observed, result$values[profiled])
   }
+  if (pseudo_inverse) result <- with_shortest_coef(result)
   if (is.null(ridge)) return(result)
   values <- result$values
   fit <- penalised_fit(model, ridge)
