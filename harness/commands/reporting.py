@@ -43,9 +43,7 @@ def report_options(command: _Command) -> _Command:
         click.option("--markdown", type=_FILE, help="Write a Markdown report."),
         click.option("--html", type=_FILE, help="Write a self-contained HTML report."),
         click.option("--json", type=_FILE, help="Write a JSON report."),
-        click.option(
-            "--verbose", "-v", is_flag=True, help="Show every quantity and routine note."
-        ),
+        click.option("--verbose", "-v", is_flag=True, help="Show every quantity and routine note."),
     ):
         command = option(command)
     return command
