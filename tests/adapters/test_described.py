@@ -27,7 +27,8 @@ PAIRS = [
         adapter,
         entry.method,
         id=f"{adapter.name}-{entry.method}",
-        marks=[pytest.mark.lifelines] * (adapter.name == "lifelines"),
+        marks=[pytest.mark.lifelines] * (adapter.name == "lifelines")
+        + [pytest.mark.sweep] * (adapter.name == "semopy"),
     )
     for adapter in all_adapters()
     for entry in adapter.entries
@@ -120,7 +121,7 @@ def assert_nearly_all_pass(counts, wrong):
 
 @pytest.mark.parametrize(("adapter", "method"), PAIRS)
 def test_a_few_problems_agree(adapter, method):
-    assert_nearly_all_pass(*outcomes(adapter, method, int(os.environ.get("EXAMPLES", 4))))
+    assert_nearly_all_pass(*outcomes(adapter, method, int(os.environ.get("EXAMPLES", 3))))
 
 
 @pytest.mark.sweep

@@ -50,7 +50,7 @@ def test_lifelines_calls_agree_or_say_why_they_are_unchecked(veterans, watched):
     [
         (lambda d: {"strata": None}, "without the strata"),
         (lambda d: {"weight_type": "fh", "fh_p": 1}, "rho = 1"),
-        (lambda d: {"status": np.ones(len(d))}, "every row as an event"),
+        (lambda d: {"status": np.ones(len(d))}, "every time taken for an event"),
         (lambda d: {"weight_type": "tw"}, "No known convention"),
     ],
 )

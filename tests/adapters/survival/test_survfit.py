@@ -81,8 +81,8 @@ def test_lifelines_weights_and_level_are_passed_on(veterans):
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
-        (lambda d: SurvfuncRight(d.time, np.ones(len(d))), "every row as an event"),
-        (lambda d: SurvfuncRight(d.time, 1 - d.status), "two outcomes exchanged"),
+        (lambda d: SurvfuncRight(d.time, np.ones(len(d))), "every time taken for an event"),
+        (lambda d: SurvfuncRight(d.time, 1 - d.status), "swapped"),
         (lambda d: SurvfuncRight(d.time, d.status, d.entry), "Surv(entry, time, status)"),
         (lambda d: {"median": d.time[d.status == 1].median()}, "without the censored rows"),
     ],

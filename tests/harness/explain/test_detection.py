@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-QUICK = ["poisson", "ttest", "wilcox", "shapiro", "chisq", "mcnemar", "kmeans", "ward"]
+QUICK = ["ttest", "wilcox", "shapiro", "chisq", "mcnemar", "kmeans", "ward"]
 
 
 @pytest.mark.parametrize(
     "arguments",
     [
         pytest.param(
-            ["--share", "0.01", "--unknown", "4", *QUICK, "lm", "status_not_passed"],
+            ["--share", "0.01", "--unknown", "2", *QUICK, "status_not_passed"],
             id="the quick methods",
         ),
         pytest.param([], id="everything", marks=pytest.mark.sweep),

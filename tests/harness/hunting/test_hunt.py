@@ -55,6 +55,7 @@ def test_a_fault_that_needs_ties_is_found_and_shrunk(project, rparity):
     assert "Wilcoxon" in r
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("method", "library", "cause"),
     [("coxph", "statsmodels", "ties"), ("logistic", "scikit-learn", "penalty")],

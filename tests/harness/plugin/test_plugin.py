@@ -59,7 +59,7 @@ def test_a_project_records_then_replays_without_r_and_catches_changes(suite, cou
     monkeypatch.setenv("RPARITY_R", "none")
     monkeypatch.setenv("RPARITY_CACHE", str(suite.path / "cache"))
     suite.runpytest_subprocess("--parity-mode=replay").assert_outcomes(passed=4)
-    assert not (suite.path / "cache").exists()
+    assert {path.name for path in suite.path.glob("cache/*")} <= {"kernels"}
 
     suite.makepyfile(test_thesis=TESTS.replace(".mean()", ".median()"))
     counts.assign(y=counts.y + 1).to_csv("other.csv", index=False)

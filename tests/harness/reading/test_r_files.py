@@ -68,9 +68,8 @@ SAVE = r"""function(data, folder, compressions) {
   saveRDS(data.frame(g = "\xe9"), "unmarked.rds", version = 2)
   options(scipen = 100)
   saveRDS(data.frame(id = as.character(c(1e5, 1e-7))), "scipen.rds")
-  saveRDS(dist(cars), "dist.rds")
-  saveRDS(cor(cars), "matrix.rds")
-  saveRDS(table(cars), "counts.rds")
+  saveRDS(matrix(letters, 2), "matrix.rds")
+  saveRDS(t.test(cars$dist), "htest.rds")
   1
 }"""
 
@@ -155,10 +154,10 @@ def test_text_of_an_unknown_encoding_needs_the_setting(saved):
     assert cells(saved / "unmarked.rds", encoding="cp1252") == {"g": ["é"]}
 
 
-@pytest.mark.parametrize(("name", "kind"), [("dist",) * 2, ("matrix",) * 2, ("counts", "table")])
-def test_another_object_is_refused_by_its_class(saved, name, kind):
+@pytest.mark.parametrize("kind", ["matrix", "htest"])
+def test_another_object_is_refused_by_its_class(saved, kind):
     with pytest.raises(InputError, match=re.escape(f"an object of class {kind}.")):
-        load_data(saved / f"{name}.rds")
+        load_data(saved / f"{kind}.rds")
 
 
 def test_a_file_cut_anywhere_is_called_damaged(saved, tmp_path):
