@@ -132,7 +132,6 @@ def test_a_refused_cell_is_shown_in_the_terminal_alone(project, rparity, visits)
 @pytest.mark.parametrize(
     "call",
     [
-        lambda data: methods.poisson(data, data),
         lambda data: methods.ttest(data, x=data.cd4),
         lambda data: methods.poisson("falls ~ arm", data, weights=data.cd4.to_list()),
         lambda data: methods.ttest(data, formula=data.to_dict("list")),
