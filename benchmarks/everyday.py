@@ -16,12 +16,17 @@ from hypothesis import Phase, find, settings
 from rparity import reference
 from rparity.adapters import all_adapters
 from rparity.harness import Case, run_case
+from rparity.harness.base.failure import SideFailure
 from rparity.harness.catalogue import Method, all_methods
+from rparity.harness.recording.recorder import Recorder
+from rparity.harness.sides.r import RSide
 from rparity.harness.strategies import problems
 
 from .table import duration
 
 _REPEATS = {500: 7, 50_000: 1, 500_000: 1}
+_R_SECONDS = 8
+"""Some of R's methods would take hours on the largest data."""
 _IDENTIFIERS = 12
 """A column of whole numbers or text with more values than this names subjects or clusters."""
 
@@ -39,8 +44,8 @@ def _enlarged(data: pd.DataFrame, rows: int) -> pd.DataFrame:
     return large[:rows]
 
 
-def _added(method: Method, data: pd.DataFrame, options: dict[str, Any], repeats: int) -> float:
-    """Return the seconds of a check, given Python's values, less those of R's work in it."""
+def _added(method: Method, data: pd.DataFrame, options: dict[str, Any], repeats: int) -> str:
+    """Return the time of a check, given Python's values, less that of R's work in it."""
     run_r, in_r, added = reference.run, [], []
 
     def timed(call: reference.RCall) -> reference.RReply:
@@ -49,17 +54,24 @@ def _added(method: Method, data: pd.DataFrame, options: dict[str, Any], repeats:
         return reply
 
     # With R's own values as Python's, the time is that of a check that agrees.
-    case = Case(method.name, method.name, data, options)
-    found = run_case(case, find_causes=False).quantities
-    right = {name: each.r for name, each in found.items() if each.r is not None}
-    right |= {name: np.asarray(right[name]) for name in right if found[name].quantity.row_level}
+    case = Case(method.name, method.name, data, options, timeout=_R_SECONDS)
+    try:
+        values = RSide(case, method, data, Recorder("live", None)).answer().values
+    except (SideFailure, reference.RFailure):
+        return "R fails or is too slow"
+    by_row = {each.name for each in method.quantities if each.row_level}
+    right = {
+        name: np.asarray(value) if name in by_row else value
+        for name, value in values.items()
+        if value is not None
+    }
     with mock.patch.object(reference, "run", timed):
         for _ in range(repeats):
             in_r.clear()
             started = time.perf_counter()
-            run_case(replace(case, python=right))
+            run_case(replace(case, python=right, timeout=10 * _R_SECONDS), find_causes=False)
             added.append(time.perf_counter() - started - sum(in_r))
-    return statistics.median(added)
+    return duration(statistics.median(added))
 
 
 def main(*names: str) -> None:
@@ -77,7 +89,7 @@ def main(*names: str) -> None:
         times = [
             _added(method, _enlarged(problem.data, n), options, k) for n, k in _REPEATS.items()
         ]
-        print(f"| `{method.name}` |", " | ".join(map(duration, times)), "|", flush=True)
+        print(f"| `{method.name}` |", " | ".join(times), "|", flush=True)
 
 
 if __name__ == "__main__":
