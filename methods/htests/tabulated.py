@@ -34,8 +34,11 @@ def _refuse_tables(data: pd.DataFrame, options: Mapping[str, Any], *, is_square:
     if not all(_is_amount(data[name]) for name in names) or _lists_categories(data, options):
         return
     if is_square:
-        is_table = len(data) <= sum(_is_amount(column) for _, column in data.items())
-        is_table &= not any(are_codes(data[name]) for name in names)
+        is_table = (
+            len(data) <= data.shape[1]
+            and len(data) <= sum(_is_amount(column) for _, column in data.items())
+            and not any(are_codes(data[name]) for name in names)
+        )
     else:
         is_table = all(seem_counts(data[name]) for name in names)
     if is_table:
