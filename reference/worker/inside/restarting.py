@@ -33,11 +33,14 @@ def main(host: str, *packages: str) -> None:
     r = R(packages)
     try:
         while order := orders.get():
-            if r.process.poll() is not None:
+            try:
+                r.start(order)
+            except NoStart:  # It may have been killed while it was idle.
                 r = r.replaced(packages)
+                r.start(order)
             # Should the worker be killed now, the host ends R's group in its place.
             _tell(b"%d " % r.process.pid)
-            _tell(json.dumps(r.run(order)).encode() + b"\n")
+            _tell(json.dumps(r.outcome(json.loads(order)["timeout"])).encode() + b"\n")
             packages = json.loads(order)["packages"]
             if not r.is_clean:
                 r = r.replaced(packages)
@@ -87,15 +90,18 @@ class R:
         self.reader = threading.Thread(target=self._read, daemon=True)
         self.reader.start()
 
-    def run(self, order: bytes) -> dict[str, Any]:
-        """Pass on an order, and wait until R answers, ends or runs out of time."""
+    def start(self, order: bytes) -> None:
+        """Pass on an order, and wait until R has begun it."""
         assert self.process.stdin
         with suppress(OSError):
             self.process.stdin.write(order)
         word, printed = self._wait(float("inf"))
         if word != "started":
             raise NoStart(printed.decode(errors="replace"))
-        word, printed = self._wait(json.loads(order)["timeout"])
+
+    def outcome(self, timeout: float) -> dict[str, Any]:
+        """Wait until R answers, ends or runs out of time."""
+        word, printed = self._wait(timeout)
         self.is_clean = word == "clean"
         if not self.is_clean:
             self.end()
