@@ -13,6 +13,8 @@ from .matched import Matched
 
 _OF_THE_DATA, _LARGEST, _SMALLEST = 1e-14, 1e-10, 1e-20
 """Rounding error is under this share of R's largest number, and is 0 or between the two sizes."""
+_HIGHEST_FLOOR = 1e-14
+"""A large number elsewhere, such as an ID, must not turn picomolar values into zeros."""
 _PROBABILITY = re.compile(
     rf"{P_NAME.pattern}|prob|(?<![a-z])(p\d+|pv|ps|sig(nif.*)?|fdr|q.?val.*|tail)(?![a-z])"
 )
@@ -30,7 +32,7 @@ def zero_limits(matched: Matched, name: str, python: Floats, r: Floats, rows: In
     if not ((r < 0) | (r > 1)).any() and (r > _LARGEST).any():
         tiny &= ~unsigned  # Its other cells look like probabilities.
     if tiny.any():
-        limit = min(_OF_THE_DATA * max(map(_largest, paired.held), default=0.0), _LARGEST)
+        limit = min(_OF_THE_DATA * max(map(_largest, paired.held), default=0.0), _HIGHEST_FLOOR)
         limits = np.where(tiny & (sizes <= limit).all(axis=0), 2 * limit, limits)
     is_p = np.full(len(rows), bool(_PROBABILITY.search(f"{name} {paired.name}")))
     if len(r) <= MOST_TERMS:

@@ -265,6 +265,11 @@ def test_a_zero_is_told_from_a_tiny_value(name, ours, theirs, same):
     assert only(a.assign(**{name: ours}), a.assign(**{name: theirs})).ok == same
 
 
+def test_a_large_id_does_not_hide_a_difference_in_tiny_values():
+    a = pd.DataFrame({"id": [10001, 10002], "molar": [3e-12, 5e-12]})
+    assert only(a, a.assign(molar=[9e-12, 4e-11])).verdict == "differ"
+
+
 def test_flags_that_differ_get_no_false_cause():
     a = pd.DataFrame({"id": range(40), "stage": [1, 2, 3, 4] * 10})
     for ours, theirs in ((a.id > 20, a.id > 30), (a.stage == 4, a.stage.isin([1, 4]))):
