@@ -166,8 +166,9 @@ class TestBoundaries:
     def test_a_level_of_zeros_leaves_only_its_coefficients_open(self, articles, method, options):
         data = articles.assign(idle=(articles["art"] == 0) & (np.arange(915) % 20 == 0))
         report = check(method, data, formula="art ~ ment + idle", **options)
-        by_term = {"coef", "se", "p", "conf_int", "rate_ratio", "rate_ratio_ci"}
-        assert verdicts(report) == dict.fromkeys(by_term & set(report.quantities), "inconclusive")
+        ratios = ["rate_ratio", "rate_ratio_ci"] * (method in ("poisson", "negbin"))
+        by_term = ["coef", "se", "p", "conf_int", *ratios]
+        assert verdicts(report) == dict.fromkeys(by_term, "inconclusive")
         assert "idleTRUE" in report.causes[0].text
         assert "ment" not in report.causes[0].text.partition("do not fix")[2]
 
