@@ -133,6 +133,7 @@ def _compare(
             r.inputs = method.r_inputs({name: with_text_labels(v) for name, v in values.items()})
         except KeyError as error:
             raise SideFailure(f"to check {method.name}, R needs Python's {error}.") from None
+    r.compared = list(values)
     first = ask_r()
     assert first.reply is not None
     own = {}

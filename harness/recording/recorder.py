@@ -86,9 +86,14 @@ class Recorder:
 
     def earlier_reply(self) -> RReply | None:
         """In a live run, return what was recorded for the case, if there is a recording."""
-        if self.mode != "live" or not (self.path and self.first_call and self.path.exists()):
+        if self.mode != "live" or not (self.first_call and self.has_recording):
             return None
         return self._replayed(self.first_call, None)
+
+    @property
+    def has_recording(self) -> bool:
+        """R's answers are stored, or come from a recording, or are held against one."""
+        return self.mode != "live" or bool(self.path and self.path.exists())
 
     @cached_property
     def outdated(self) -> bool:

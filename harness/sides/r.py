@@ -16,7 +16,7 @@ from ..base.failure import SideFailure
 from ..catalogue import find_method
 from ..catalogue.declaration import Context, Convention, Method, Values
 from ..model.case import Case
-from ..model.findings import RFunction, RSource
+from ..model.findings import RFunction
 from ..reading.data import with_factors
 from ..recording.recorder import Recorder
 from .answer import Answer
@@ -38,6 +38,8 @@ class RSide:
     """What the method's ``r_inputs`` took from Python's values."""
     python: Values = field(default_factory=dict)
     """Python's values, whose names say how to read what a user's function returns bare."""
+    compared: Collection[str] | None = None
+    """The quantities that Python gave. A method's script may leave out costly others."""
 
     @cached_property
     def rivals(self) -> Mapping[str, Any]:
@@ -109,7 +111,13 @@ class RSide:
         if default.keys() & values.keys():
             at_default = definition.transform(replace(context, r={**answer.values, **default}))
             default = replace(answer, values=default).changed(at_default or {}).values
-        sources: dict[str, RSource] = {**answer.sources, **dict.fromkeys(values, "formula")}
+        # A definition may only pick another of R's own values.
+        own = {
+            id(answer.values[name]): x
+            for name, x in answer.sources.items()
+            if name in answer.values
+        }
+        sources = {**answer.sources, **{k: own.get(id(v), "formula") for k, v in values.items()}}
         return replace(answer.changed(values), default=default, sources=sources)
 
     def plain(self, undefined: Answer) -> Answer:
@@ -138,15 +146,24 @@ class RSide:
         # The index of changed data holds positions in the case's own.
         names = frame.index if data is None else self.data.index.take(frame.index % len(self.data))
         sent = with_factors(frame.set_axis(names), row_names=self.case.r is not None)
-        hints = {} if wanted is None or self.case.r else {"wanted": sorted({"n", *wanted})}
+        hints = {**self.rivals, **self._hints(wanted)}
         try:
-            reply = self.recorder.reply(self._call(sent, chosen), start, {**self.rivals, **hints})
+            reply = self.recorder.reply(self._call(sent, chosen), start, hints)
         except reference.TransferError as error:
             raise InputError(str(error)) from None
         except reference.RFailure as error:
             raise SideFailure(str(error)) from error
         recorded = self.recorder.mode == "replay"
         return self.read(reply, frame if data is not None else None, recorded=recorded)
+
+    def _hints(self, wanted: Collection[str] | None) -> dict[str, Any]:
+        """See ``hint`` in ``scripts/core/answer.R``. A recording must also serve later code."""
+        hints: dict[str, Any] = {}
+        if self.compared is not None and not self.recorder.has_recording:
+            hints = {"wanted": [*self.compared], "definitions": [x.name for x in self.definitions]}
+        if wanted is not None:
+            hints |= {"wanted": ["n", *wanted], "rerun": True}
+        return {"hints": hints} if hints and not self.case.r else {}
 
     def read(
         self, reply: "reference.RReply", changed: pd.DataFrame | None = None, *, recorded: bool

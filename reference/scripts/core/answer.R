@@ -74,16 +74,24 @@ run_model <- function(model, data, ...) {
   do.call(run, c(list(data = quote(data)), model[names(model) != "method"], list(...)))
 }
 
-# A rerun in search of a cause needs only some quantities, so a script may skip costly others.
+# What the harness says of its use for a method's answer, so that the script may skip costly work:
+#
+# wanted       the quantities that Python gave
+# definitions  the names of the library's definitions, which it will apply to the answer
+# rerun        TRUE in a search for a cause, which needs no `default`
+hint <- function(method, name) {
+  hints <- getOption("rparity.hints")
+  if (identical(hints$method, method)) unlist(hints[[name]])
+}
+
 is_wanted <- function(method, quantities) {
-  wanted <- getOption("rparity.wanted")
-  !identical(wanted$method, method) || any(quantities %in% wanted$names)
+  is.null(wanted <- hint(method, "wanted")) || any(quantities %in% wanted)
 }
 
 # Runs a method for the harness, which may add `start`. For a convention that sets an option which
 # the method does not have, it adds <family>/imitations/<method>.R, and so imitate_<method>().
-run_for_harness <- function(data, method, options, ..., wanted = NULL) {
-  base::options(rparity.wanted = if (!is.null(wanted)) list(method = method, names = unlist(wanted)))
+run_for_harness <- function(data, method, options, ..., hints = NULL) {
+  base::options(rparity.hints = c(list(method = method), hints))
   # A method may have an option of its own called "method", so the two are never in one list.
   run <- get0(paste0("imitate_", method), ifnotfound = get(paste0("run_", method)))
   prepared <- prepare_formulas(data, formulas_in(options))

@@ -18,8 +18,8 @@ predictor <- function(x, offset, start, side, stays = 0, whiten = design_basis(x
 
 # `likelihood(x, offset, weights)` takes a list of matrices and a list of offsets, and returns the
 # `objective` and `gradient` of the coefficients followed by `extra`, such as log(theta), and
-# perhaps `give_up` for polish(). The result is polish()'s, with `parts` for linear_predictor() and
-# `finite`, each part's coefficients before any row was held at a limit.
+# perhaps `hessian` and `give_up` for polish(). The result is polish()'s, with `parts` for
+# linear_predictor() and `finite`, each part's coefficients before any row was held at a limit.
 fit_predictors <- function(parts, weights, likelihood, extra = numeric()) {
   fit <- fit_free_rows(parts, weights, likelihood, extra)
   first <- fit
@@ -54,7 +54,8 @@ fit_free_rows <- function(parts, weights, likelihood, extra) {
   # Differences of digamma functions are noisy, so `extra` takes longer steps.
   step <- rep(c(0.004, 0.03), c(length(start) - length(extra), length(extra)))
   give_up <- if (is.null(own$give_up)) function(x) FALSE else own$give_up
-  fit <- polish(start, own$objective, own$gradient, diag(length(start)), step, give_up = give_up)
+  fit <- polish(start, own$objective, own$gradient, diag(length(start)), step, give_up = give_up,
+                hessian = own$hessian)
   fit$gave_up <- give_up(fit$estimate)
 
   back <- block_diagonal(c(bases, list(diag(length(extra)))))

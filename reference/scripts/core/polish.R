@@ -66,13 +66,14 @@ slope_along <- function(objective, gradient, basis, step = 0.004) {
 }
 
 # The eigenvalues and eigenvectors of minus the Hessian in the basis, or NULL if it is not finite.
-curvature_along <- function(slope, x, basis, ...) {
-  hessian <- jacobian(slope, x, basis, ...)
-  if (all(is.finite(hessian))) eigen(-(hessian + t(hessian)) / 2, symmetric = TRUE)
+curvature_along <- function(slope, x, basis, ..., hessian = NULL) {
+  bend <- if (is.null(hessian)) jacobian(slope, x, basis, ...) else crossprod(basis, hessian(x, ...) %*% basis)
+  if (all(is.finite(bend))) eigen(-(bend + t(bend)) / 2, symmetric = TRUE)
 }
 
 # Maximises `objective`, a log-likelihood, from `start`. Without `gradient` it is differenced, which
-# is slower and costs about three digits. The search also ends where `give_up(x)` is true. Returns
+# is slower and costs about three digits. `hessian(x, step, rough)` saves differencing the gradient
+# in every direction. The search also ends where `give_up(x)` is true. Returns
 #
 # estimate, value  where the search ended, and `at_start`, the value where it began
 # converged        the gradient vanishes there, and no direction curves upwards
@@ -81,7 +82,7 @@ curvature_along <- function(slope, x, basis, ...) {
 # open             for each parameter, whether a flat direction moves it
 # covariance       the inverse of minus the Hessian, valid for the parameters that are not open
 polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004, maxit = 200,
-                   give_up = function(x) FALSE) {
+                   give_up = function(x) FALSE, hessian = NULL) {
   x <- start
   at_start <- value <- objective(x)
   if (is.null(basis)) {
@@ -96,7 +97,7 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
   for (iteration in seq_len(if (is.finite(value) && ncol(basis)) maxit else 0)) {
     # Close to the optimum the curvature no longer changes.
     if (gain > min(1e-4, previous / 1e3) || any(is_flat(bend))) {
-      bend <- curvature_along(slope, x, basis, step / 8, rough = TRUE)
+      bend <- curvature_along(slope, x, basis, step / 8, rough = TRUE, hessian = hessian)
     }
     uphill <- slope(x)
     if (is.null(bend) || !all(is.finite(uphill))) break
@@ -128,7 +129,7 @@ polish <- function(start, objective, gradient = NULL, basis = NULL, step = 0.004
     value <- reached
     if (futile == 3 || give_up(x)) break
   }
-  c(list(estimate = x, value = value, at_start = at_start), describe_optimum(slope, x, basis, step))
+  c(list(estimate = x, value = value, at_start = at_start), describe_optimum(slope, x, basis, step, hessian))
 }
 
 is_flat <- function(bend) abs(bend$values) < 1e-6 + 1e-12 * max(abs(bend$values))
@@ -137,9 +138,9 @@ newton_move <- function(bend, uphill, used = TRUE) {
   drop(bend$vectors %*% (used * crossprod(bend$vectors, uphill) / pmax(abs(bend$values), 1e-10)))
 }
 
-describe_optimum <- function(slope, x, basis, step) {
+describe_optimum <- function(slope, x, basis, step, hessian) {
   p <- length(x)
-  bend <- if (ncol(basis)) curvature_along(slope, x, basis, step)
+  bend <- if (ncol(basis)) curvature_along(slope, x, basis, step, hessian = hessian)
   if (is.null(bend)) {
     return(list(converged = !ncol(basis), flat = basis, open = rowSums(basis^2) > 0,
                 covariance = matrix(0, p, p)))

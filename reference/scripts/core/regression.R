@@ -47,8 +47,13 @@ converge_glm <- function(x, y, weights, offset, family, start) {
   likelihood <- function(x, offset, weights) {
     eta <- function(coef) drop(x[[1]] %*% coef) + offset[[1]]
     deviance <- function(coef) sum(family$dev.resids(y, family$linkinv(eta(coef)), weights))
+    score <- function(eta) weights * glm_score(family, y, eta)
     list(objective = function(coef) -deviance(coef) / 2,
-         gradient = function(coef) crossprod(x[[1]], weights * glm_score(family, y, eta(coef))))
+         gradient = function(coef) crossprod(x[[1]], score(eta(coef))),
+         hessian = function(coef, ...) {
+           at <- eta(coef)
+           crossprod(x[[1]], x[[1]] * drop(jacobian(function(shift) score(at + shift), 0, diag(1), ...)))
+         })
   }
   part <- predictor(x, offset, start, function(eta) side)
   with_expected_information(fit_predictors(list(part), weights, likelihood), family)

@@ -2,7 +2,7 @@ include("core/regression")
 include("readers/multinom")
 
 run_multinom <- function(data, formula, weights = NULL, start = NULL, maxit = NULL) {
-  multinom_answer(data, formula, weights, start, maxit = maxit)
+  multinom_answer(data, formula, weights, start, is_wanted("multinom", "lr"), maxit = maxit)
 }
 
 # `tests` adds the likelihood-ratio tests. `penalty(x, classes)` is the matrix of a quadratic penalty.
@@ -152,7 +152,12 @@ maximise_softmax <- function(x, y, w, offset, start, penalty = NULL) {
     if (ncol(x)) backsolve(back, start) else start,
     function(coef) -network(coef)$value - sum(coef * penalty %*% coef) / 2,
     function(coef) as.vector(crossprod(columns, w * network(coef)$residuals[, -1])) - penalty %*% coef,
-    diag(length(start))
+    diag(length(start)),
+    hessian = function(coef, ...) {
+      p <- network(coef)$fitted.values[, -1, drop = FALSE]
+      scaled <- lapply(seq_len(classes - 1), function(k) columns * p[, k])
+      crossprod(do.call(cbind, scaled) * sqrt(w)) - block_diagonal(lapply(scaled, crossprod, columns * w)) - penalty
+    }
   )
   end <- network(optimum$estimate)
   optimum$estimate <- drop(back %*% optimum$estimate)

@@ -31,9 +31,11 @@ cfa_call <- function(..., ordered = NULL, meanstructure = NULL, missing = "listw
   as.call(c(as.list(call), cfa_known_options(bad.marker.crit = 0)))
 }
 
+cfa_needs_extras <- function(method) !isTRUE(hint(method, "rerun")) || is_wanted(method, c("scores", "mi", "epc"))
+
 # With `extras = FALSE` there are no scores, modification indices or default values.
 cfa_answer <- function(data, model, call, start = NULL,
-                       extras = is_wanted(as.character(call[[1]][[3]]), c("scores", "mi", "epc"))) {
+                       extras = cfa_needs_extras(as.character(call[[1]][[3]]))) {
   fiml <- identical(call[["missing"]], "ml")
   sample <- cfa_sample(data, model, call)
   made <- run_code(data, bquote(model <- .(model)))
