@@ -151,6 +151,8 @@ class Adapter:
     """The methods for which a bare array is this library's result, as a linkage matrix is."""
     entries: Sequence[Entry] = ()
     """They let a fit or a call be checked with no question stated."""
+    ignored: Callable[[Any, Mapping[str, Any]], Sequence[str]] | None = None
+    """``f(fitted, the keywords of its fit)`` names the arguments that the library did not use."""
 
     @property
     def installed(self) -> bool:

@@ -8,6 +8,7 @@ from numbers import Real
 from pkgutil import resolve_name
 from typing import Any
 
+from ..methods.core.errors import quoted, suggestion
 from . import all_adapters
 from .adapter import Adapter, Entry, Given, Question, Unsupported
 from .slices import Several, Slices
@@ -32,15 +33,22 @@ class Describers:
         """Say whether some entry describes objects of this class."""
         return any(entry.describe for _, entry in self._entries(fitted))
 
-    def fit(self, fitted: object) -> Question:
+    def fit(self, fitted: object, fitted_with: Mapping[str, Any] = {}) -> Question:
         """Return what was asked of a fitted object, or raise ``Unsupported`` with the reason."""
         entries, kind = self._entries(fitted), type(fitted).__name__
+        if entries and hasattr(fitted, "fit") and hasattr(fitted, "endog_names"):
+            raise Unsupported(f"this {kind} has not been fitted. Give what its .fit() returns.")
         if not entries:
             raise Unsupported(
                 f"rparity has no method for a {kind}. Give a fitted model or a method's name, or "
                 "else data=... with your own function for both python and r."
             )
         for adapter, entry in entries:
+            if adapter.ignored and (ignored := adapter.ignored(fitted, fitted_with)):
+                raise Unsupported(
+                    f"{adapter.name} ignores {quoted(ignored)} here, so it did not fit the model "
+                    "that the code describes. Correct the call."
+                )
             if entry.describe and (question := entry.describe(fitted)):
                 return _with_reading(question, adapter, fitted, f"{kind} from {adapter.name}")
         if all(entry.describe for _, entry in entries):
@@ -73,8 +81,12 @@ class Describers:
             value = stated[name]
             default = getattr(signature.parameters.get(name), "default", inspect.Parameter.empty)
             is_default = value is default or (isinstance(value, Real | str) and value == default)
-            if not (is_default or (name == "self" and value is result)):
+            if is_default or (name == "self" and value is result):
+                continue
+            if name in signature.parameters:
                 raise Unsupported(f"R cannot be asked for this value of {name}.")
+            others = suggestion(name, [x for x in known if x not in ("result", "self")])
+            raise Unsupported(f"its argument {name} is unknown, and may be ignored. {others}")
         stated = {name: stated[name] for name in stated if name in known}
 
         def asked(arguments: Mapping[str, Any], result: Any) -> Question:

@@ -29,11 +29,11 @@ def scratch_folder() -> Iterator[None]:
             yield
 
 
-def seconds(command: Sequence[str | Path], **environment: str) -> float:
-    """Return how long a command takes. It must succeed."""
+def seconds(command: Sequence[str | Path], status: int = 0, /, **environment: str) -> float:
+    """Return how long a command takes. It must end with this status."""
     started = time.perf_counter()
     ran = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
-    if ran.returncode:
+    if ran.returncode != status:
         raise click.ClickException(f"{command} failed:\n{ran.stdout[-3000:]}{ran.stderr[-3000:]}")
     return time.perf_counter() - started
 

@@ -1,7 +1,8 @@
 """Run many cases, on one worker or several."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ _DIED = (
     "the process that ran this case died: it crashed or was killed, as when memory runs out. "
     "Try the case alone, or fewer --jobs."
 )
+_WORKING_FOLDER = threading.Lock()
+"""A worker's threads share one."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,13 @@ def run_cases(
 
 def _run_from(start: Path, case: Case, mode: Mode) -> CaseRun:
     """A cluster's worker has a working folder of its own, and the case's paths start at ours."""
-    if start == Path.cwd():
+    if threading.current_thread() is threading.main_thread() and start == Path.cwd():
         return _run(case, mode)
+    if case.comparison or callable(case.python) or ":" in side_name(case.python):
+        if not start.is_dir():
+            return CaseRun(_failed(case, f"the cluster's worker has no folder {start}."))
+        with _WORKING_FOLDER, chdir(start):  # The user's code may open any path.
+            return _run(case, mode)
     recording = case.recording and start / case.recording
     run = _run(replace(case, folder=start / case.folder, recording=recording), mode)
     as_given = replace(run.report.case, folder=case.folder, recording=case.recording)

@@ -174,6 +174,9 @@ def _compare(
         with suppress(SideFailure):  # R's plain call may fail where the library's defaults do not.
             plain = r.plain(undefined)
             comparison, reasons = with_plain_call(judge, r, comparison, undefined, plain)
+            if plain is not undefined:  # R's own faults were found on the library's options.
+                after = " That is with Python's options."
+                causes = tuple(replace(x, text=x.text + after * x.about_r) for x in causes)
             causes += tuple(reasons)
     recorder.save(answer.reply for answer in (*explanation.evidence, *zeros.evidence, plain))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,6 +75,8 @@ class RObject:
     """Its ``method`` and options, as far as it shows them. Empty if it names no method."""
     printing: str
     """The code that prints it from ``result``. The first object's prints any plain values too."""
+    formulas: Sequence[str] = ()
+    """The values that the reader worked out itself."""
 
 
 @dataclass(frozen=True, eq=False)

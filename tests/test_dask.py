@@ -95,7 +95,7 @@ def test_a_batch_of_cases_runs_on_the_cluster(cluster):
 def test_a_cases_paths_start_where_it_was_found_not_at_the_worker(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "d.csv").write_text("x\n1\n2\n")
-    (tmp_path / "rows.py").write_text("def count(data): return {'n': len(data)}")
+    (tmp_path / "rows.py").write_text("def count(data): return {'n': len([*open('d.csv')]) - 1}")
     (tmp_path / "rows.toml").write_text(
         'data = "d.csv"\npython = "rows.py:count"\nr = "function(data) list(n = nrow(data))"'
     )

@@ -1,5 +1,8 @@
 """statsmodels."""
 
-from ..library import library
+from dataclasses import replace
 
-ADAPTER = library("statsmodels", "statsmodels", __name__)
+from ..library import library
+from .ignored import ignored_arguments
+
+ADAPTER = replace(library("statsmodels", "statsmodels", __name__), ignored=ignored_arguments)

@@ -113,11 +113,12 @@ class Coverage:
         """The code failed, or rparity did."""
         return bool(self.failure) or any(call.failed for call in self.unchecked)
 
-    def headline(self, checked: int) -> str:
+    def headline(self, verdicts: Sequence[str]) -> str:
         """Give both counts, and the limit of what a check shows."""
+        failed = verdicts.count("error")
         return (
-            f"Statistical calls: {checked:,} checked, {self.not_checked:,} not. The steps before "
-            "each call, such as cleaning the data, were not checked."
+            f"Statistical calls: {len(verdicts) - failed:,} checked, {self.not_checked + failed:,} "
+            "not. Data cleaning, and statistics made with pandas or NumPy, were not checked."
         )
 
     def remarks(self) -> Iterator[tuple[str, str]]:

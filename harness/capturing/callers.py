@@ -9,7 +9,7 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..base.calls import Location
 from .intercept import STUB_FILE
@@ -61,7 +61,7 @@ def _enclosing_cell(frame: FrameType) -> FrameType | None:
 
 def cell_of(file: str) -> int | None:
     """Return the number that IPython gave the cell whose code goes by this file name."""
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    shell = _shell()
     named = shell and getattr(shell.compile, "format_code_name", lambda file: None)(file)
     return int(re.sub(r"\D", "", named[1])) if named else None
 
@@ -69,9 +69,22 @@ def cell_of(file: str) -> int | None:
 def location_of(frame: FrameType) -> Location:
     """Return where a frame stands, with the text of its statement."""
     file, line = frame.f_code.co_filename, frame.f_lineno or 0
-    source = statement_at(linecache.getlines(file, frame.f_globals), line)
-    cell = cell_of(file)
-    return Location("notebook" if cell else file, line, cell, source)
+    lines = linecache.getlines(file, frame.f_globals)
+    source = statement_at(lines, line)
+    if not (cell := cell_of(file)):
+        return Location(file, line, None, source)
+    typed = _shell().history_manager.input_hist_raw
+    # %%capture runs the rest of its cell under the number of the next.
+    magic, _, body = "".join(typed[cell - 1 : cell]).strip().partition("\n")
+    if magic.startswith("%%") and body.strip() == "".join(lines).strip():
+        return Location("notebook", line + 1, cell - 1, source)
+    if source.startswith("get_ipython().run_cell_magic") and typed[cell:]:
+        source = statement_at([typed[cell].strip()], 1)
+    return Location("notebook", line, cell, source)
+
+
+def _shell() -> Any:
+    return getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
 
 
 @cache

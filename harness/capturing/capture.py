@@ -1,6 +1,7 @@
 """Pass the user's statistical calls to each watcher that is open."""
 
 import os
+import pickle
 import re
 import sys
 import threading
@@ -11,6 +12,7 @@ from functools import cache
 from types import FrameType
 from typing import Any
 
+from ...adapters import Question
 from ..base.calls import Location
 from .callers import caller_of, cell_of, location_of
 from .intercept import Returned
@@ -36,6 +38,8 @@ class Watcher:
     keep: Callable[[Captured], None]
     sites: dict[tuple[Any, ...], Site] = field(default_factory=dict)
     thread: int = field(default_factory=threading.get_ident)
+    results: dict[int, tuple[Any, bytes]] | None = None
+    """If given, it gathers each result that is of one test, with its question, by its identity."""
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -51,6 +55,11 @@ class Watcher:
     def counts(self) -> dict[int, int]:
         """Return the number of calls at each site."""
         return {site.number: site.calls for site in list(self.sites.values())}
+
+    def question_for(self, result: Any) -> Question | None:
+        """Return what was asked of the call that gave a result, if that was gathered."""
+        known = (self.results or {}).get(id(result))
+        return known and pickle.loads(known[1])
 
     def site(self, function: str, frame: FrameType | None) -> Site:
         """Return the site of a call."""
@@ -103,9 +112,10 @@ def _observe(
         with _LOCK:
             libraries.follow(result)
         # A call that tests each column of a table counts, and is sampled, as a loop over them.
-        for at, question in enumerate(describe(result)):
+        questions = describe(result)
+        for at, question in enumerate(questions):
             if kept := _count(function, frame) if at else slots:
-                _keep(kept, question())
+                _keep(kept, question(), result if len(questions) == 1 else None)
 
     return returned
 
@@ -124,8 +134,10 @@ def _count(function: str, frame: FrameType | None) -> _Slots:
         return [(w, x, slot, x.calls) for w, x in sites if (slot := x.next_slot()) is not None]
 
 
-def _keep(slots: _Slots, question: bytes | Refusal) -> None:
+def _keep(slots: _Slots, question: bytes | Refusal, result: Any = None) -> None:
     for watcher, site, slot, run in slots:
+        if watcher.results is not None and result is not None and isinstance(question, bytes):
+            watcher.results[id(result)] = result, question
         watcher.keep(Captured(site.number, slot, run, site.function, site.location, question))
 
 

@@ -52,9 +52,11 @@ def question_of(
             return describers.call(key, *stand_in((args, kwargs, result), libraries.packages, {}))
         for fitted in (result, *args[:1]) if target.name == "fit" else ():
             if describers.takes(fitted):
-                return [partial(describers.fit, stand_in(fitted, libraries.packages, {}))]
+                return [partial(describers.fit, stand_in(fitted, libraries.packages, {}), kwargs)]
         if not is_figure:
-            return [_NO_METHOD]
+            return (
+                [] if "." not in target.name and libraries.compared.holds(result) else [_NO_METHOD]
+            )
         return [_NOT_COMPARED] if target.name != CACHED or is_numeric(result) else []
 
     def guarded(result: Any) -> list[Callable[[], bytes | Refusal]]:

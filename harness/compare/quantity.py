@@ -273,6 +273,18 @@ def _with_worst_cell(
     return replace(report, digits=_digits(relative[~ignored].max()), worst=worst, excess=excess)
 
 
+def open_cell(judged: QuantityReport) -> Cell | None:
+    """Return a cell that the data do not fix, of a quantity whose other cells agree."""
+    excess, sides = judged.excess, (judged.python, judged.r)
+    if judged.verdict != "inconclusive" or excess is None or not (excess < 0).any():
+        return None
+    if any(np.shape(each) != excess.shape for each in sides):
+        return None
+    at = int(np.argmin(excess))
+    ours, theirs = (np.asarray(each).flat[at] for each in sides)
+    return Cell(_cell_label(judged.r, at), ours, theirs, 0.0, None)
+
+
 def _digits(relative_error: float) -> float:
     return -math.log10(min(max(relative_error, 1e-15), 1.0)) + 0.0
 

@@ -20,11 +20,12 @@ def explain_case(
 ) -> Explanation:
     """Name each demonstrated cause of the comparison."""
     is_open = r.case.r is not None and comparison.differing and not python_failure(comparison)
-    if is_open and (restated := restate(judge, r, comparison, asked)):
-        found = _as_method(restated, comparison, python, asked)
+    if is_open:
+        found = _as_methods(judge, r, comparison, python, asked)
         if not all(map(_is_unexplained, found.causes)):
             return found
-    if r.case.r or r.case.question or not comparison.differing or python_failure(comparison):
+    is_asked_alike = r.case.question and not r.case.reply
+    if r.case.r or is_asked_alike or not comparison.differing or python_failure(comparison):
         return explain(judge, r, comparison, python)
     # A fit that shows another model saves a blind search. A piece of R's formula that Python reads
     # otherwise has a convention that tells more.
@@ -50,28 +51,40 @@ def _with_account(found: Explanation, shown: Account) -> Explanation:
     return Explanation(found.comparison, (*shown.causes, *causes), evidence)
 
 
-def _as_method(
-    restated: Restated, comparison: Comparison, python: Reading, asked: Asked
+def _as_methods(
+    judge: Judge, r: RSide, comparison: Comparison, python: Reading, asked: Asked
 ) -> Explanation:
-    """The verdict stays that against the user's function. Only the causes are the method's."""
-    own = restated.judge.against(restated.answer)
-    found = explain_case(restated.judge, restated.r, own, python, asked)
-    causes = [each for each in found.causes if not each.about_r and each.code != "boundary"]
-    judged = found.comparison.quantities
-    left = [
-        x for x in comparison.differing if restated.names.get(x) not in found.comparison.differing
-    ]
-    # Where Python agrees with converged R, it is R's plain call that is off.
-    inexact = [
-        x for x in left if x in restated.names and not judged[restated.names[x]].default_agrees
-    ]
-    if inexact and (about_r := [each for each in found.causes if each.about_r]):
-        causes += [replace(each, about_r=False) for each in about_r]
-        left = [name for name in left if name not in inexact]
+    """The verdict stays that against the user's function. Only the causes are the methods'."""
+    prefixes = [each.prefix for each in comparison.answer.parts]
+    causes, evidence, left = [], [comparison.answer], comparison.differing
+    for prefix in prefixes if len(prefixes) > 1 else [""]:
+        names = [name for name in comparison.quantities if name.startswith(prefix)]
+        if left & {*names} and (restated := restate(judge, r, comparison, asked, names)):
+            own = restated.judge.against(restated.answer)
+            found = explain_case(restated.judge, restated.r, own, python, asked)
+            shown, covered = _of_users_values(found, restated, left)
+            lead = f"In {prefix[:-1]}: " * bool(prefix)
+            causes += [replace(each, text=lead + each.text) for each in shown]
+            evidence += found.evidence
+            left -= covered
     if left:
         text = f"No known convention closes the gap in {', '.join(sorted(left))}."
         causes.append(Cause("unexplained", text))
-    return Explanation(comparison, tuple(causes), (comparison.answer, *found.evidence))
+    return Explanation(comparison, tuple(causes), tuple(evidence))
+
+
+def _of_users_values(
+    found: Explanation, restated: Restated, differing: set[str]
+) -> tuple[list[Cause], set[str]]:
+    """Return the method's causes that bear on the user's quantities, and those that they cover."""
+    causes = [each for each in found.causes if not each.about_r and each.code != "boundary"]
+    judged, names = found.comparison.quantities, restated.names
+    covered = {x for x in differing if names.get(x) in found.comparison.differing}
+    # Where Python agrees with converged R, it is R's plain call that is off.
+    inexact = {x for x in differing - covered if x in names and not judged[names[x]].default_agrees}
+    if inexact and (about_r := [each for each in found.causes if each.about_r]):
+        return causes + [replace(each, about_r=False) for each in about_r], covered | inexact
+    return causes, covered
 
 
 def _is_unexplained(cause: Cause) -> bool:

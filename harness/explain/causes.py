@@ -63,7 +63,8 @@ def _demonstrated(search: Search, python: Reading) -> tuple[list[Cause], list[An
     causes = [replace(each, fix=fixes.get(each.code, each.fix)) for each in causes]
     differing = trial.comparison.differing - shown.covers
     if left := [name for name in trial.comparison.quantities if name in differing]:
-        causes.append(_unexplained(left, search, "" if shown.cause else shown.score))
+        cause = _unexplained(left, search, "" if shown.cause else shown.score)
+        causes.append(replace(cause, fix=python.fixes.get(cause.code, cause.fix)))
     return causes, [*trial.answers, *shown.evidence]
 
 
@@ -83,7 +84,7 @@ def _lead(trial: Trial, at: int) -> str:
     """Open a convention's sentence with no more than has been shown."""
     claim, left = trial.claims[at], trial.comparison.differing
     if claim & left:
-        return "But for its optimiser, Python matches R"
+        return "Apart from where its optimiser stopped, Python matches R"
     if len(trial.conventions) > 1 and any(claim & x for i, x in enumerate(trial.claims) if i != at):
         return "With the other causes, R gives Python's values"
     if claim and (len(trial.conventions) > 1 or left):
@@ -93,6 +94,9 @@ def _lead(trial: Trial, at: int) -> str:
 
 
 def _unexplained(names: list[str], search: Search, hint: str) -> Cause:
+    if all(search.comparison.quantities[name].python is None for name in names):
+        text = f"Python gives no {', '.join(names)}, which R does."
+        return Cause("unexplained", text, "return the same quantities from both sides.")
     text = f"No known convention closes the gap in {', '.join(names)}. {hint}".strip()
     if search.reruns.cut_short:
         text += f" Not all were tried: the search stops at {search.most_reruns} reruns of R."

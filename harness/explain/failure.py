@@ -15,6 +15,7 @@ _FIX = (
     "read Python's warnings, and look for missing values. If an optimiser diverged, rescale large "
     "predictors, or give it other starting values or another method."
 )
+_OF_A_TEST = "look for missing values: R leaves them out, and scipy needs nan_policy='omit' to."
 _OF_GAPS = "R has NA in only some cells. Leave out missing values, which can spread to the rest."
 
 
@@ -29,7 +30,8 @@ def python_failure(comparison: Comparison) -> Cause | None:
     if failed:
         text = f"Python gives NaN or infinity for {listed(failed, 4)}, where R has finite values."
         gappy = any(is_na(cells(judged[name].r)[0]).any() for name in failed)
-        return Cause("python-failed", text, _OF_GAPS if gappy else _FIX)
+        fix = _FIX if "loglik" in comparison.answer.values else _OF_A_TEST
+        return Cause("python-failed", text, _OF_GAPS if gappy else fix)
     ours, theirs = comparison.python.get("loglik"), comparison.answer.values.get("loglik")
     if not (isinstance(ours, float) and isinstance(theirs, float)):
         return None

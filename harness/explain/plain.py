@@ -34,7 +34,9 @@ def with_plain_call(
     }
     causes = []
     for code, reason, gaps in _reasons(judge, r, comparison, undefined, plain):
-        if off := [each for each in gaps.values() if each.verdict == "differ"]:
+        # Reasons stack, and only the plain call's own figures may be quoted.
+        moved = [name for name, each in gaps.items() if each.verdict == "differ"]
+        if off := [shown[x] for x in moved if x in shown and shown[x].verdict == "differ"]:
             lead = f"Python's library works {reason.rstrip('.')}. R's plain call does not"
             causes.append(Cause(code, gap_sentence(lead, off, off, "that way"), about_r=True))
     return replace(comparison, quantities=quantities), causes

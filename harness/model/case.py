@@ -92,7 +92,7 @@ class Case(Documented):
     """
 
     _internal = (
-        "asking columns_used comparison is_native option_texts paired"
+        "asking called columns_used comparison is_native option_texts paired"
         " plain_options python_is question reply"
     )
 
@@ -122,6 +122,8 @@ class Case(Documented):
     """Two of their tables or values."""
     reply: "RReply | None" = None
     """One of the R program's fits, so that R is not asked."""
+    called: Question | None = None
+    """What the Python program asked, for that fit. It serves only the search for a cause."""
 
     @classmethod
     def asking(cls, question: Question, **settings: Any) -> "Case":

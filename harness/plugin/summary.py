@@ -133,7 +133,8 @@ class Summary:
         if coverage:
             for topic, text in coverage.remarks():
                 terminalreporter.line(printable(f"{topic}: {text}"))
-            terminalreporter.line(coverage.headline(sum(x["watched"] for _, x in self.checks)))
+            watched = [each["grade"] for _, each in self.checks if each["watched"]]
+            terminalreporter.line(coverage.headline(watched))
         outcomes = [(each["grade"], each["ok"]) for _, each in self.checks]
         for line in (tally(outcomes), *self.messages):
             terminalreporter.line(line)

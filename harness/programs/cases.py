@@ -11,7 +11,7 @@ from ... import reference
 from ...methods.core.errors import InputError, listed
 from ..base.pairing import paired_names
 from ..catalogue import find_method
-from ..model.case import Case
+from ..model.case import Case, Mode
 from ..model.paired import Paired
 from ..model.tolerance import Tolerance
 from ..report.report import Report
@@ -25,6 +25,7 @@ def run_pairs(
     theirs: Workspace,
     names: Mapping[str, str],
     sides: tuple[str, str],
+    mode: Mode,
 ) -> Iterator[Report]:
     """Yield a report for each of Python's names. ``whole`` has the settings that they share."""
     assert whole.comparison is not None
@@ -43,7 +44,7 @@ def run_pairs(
             way_out = "Leave it as a table or numbers, rename it, or name the others with --only."
             report = Report(case, "error", error=f"It cannot be compared: {obstacle}. {way_out}")
         elif isinstance(python, Fitted):
-            report = _run_fit(case, python, r, partner)
+            report = _run_fit(case, python, r, partner, mode)
         else:
             paired = Paired(
                 name,
@@ -93,7 +94,9 @@ def _tolerance(whole: Case, name: str) -> dict[str, Tolerance]:
     return {x[len(name) + 1 :]: each for x, each in own.items()}
 
 
-def _run_fit(case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str) -> Report:
+def _run_fit(
+    case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str, mode: Mode
+) -> Report:
     question = fitted.question
     reply = replace(reply, objects=(replace(reply.objects[0], name=""),), warnings=())
     settings: dict[str, Any] = {}
@@ -115,6 +118,7 @@ def _run_fit(case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str)
         except Exception as error:  # A library's object may fail to load in any way.
             return Report(case, "error", error=f"Python's object cannot be read: {error}")
     try:
-        return run_case(replace(case, r=f"{r_name}  # in {case.r}.", reply=reply, **settings))
+        r = f"{r_name}  # in {case.r}."
+        return run_case(replace(case, r=r, reply=reply, called=fitted.called, **settings), mode)
     except InputError as error:
         return Report(case, "error", error=str(error))

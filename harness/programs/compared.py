@@ -1,6 +1,6 @@
 """What a comparison found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -22,7 +22,7 @@ class Pairing(Coverage):
     sides: tuple[str, str] = ("Python", "R")
     is_of_calls = False
 
-    def headline(self, checked: int) -> str:
+    def headline(self, verdicts: Sequence[str]) -> str:
         """Count the objects that were left out."""
         return f"{len(self.unmatched):,} more could not be paired." * bool(self.unmatched)
 

@@ -129,7 +129,7 @@ class Comparison:
         if not failure and (names or self.only):
             self._require_pairs(case, names, unmatched)
             require_keys(list(self.key), ours, theirs)
-        reports = list(run_pairs(case, ours, theirs, names, sides))
+        reports = list(run_pairs(case, ours, theirs, names, sides, mode))
         if provenance:
             reports = [replace(x, r=replace(provenance, call=x.r.call)) for x in reports]
         reports.sort(key=lambda report: report.verdict == "agree")

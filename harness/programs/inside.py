@@ -7,6 +7,8 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator, Mapping, Set
+from contextlib import ExitStack
+from dataclasses import replace
 from datetime import date, timedelta
 from numbers import Number
 from pathlib import Path
@@ -19,6 +21,7 @@ import pandas as pd
 import wrapt
 
 from ...adapters.describing import Describers
+from ..capturing.capture import Watcher
 from ..capturing.isolation import quietly
 from ..watching.spool import Spool
 from ..watching.watched import never_block
@@ -41,10 +44,14 @@ def start(spool: str) -> None:
     wrapt.register_post_import_hook(never_block, "matplotlib.pyplot")
     outbox, process, describers = Spool(Path(spool)), os.getpid(), Describers()
     script = Path(sys.argv[0]).absolute()
+    # A test's result keeps no data, so its call is watched.
+    watcher, watching = Watcher(lambda call: None, results={}), ExitStack()
+    watching.enter_context(watcher.watching())
 
     def send() -> None:
         if os.getpid() != process:
             return
+        watching.close()
         if error := getattr(sys, "last_value", None):
             outbox.send(_failure(error, script))
         left = dict(vars(sys.modules["__main__"]))
@@ -56,7 +63,11 @@ def start(spool: str) -> None:
                     continue
                 for name, value in _members(top, left[top]):
                     try:
-                        outbox.send((name, _portable(value, describers)))
+                        portable = _portable(value, describers)
+                        if isinstance(portable, Fitted):
+                            called = portable.question or watcher.question_for(value)
+                            portable = replace(portable, called=called)
+                        outbox.send((name, portable))
                     except Exception:  # Anything may be left, and may fail in any way.
                         outbox.send((name, Unreadable(f"a {type(value).__name__} cannot be read")))
         outbox.send(None)

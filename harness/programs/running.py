@@ -91,7 +91,7 @@ def _run_r(
     )
     try:
         reply = recorder.reply(call)
-    except (SideFailure, reference.RFailure) as failure:
+    except (SideFailure, reference.RFailure, reference.TransferError) as failure:
         return Workspace(failure=f"R failed ({script.name}): {failure}"), None
     values, unreadable = reply.value["values"] or {}, reply.value["unreadable"] or {}
     fits = {each.name: replace(reply, value=[], objects=(each,)) for each in reply.objects}

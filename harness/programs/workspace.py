@@ -13,6 +13,8 @@ class Fitted:
 
     question: Question | None
     pickled: bytes = b""
+    called: Question | None = None
+    """What the call that gave it asked."""
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,9 @@ def file_format(path: Path, declared: Format | None) -> Format:
     if not path.exists():
         beside = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
         hint = suggestion(path.name, beside)
+        folder = path.parent if path.parent != Path() else "the working folder"
         raise InputError(
-            f"there is no such file in {path.parent}. {hint * hint.startswith('Did')}".strip()
+            f"there is no such file in {folder}. {hint * hint.startswith('Did')}".strip()
         )
     if not path.is_file():
         raise InputError("this is a folder or a device, not a file.")

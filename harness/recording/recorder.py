@@ -34,14 +34,14 @@ class Recorder:
     own_script: bool = False
     """R's side is a method's script, which is known by the method's name and not by its text."""
     given: RReply | None = None
-    """What a whole program left. It answers the first call, and there can be no other."""
+    """What a whole program left. It answers the first call. Only live R's scripts answer others."""
     taken: Recording = field(default_factory=Recording)
     first_call: RCall | None = None
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
             raise InputError(f"unknown mode {self.mode!r}. {suggestion(self.mode, get_args(Mode))}")
-        if self.mode != "live" and self.path is None:
+        if self.mode != "live" and self.path is None and not self.given:
             raise InputError(f"mode={self.mode!r} needs recording=, the path of a JSON file.")
 
     def reply(
@@ -52,10 +52,10 @@ class Recorder:
         ``hints`` are further arguments that help R to answer, and are no part of the question.
         """
         self.first_call = self.first_call or call
-        if self.given:
-            if call is not self.first_call:
-                raise SideFailure("a program cannot be run again with other options or data.")
+        if self.given and call is self.first_call:
             return self.given
+        if self.given and not (self.mode == "live" and call.function == "run_for_harness"):
+            raise SideFailure("a program cannot be run again with other options or data.")
         if self.mode == "replay":
             return self._replayed(call, start)
         extra = {**(hints or {}), **({} if start is None else {"start": start})}
@@ -80,9 +80,11 @@ class Recorder:
     def save(self, needed: Iterable[RReply | None]) -> None:
         """In record mode, store the replies that the report rests on."""
         if self.mode == "record" and self.path:
-            kept = set(map(id, needed))
-            entries = [entry for entry in self.taken.entries if id(entry.reply) in kept]
-            replace(self.taken, entries=entries).save(self.path)
+            kept, taken = set(map(id, needed)), self.taken.entries
+            entries = [entry for entry in taken if id(entry.reply) in kept]
+            # The slope of R's objective proves some causes, and is found from many starts.
+            scores = [_score_alone(x) for x in taken if x.key.restart and id(x.reply) not in kept]
+            replace(self.taken, entries=[*entries, *scores]).save(self.path)
 
     def earlier_reply(self) -> RReply | None:
         """In a live run, return what was recorded for the case, if there is a recording."""
@@ -132,7 +134,10 @@ class Recorder:
 
     def _replayed(self, call: RCall, start: Values | None) -> RReply:
         key, reason = self._comparable(Key.of(call, restart=start is not None)), None
-        for entry in self._stored.entries:
+        entries = self._stored.entries
+        if start is not None:
+            entries = sorted(entries, key=lambda x: not (x.start and same_start(x.start, start)))
+        for entry in entries:
             change = self._comparable(entry.key).change_to(key)
             change = change or changed_file(entry.files, call.directory)
             if change is None:
@@ -144,6 +149,11 @@ class Recorder:
         raise SideFailure(
             f"the recording {self.path} is stale: {reason or 'it is empty'}. {REFRESH}"
         )
+
+
+def _score_alone(entry: Entry) -> Entry:
+    value = {"values": {}, "objective": entry.reply.value.get("objective")}
+    return replace(entry, reply=replace(entry.reply, value=value, output=""))
 
 
 def _without_start(reply: RReply) -> RReply:

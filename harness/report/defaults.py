@@ -48,8 +48,10 @@ def worded(report: Findings, cause: Cause) -> str:
         outcome = f"gives {found['default']} for {figure}, not {found['compared']}"
         text = f"{text[: found.start()]}.{text[found.end() :]}"
     if library := _LIBRARY.match(text):
-        asked = f"to match Python, R was run {library[1]}."
-        return f"{asked} Left to itself, R {outcome}{text[library.end() :]}"
+        asked = f"to match Python, R was run {library[1]}. Left to itself, R"
+        if report.case.reply:
+            asked = f"to match Python, R's figures were restated {library[1]}. R's program itself"
+        return f"{asked} {outcome}{text[library.end() :]}"
     if found:
         text = f"{text[: found.start()]}, and {outcome}{text[found.start() :]}"
     return re.sub(r"^R's default call\b(?!')", "it", text)

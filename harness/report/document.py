@@ -81,7 +81,7 @@ def document(
     if coverage:
         # Under pytest, watched calls stand among checks that the tests ask for.
         covered = [each for each in reports if each.case.location or not coverage.is_of_calls]
-        summary.append(coverage.headline(len(covered)))
+        summary.append(coverage.headline([each.verdict for each in covered]))
     remarks = coverage.remarks() if coverage else ()
     gaps = [Remark(topic * (topic != "Not checked"), text) for topic, text in remarks]
     sentence = methods_sentence(reports, coverage)
@@ -106,7 +106,7 @@ def _headline(reports: Sequence[Findings], worst: Grade, presentation: Presentat
     if any(each.verdict == "agree" and not each.ok for each in reports):
         return f"{headline}, though a difference was expected" if not others else headline
     coverage = presentation.coverage
-    is_partial = coverage and (coverage.not_checked or coverage.unmatched)
+    is_partial = coverage and (coverage.not_checked or coverage.unmatched or coverage.incomplete)
     return headline + " in what was checked" * bool(is_partial and worst in ("agree", "negligible"))
 
 

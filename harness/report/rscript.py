@@ -106,6 +106,7 @@ def write_r_script(reports: Sequence[Findings], path: Path) -> None:
         lines += ["run_alone({", *code, "})"] if isolated and report.r_function else code
     files = {path.parent / name: content for name, content in beside.contents.items()}
     _spare_users_files(reports, path, files)
+    _remove_earlier_data(path)
     for file, content in {**files, path: ("\n".join(lines) + "\n").encode()}.items():
         write_atomically(file, content)
 
@@ -116,9 +117,9 @@ def _methods_code(report: Findings, data: str, beside: _Companions) -> Iterator[
         yield _say("\n---- With the defaults of the Python library")
         yield from ("start_afresh()", data, "set.seed(1)", report.r.asked)
         yield from (f"try({line})" for line in report.r.asked_printing)
-    formulas = [name for name, each in report.quantities.items() if each.r_source == "formula"]
-    absent = ", ".join(x for x in formulas if f"print({x})" not in report.r.asked_printing)
-    if absent and report.follows_library and report.sources_known:
+    printed = report.r.asked_printing or report.r.printing
+    formulas = report.named_by_source("formula")
+    if absent := ", ".join(x for x in formulas if f"print({x})" not in printed):
         yield _say(f"\nFor {absent}, R's side came from rparity's formulas: see the report.")
 
 
@@ -164,6 +165,13 @@ def _spare_users_files(reports: Sequence[Findings], path: Path, files: dict[Path
             f"the R script would overwrite {theirs[0]}, which is your own file. "
             "Give the script another name."
         )
+
+
+def _remove_earlier_data(path: Path) -> None:
+    """Rows that only an earlier export needed must not be shared with this one."""
+    earlier = path.read_text("utf-8", "replace") if path.is_file() else ""
+    for number in re.findall(re.escape(_text(f"{path.stem}-data-")[:-1]) + r'(\d+)\.rds"', earlier):
+        path.with_name(f"{path.stem}-data-{number}.rds").unlink(missing_ok=True)
 
 
 def _say(text: str) -> str:

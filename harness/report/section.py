@@ -171,7 +171,9 @@ def _key_figure(report: Findings) -> str:
     changed = [x for x in conclusions(report) if not x.startswith(f"{title} ")]
     is_quoted = len(changed) < len(report.conclusions)
     title = capitalised(title.removeprefix("the ")) if report.method else title
-    return "; ".join([f"{title}: {told}", *changed[: not is_quoted]]) + "."
+    if changed and not is_quoted:
+        return f"{capitalised(changed[0])}. The largest gap is elsewhere. {title}: {told}."
+    return f"{title}: {told}."
 
 
 def _remark(said: Said) -> Remark:

@@ -20,6 +20,8 @@ from .words import counted, joined, method_title, quantity_title
 
 # R's scripts say so only in their notes, which is all that a stored recording holds.
 _PARTIAL_SEARCH = re.compile(r"R (did not fit all|did not repeat the whole|validated \d+ of the) ")
+_GIVEN_START = re.compile(r"R cannot repeat Python's random starts")
+_ROUNDED = re.compile(r" was compared at that precision")
 _MOST_NAMED = 3
 _DIFFERED: dict[Grade, str] = {
     "negligible": "differed negligibly",
@@ -103,8 +105,7 @@ def _outcome(reports: Sequence[Findings], nouns: tuple[str, str]) -> str:
     grades = [_grade(report) for report in reports]
     if set(grades) == {"agree"}:
         total = sum(len(report.quantities) for report in reports)
-        subject = {1: "The one quantity", 2: "Both quantities"}.get(total)
-        return f"{subject or f'All {total:,} quantities'} compared agreed{_closeness(reports)}."
+        return f"{_all_of(total)} compared agreed{_closeness(reports)}."
     if len(reports) == 1:
         verdicts = Counter(each.verdict for each in reports[0].quantities.values())
         lead = f"Of {counted(verdicts.total(), 'quantity', 'quantities')} compared"
@@ -113,14 +114,21 @@ def _outcome(reports: Sequence[Findings], nouns: tuple[str, str]) -> str:
             parts.append(f"{verdicts['differ']:,} differed")
         if verdicts["inconclusive"]:
             parts.append(f"{verdicts['inconclusive']:,} {_DIFFERED['inconclusive']}")
+        if len(verdicts) == 1:
+            lead = _all_of(verdicts.total())
+            return f"{lead} compared {parts[0].partition(' ')[2]}{_SEVERITIES.get(grades[0], '')}."
         return f"{lead}, {joined(parts)}{_SEVERITIES.get(grades[0], '')}."
     graded = {x: [r for r in reports if _grade(r) == x] for x in ("agree", *_DIFFERED)}
     agreeing = graded.pop("agree")
     parts = [f"{len(agreeing):,} agreed{_closeness(agreeing)}"] * bool(agreeing)
     parts += [
-        f"{len(graded[x]):,}{_kinds(graded[x])} {_DIFFERED[x]}" for x in _DIFFERED if graded[x]
+        f"{len(graded[x]):,} {_DIFFERED[x]}{_kinds(graded[x])}" for x in _DIFFERED if graded[x]
     ]
     return f"Of the {counted(len(reports), *nouns)}, {joined(parts)}."
+
+
+def _all_of(total: int) -> str:
+    return {1: "The one quantity", 2: "Both quantities"}.get(total, f"All {total:,} quantities")
 
 
 def _grade(report: Findings) -> Grade:
@@ -149,12 +157,15 @@ def _what_ran(reports: Sequence[Findings], nouns: tuple[str, str]) -> Iterator[s
     if native := [each for each in reports if each.result or each.case.is_native]:
         where = _where(native, reports, nouns)
         yield f"The Python results came from rparity's own implementation{where}."
-    if asked := [each for each in reports if each.follows_library]:
+    if restated := [r for r in reports if r.case.reply and any(x.about_r for x in r.causes)]:
+        where = _where(restated, reports, nouns)
+        yield f"R's figures were restated in the Python library's definitions{where}."
+    if asked := [each for each in reports if each.follows_library and not each.case.reply]:
         yield (
             f"R was given the Python library's defaults and definitions"
             f"{_where(asked, reports, nouns)}{_otherwise(asked)}."
         )
-    if polished := [each for each in reports if is_off(each) and _is_polished(each)]:
+    if polished := [each for each in reports if _is_polished(each)]:
         rest = _otherwise([x for x in polished if x not in asked])
         yield f"R's fits were run to full convergence{_where(polished, reports, nouns)}{rest}."
     if formulas := [quantity_title(r, x) for r in reports for x in r.named_by_source("formula")]:
@@ -176,9 +187,10 @@ def _otherwise(reports: Sequence[Findings]) -> str:
 
 
 def _is_polished(report: Findings) -> bool:
-    """Where R follows a library, only a cause of R's own shows that convergence matters too."""
-    shown = not report.follows_library or any(x.code.startswith("r-") for x in report.causes)
-    return shown and bool(report.named_by_source("converged") or not report.sources_known)
+    """The digits that are claimed are those of converged R, which its plain call may not reach."""
+    return bool(report.named_by_source("converged")) or (
+        is_off(report) and not report.sources_known
+    )
 
 
 def _caveats(reports: Sequence[Findings], nouns: tuple[str, str]) -> Iterator[str]:
@@ -189,10 +201,14 @@ def _caveats(reports: Sequence[Findings], nouns: tuple[str, str]) -> Iterator[st
         named = f" ({joined(overridden)})" * (len(overridden) <= _MOST_NAMED)
         yield f"We set the tolerance ourselves for {many}{named}."
     if unchecked := sum(len(report.unchecked) for report in reports):
-        many = counted(unchecked, "quantity", "quantities")
-        yield f"We did not compare {many} that only one program reported."
+        many = counted(unchecked, "further quantity", "further quantities")
+        yield f"Only one program reported {many}, which we did not compare."
     if partial := [r for r in reports if any(map(_PARTIAL_SEARCH.match, r.notes))]:
         yield f"R checked only part of the model search{_where(partial, reports, nouns)}."
+    if started := [r for r in reports if any(map(_GIVEN_START.match, r.notes))]:
+        yield f"R's clustering started from Python's centres{_where(started, reports, nouns)}."
+    if rounded := [r for r in reports if any(map(_ROUNDED.search, r.alignments))]:
+        yield f"Rounded figures were compared as printed{_where(rounded, reports, nouns)}."
     if given := [r for r in reports if GIVEN_MATRIX in r.notes]:
         where = _where(given, reports, nouns)
         yield f"R used Python's model matrix{where}, so the coding of terms was not checked."

@@ -94,7 +94,7 @@ def result_tables(report: Findings) -> Iterator[Table]:
 
 
 def _source(report: Findings, judged: QuantityReport) -> str:
-    if report.case.r:
+    if report.case.r and judged.r_source != "formula":
         return "the author's R code"
     return _SOURCES[judged.r_source] if report.sources_known else "not recorded"
 

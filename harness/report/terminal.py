@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from ..base.numbers import show_digits, show_number
+from ..compare.quantity import open_cell
 from ..model.findings import Findings, QuantityReport
 from .defaults import telling_causes
 from .remarks import Need, columns_used, remarks
@@ -87,9 +88,9 @@ def qualifiers(report: Findings) -> Iterator[str]:
     # Draws from two samplers share few digits, and need not.
     if report.verdict == "agree" and report.digits is not None:
         sampled = any(each.tolerance.margin is not None for each in report.quantities.values())
-        yield (
-            "within Monte Carlo error" if sampled else f"to {counted(int(report.digits), 'digit')}"
-        )
+        digits = int(report.digits)
+        closeness = f"to {counted(digits, 'digit')}" if digits else "within tolerance"
+        yield "within Monte Carlo error" if sampled else closeness
     if _counts_quantities(report):
         yield f"{compared} of {compared + len(report.unchecked)} quantities compared"
     if expect.verdict != "agree" or expect.cause:
@@ -120,19 +121,24 @@ def _table(report: Findings, most: Need, rows: bool) -> Iterator[str]:
     body = [["quantity", "largest gap at", *sides(report), "R's default", "digits agreeing"]]
     body[0] += ["required", ""]
     for each in shown:
-        cell, mark = each.worst, "" if plain or each.verdict == "agree" else each.verdict
+        cell, mark = (
+            open_cell(each) or each.worst,
+            "" if plain or each.verdict == "agree" else each.verdict,
+        )
         if cell is None:
             body.append([each.name, *[""] * 6, each.verdict * (each.verdict != "agree")])
             continue
         precision = cell.digits if each.verdict == "differ" else None
         values = [show_number(value, precision) for value in (cell.python, cell.r)]
-        default = _default_of_worst(each, precision)
+        default = _default_of_worst(each, precision) * (cell is each.worst)
         values.append(default * (full or (with_default and default != values[1])))
         is_row = each.quantity.row_level and cell.label.isdigit() and not report.case.paired
         hidden = each.quantity.row_level and not rows
         where = [""] * 4 if hidden else ["row " * is_row + cell.label, *values]
-        needs = "all" if cell.needs is None else f"{cell.needs:.2g}"
-        body.append([each.name, *where, show_digits(cell.digits) * full, needs * full, mark])
+        closeness = show_digits(cell.digits), "all" if cell.needs is None else f"{cell.needs:.2g}"
+        body.append(
+            [each.name, *where, *[x * (full and cell is each.worst) for x in closeness], mark]
+        )
     kept = [j for j in range(8) if any(row[j] for row in body[1:])]
     texts = [{j: printable(row[j]).replace("\n", r"\n") for j in kept} for row in body]
     widths = {j: max(len(row[j]) for row in texts) for j in kept}

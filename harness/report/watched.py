@@ -26,7 +26,9 @@ def render_watched(
         lines += folded
     gaps = [printable(f"{topic}: {text}") for topic, text in coverage.remarks()]
     counts = [render_summary(reports, "check")] * bool(reports)
-    closing = "\n".join([coverage.headline(len(reports)), *unlisted(reports, full), *counts])
+    closing = "\n".join(
+        [coverage.headline([each.verdict for each in reports]), *unlisted(reports, full), *counts]
+    )
     return "\n\n".join(filter(None, ("\n".join(lines), "\n".join(gaps), closing)))
 
 

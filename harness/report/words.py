@@ -110,6 +110,8 @@ def method_title(report: Findings) -> str:
         return ""
     if report.method == "logistic" and report.case.options.get("link") in (None, "logit"):
         return "logistic regression"
+    if report.method == "fisher" and report.quantities and "p" not in report.quantities:
+        return "odds ratio of a 2 by 2 table"
     summary = re.split("[:,]", find_method(report.method).summary)[0]
     return _METHODS.get(report.method) or summary[:1].lower() + summary[1:]
 

@@ -47,11 +47,12 @@ class Asked:
     produced: Any = None
     again: Callable[[], Any] | None = None
     """Runs the user's function once more."""
+    known: Question | None = None
 
     @cached_property
     def questions(self) -> list[Question]:
         """The result's own question, or else those of the last calls in another run."""
-        if (own := described(self.produced)) or self.again is None:
+        if (own := self.known or described(self.produced)) or self.again is None:
             return [own] if own else []
         from ..capturing.capture import Watcher  # A check that agrees need not load it.
 

@@ -56,10 +56,11 @@ class Named:
         return replace(method, quantities=tuple(quantities))
 
 
-def under_r_names(python: Values, r: Values) -> Named:
+def under_r_names(python: Values, r: Values, method: Method | None) -> Named:
     """Rename what can mean only one of R's quantities. The values play no part in the choice."""
     named = Named(dict(python))
-    free = {name: re.sub(r"[\W_]", "", name.lower()) for name in python if name not in r}
+    taken = {*r, *(each.name for each in (method.quantities if method else ()))}
+    free = {name: re.sub(r"[\W_]", "", name.lower()) for name in python if name not in taken}
 
     def called(pattern: str) -> list[str]:
         return [name for name, plain in free.items() if re.fullmatch(pattern, plain)]

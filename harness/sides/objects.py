@@ -7,6 +7,7 @@ from typing import Any
 
 from ...methods.core.errors import InputError
 from ...reference import RObject
+from ..base.failure import SideFailure
 from ..base.values import axes
 from ..catalogue import find_method
 from ..catalogue.declaration import CaseValues, Kind, Method, Quantity, Rule, Scale, Values
@@ -56,6 +57,8 @@ class Part:
 
 def parts_of(objects: Sequence[RObject], stated: Method | None) -> tuple[Part, ...]:
     """A lone object is the whole answer if it has no name, or if the case names its method."""
+    if stated and stated.name == "anova" and any(each.kind == "aov" for each in objects):
+        raise SideFailure("R's aov is read as a linear model. For its table, return summary(fit).")
     if len(objects) == 1 and (stated or not objects[0].name):
         return (Part(objects[0], stated or _method_of(objects[0]), ""),)
     return tuple(Part(each, _method_of(each) or stated, f"{each.name}.") for each in objects)

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import inspect
+import pickle
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -74,7 +75,7 @@ def run_python(
             options = {**(parts[0].options if parts else {}), **case.options}
             if parts and not method and (question := described(produced)):
                 method, options = find_method(question.method), question.asked
-            reading = _read(produced, method, data, options)
+            reading = _read_as_asked(produced, method, data, options, case.options)
             named = _named(produced, reading)
     values = read_values(reading.values, "Python", nan_is_missing=not (method and case.method))
     reading = replace(reading, values=values, call=reading.call or _call_text(case))
@@ -82,7 +83,7 @@ def run_python(
     result = produced if isinstance(produced, Result) else None
     if len(parts) == 1 and not parts[0].prefix and named:
         assert answer is not None
-        renamed = under_r_names(values, answer.values)
+        renamed = under_r_names(values, answer.values, method)
         conversions = (*reading.conversions, *renamed.sentences)
         reading = replace(reading, values=renamed.values, conversions=conversions)
         named, method = list(renamed.values), method and renamed.judged_by(method)
@@ -92,7 +93,7 @@ def run_python(
             _producer(case, None, data)()
 
     is_own = callable(case.python) or (isinstance(case.python, str) and ":" in case.python)
-    asked = Asked(produced, again if is_own else None)
+    asked = Asked(produced, again if is_own else None, case.called)
     return PythonRun(reading, result, tuple(dict.fromkeys(texts)), named, method, asked)
 
 
@@ -237,12 +238,28 @@ def _read_several(
     named = [str(name) for name in values]
     for part in (each for each in parts if each.r.name in whole.values):
         given = values.pop(part.r.name)
-        reading = _read(given, part.method, data, part.options)
+        reading = _read_as_asked(given, part.method, data, part.options, {})
         values |= {f"{part.prefix}{name}": value for name, value in reading.values.items()}
         named += [part.prefix + name for name in _named(given, reading)]
         conversions = (*whole.conversions, *reading.conversions)
         whole = replace(whole, library=whole.library or reading.library, conversions=conversions)
     return replace(whole, values=values), named
+
+
+def _read_as_asked(
+    produced: Any,
+    method: Method | None,
+    data: pd.DataFrame,
+    options: Mapping[str, Any],
+    stated: Collection[str],
+) -> Reading:
+    """An interval at a level that only R's object names would be R's choice, not Python's."""
+    reading = _read(produced, method, data, options)
+    if "conf_level" in stated or options.get("conf_level", 0.95) == 0.95:
+        return reading
+    usual = _read(produced, method, data, {**options, "conf_level": 0.95}).values
+    own = {k: x for k, x in reading.values.items() if pickle.dumps(x) == pickle.dumps(usual.get(k))}
+    return replace(reading, values=own)
 
 
 def _read(

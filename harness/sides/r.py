@@ -74,7 +74,8 @@ class RSide:
         }
         chosen = {**asked, **(options or {})}
         answer = self.undefined(options=chosen, data=data, start=start, wanted=wanted)
-        return self.defined(answer, options, data)
+        # A recording may keep a restart's score alone.
+        return self.defined(answer, options, data) if answer.values else answer
 
     @cached_property
     def definitions(self) -> list[Convention]:
@@ -172,7 +173,13 @@ class RSide:
         raw = reply.value
         parts = parts_of(reply.objects, find_method(self.case.method) if self.case.method else None)
         if self.case.r is not None:
-            raw = {"values": _users_values(reply, parts, self.python), "call": self.case.r}
+            values = _users_values(reply, parts, self.python)
+            formulas = {x.prefix + name: "formula" for x in parts for name in x.r.formulas}
+            # The function may have named a value of its own in the reader's place.
+            sources = {
+                k: x for k, x in formulas.items() if not len(reply.value) or k not in reply.value
+            }
+            raw = {"values": values, "call": self.case.r, "sources": sources}
         quantities = [
             *(self.method.quantities if self.method else ()),
             *(each for part in parts for each in part.quantities()),

@@ -51,10 +51,12 @@ def read_binomial(frame: ModelFrame) -> Binomial:
         return Binomial(proportion, notes=(f"The model is of {contrast}.",) if rest else ())
     proportion = response.to_numpy(dtype=float)
     if (outside := np.flatnonzero((proportion < 0) | (proportion > 1))).size:
+        is_coded = response.nunique() == 2
+        way_out = f", or write factor({frame.response_label}) in the formula" * is_coded
         raise InputError(
             frame.where(outside[0])
             + f": {name!r} is {proportion[outside[0]]:g}, but a binary response "
-            f"is 0 or 1. Recode it, or write factor({frame.response_label}) in the formula.",
+            f"is 0 or 1. Recode it{way_out}.",
             column=name,
         )
     return Binomial(proportion)

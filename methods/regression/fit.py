@@ -185,7 +185,10 @@ def diagnose(estimate: GlmEstimate) -> tuple[str, ...]:
     """Say why a fit has no ordinary maximum, if it has none."""
     model, fit = estimate.model, estimate.fit
     if fit.at_bound:
-        return ("The log link has pushed a probability to 1, where standard errors do not apply.",)
+        return (
+            "The log link has pushed a probability to 1, where standard errors do not apply and "
+            "the fit may stop short of its maximum.",
+        )
     if not fit.separated:
         return () if fit.converged else ("The fit did not converge, so its numbers are not final.",)
     used = model.weights > 0

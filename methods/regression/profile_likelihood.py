@@ -23,6 +23,8 @@ from ..core.na import NA
 from ..core.numerics.span import whiten
 from .glm_estimate import Glm, GlmEstimate
 
+_MOST_STARTS = 4
+
 
 def profile_intervals(estimate: GlmEstimate, se: Floats, level: float) -> Floats:
     """Return the values of each coefficient at which the likelihood-ratio test starts to reject."""
@@ -50,13 +52,19 @@ def _profile(
     size = span.columns.shape[1]
     likelihood = Model(BINARY, LINKS.index(model.link), POISSON, np.arange(size), NO_COLUMNS)
     work, slope = make_workspace(size), np.zeros(size)
+    reached: list[Floats] = []
     maximum = maximise(rows, likelihood, work, np.zeros(size), EXACT)[0]
 
     def root_deviance(error: float, errors: float) -> float:
         rows.fields[ZERO_OFFSET, : len(eta)] = eta + errors * error * own
-        coordinates = slope * (errors * error)
-        value, converged = maximise(rows, likelihood, work, coordinates, EXACT)
-        slope[:] = coordinates / (errors * error)
+        starts = [slope * (errors * error)]
+        if model.link == "cauchit":  # Its likelihood can have several peaks.
+            starts += [np.zeros(size), *(each.copy() for each in reached[-_MOST_STARTS:])]
+        fits = [maximise(rows, likelihood, work, each, EXACT) for each in starts]
+        best = max(range(len(fits)), key=lambda at: (fits[at][1], fits[at][0]))
+        value, converged = fits[best]
+        slope[:] = starts[best] / (errors * error)
+        reached.append(starts[best])
         return math.sqrt(max(2 * unit * (maximum - value), 0.0)) if converged else math.nan
 
     return root_deviance
@@ -65,15 +73,18 @@ def _profile(
 def _solve(rising: Callable[[float], float], target: float) -> float:
     """Find where a function that is near the identity reaches a target, by guarded secants."""
     below, above, before, at = 0.0, math.inf, (0.0, 0.0), target
-    for _ in range(100):
+    for _ in range(200):
         value = rising(at)
         if math.isnan(value):
             break
         below, above = (at, above) if value < target else (below, at)
         slope = (value - before[1]) / (at - before[0])
         step = (target - value) / slope if slope > 0 else math.inf
-        if abs(step) < 1e-8 * at or above - below < 1e-11 * at:
-            return at + step if abs(step) < 1e-8 * at else at
+        is_narrow = above - below < 1e-8 * at
+        if abs(value - target) < 1e-5 and (abs(step) < 1e-8 * at or is_narrow):
+            return at if is_narrow else at + step
+        # A jump shows that the refit above it ended on a lower peak.
+        above = math.inf if is_narrow else above
         before = at, value
         at = (
             at + step

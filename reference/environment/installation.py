@@ -76,9 +76,10 @@ def _explain(complaint: str, names: Sequence[str]) -> str:
         return f"conda-forge has no R that fits this system. {_OWN_R}"
     reason = complaint[:600] or "the installer's own error is above"
     return (
-        f"Could not install {what} into {locations.prefix()} ({reason}). Check the network "
-        "and the free space, and try again: finished downloads are kept. RPARITY_MIRROR chooses a "
-        "mirror of conda-forge, RPARITY_CACHE another folder, and RPARITY_R=system your own R."
+        f"Could not install {what} into {locations.prefix()} ({reason}). Check that the "
+        "folder can be written, its free space and the network, and try again: finished downloads "
+        "are kept. RPARITY_MIRROR chooses a mirror of conda-forge, RPARITY_CACHE another folder, "
+        "and RPARITY_R=system your own R."
     )
 
 

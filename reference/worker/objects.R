@@ -7,7 +7,7 @@ standard_packages <- parent.env(globalenv())
 VALUE_CLASSES <- c("data.frame", "POSIXlt", "numeric_version", "AsIs", "by", "listof", "simple.list")
 
 is_model <- function(x) {
-  inherits(x, "coeftest") || is.object(x) && (isS4(x) || !is.atomic(x)) && !inherits(x, VALUE_CLASSES)
+  inherits(x, c("coeftest", "summary.aov")) || is.object(x) && (isS4(x) || !is.atomic(x)) && !inherits(x, VALUE_CLASSES)
 }
 
 # Gives the plain values that are left, and for each object its name, quantities and question.
@@ -50,7 +50,8 @@ read_object <- function(object, name, place, readers) {
   present <- function(items) Filter(Negate(is.null), items)
   made <- structure(list(place, object), names = c(".results", place))
   list(name = name, kind = class(object)[[1]], values = present(ask("quantities")),
-       question = present(ask("question")), printing = readers$printing_code(made)[[1]])
+       question = present(ask("question")), formulas = as.list(ask("by_formula")),
+       printing = readers$printing_code(made)[[1]])
 }
 
 # Reads all that a program left. What cannot be read is named with its class, and stops nothing.

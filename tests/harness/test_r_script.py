@@ -111,3 +111,20 @@ def test_it_prints_the_compared_figures_and_one_cases_digits_stay_its_own(counts
     assert f"correlation {gee.quantities['correlation'].r:.7g}" in " ".join(output.split())
     assert "median 0.95LCL 0.95UCL" in output
     assert f"t = {test.quantities['statistic'].r:.5g}," in output
+
+
+def test_an_export_removes_the_data_that_only_an_earlier_one_needed(counts, tmp_path):
+    reports = [check("shapiro", counts, x=name) for name in ("x", "y")]
+    write_report(reports, tmp_path / "a.R")
+    write_report(reports[:1], tmp_path / "a.R")
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["a-data-1.rds", "a.R"]
+
+
+def test_the_script_prints_the_estimates_and_says_which_it_cannot(counts, tmp_path):
+    rated = counts.assign(a=counts.y > 1, b=counts.x > 0)
+    kappa = check("kappa", rated, x="a", y="b")
+    odds = check("fisher", rated, x="a", y="b", estimator="sample", python="statsmodels")
+    write_report([kappa, odds], tmp_path / "a.R")
+    text = printed(tmp_path / "a.R")
+    assert f"{kappa.quantities['kappa'].r:.2g}" in text
+    assert "For odds_ratio, odds_ratio_ci" in text

@@ -15,11 +15,12 @@ import statsmodels.formula.api as smf
 from markdown_it import MarkdownIt
 from scipy import stats
 from statsmodels.duration.hazard_regression import PHReg
+from statsmodels.stats.proportion import proportions_ztest
 
 import rparity
 from rparity.harness import check, watch, write_report
 from rparity.harness.report.sentence import methods_sentence
-from rparity.methods import poisson
+from rparity.methods import StatisticalWarning, logistic, poisson
 
 HOSTILE = "<img src=x onerror=alert(1)>|**b** [l](http://e.test) &amp; ]]> \"q\" 'r' $x^$"
 
@@ -172,7 +173,7 @@ def test_the_methods_sentence_owns_up_to_whatever_weakens_it(reports):
         r"in R 4\.\d\.\d \(.*pscl .*All \d+ quantities compared agreed to at least \d", agrees
     )
     assert "set the tolerance ourselves for 1 quantity (standard error)" in agrees
-    assert "Of 2 quantities compared, 2 differed" in differs
+    assert "Both quantities compared differed" in differs
     assert "did not compare" in differs
     assert fails == "No analysis could be compared with R."
 
@@ -196,7 +197,7 @@ def test_a_fits_report_shows_what_r_was_asked_and_does_not_blame_convergence(cou
     report = check(PHReg.from_formula("t ~ x", data, status="e").fit())
     sentence = report.methods_sentence
     assert "library's defaults and definitions; R's own defaults would change" in sentence
-    assert "convergence" not in sentence
+    assert "R's fits were run to full convergence. " in sentence
     assert "own implementation" not in sentence
     assert report.r.asked in written([report], ".md")
 
@@ -258,7 +259,7 @@ def test_a_conclusion_that_rs_default_changes_is_a_finding_though_the_sides_agre
 def test_the_sentence_on_many_cases_counts_them_and_names_none(reports):
     sentence = methods_sentence(reports * 20)
     assert re.search(
-        r"Of the 40 analyses, 20 agreed to .* 20 \(Poisson regression\) diff", sentence
+        r"Of the 40 analyses, 20 agreed to .* 20 diff.* \(Poisson regression\)", sentence
     )
     assert "A further 20 analyses could not be compared" in sentence
     assert not any(report.name in sentence for report in reports)
@@ -310,3 +311,18 @@ def test_the_page_prints_on_a_few_sheets(reports, tmp_path):
     pdf = tmp_path / "report.pdf"
     chromium(tmp_path / "profile", f"--print-to-pdf={pdf}", (tmp_path / "report.html").as_uri())
     assert 2 <= len(re.findall(rb"/Type\s*/Page\b", pdf.read_bytes())) <= 10
+
+
+def test_stacked_defaults_quote_only_what_rs_plain_call_gives():
+    with watch() as found:
+        proportions_ztest(59, 189, 0.4)
+    (report,) = found.reports
+    quoted = re.findall(r"it gives (\S+) for z", " ".join(each.text for each in report.causes))
+    assert list(map(float, quoted)) == pytest.approx([report.quantities["z"].r_default] * 2, 1e-3)
+
+
+def test_an_inconclusive_row_shows_the_term_that_is_open(counts):
+    data = counts.assign(ill=1 * (counts.y > 1), sure=1 * (counts.y > 6))
+    with pytest.warns(StatisticalWarning, match="separation"):
+        fit = logistic("ill ~ x + sure", data)
+    assert re.search(r"se +sure .* inconclusive", str(check(fit)))

@@ -32,7 +32,7 @@ def _write_2x2(
 
 
 def _alpha(given: Given) -> float:
-    return float(1 - given.options.get("conf_level", 0.95))
+    return round(float(1 - given.options.get("conf_level", 0.95)), 15)
 
 
 def _read_2x2(table: Any, given: Given) -> Reading:

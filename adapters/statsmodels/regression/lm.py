@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ....methods.core.robust import Cluster, Errors, Vcov
-from ...adapter import Entry, Given, Question, Reading, Unsupported
+from ...adapter import Entry, Given, Question, Reading, Unsupported, is_a
 from ...formulas import Formula
 from ...script import Script, call, column, keyword
 from ..design import regression_data
 from ..fits import estimates, fit_reading, intervals, require_model, term_labels, with_cov_type
 from ..inference import describe_errors, fit_arguments, is_robust
 from ..scripts import SMF
+
+_OLS_WEIGHTS = "call wls. ols leaves weights out of its estimates, but not of its R-squared."
 
 
 def _write(
@@ -59,7 +61,9 @@ def _read(fit: Any, given: Given) -> Reading:
     implicit = model.k_constant and model.data.const_idx is None
     if fit.df_model and not (implicit and is_robust(fit)):
         values |= {"f_statistic": float(fit.fvalue), "f_p": float(fit.f_pvalue)}
-    return fit_reading(fit, values | {"aic": fit.aic, "bic": fit.bic}, said)
+    is_misweighted = is_a(model, "OLS") and np.any(model.weights != 1)
+    fixes = {"unexplained": _OLS_WEIGHTS} if is_misweighted else {}
+    return fit_reading(fit, values | {"aic": fit.aic, "bic": fit.bic}, said, fixes)
 
 
 def describe_lm(fit: Any, *, aliased: bool = False) -> Question:

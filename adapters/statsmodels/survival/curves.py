@@ -19,6 +19,10 @@ from ...formulas import Formula
 from ...script import Script, call, column, keyword
 from ..scripts import SM
 
+_STATUS_OF_2 = (
+    "code the status 0 and 1. R reads 1 and 2 as censored and dead; statsmodels does not."
+)
+
 
 def _status(name: str | None, time: str) -> str:
     return column(name) or f"{column(time)}.notna()"
@@ -59,7 +63,9 @@ def _curve(fit: Any, given: Given) -> dict[str, Any]:
 def _read_survfit(result: Any, given: Given) -> Reading:
     fits = result if isinstance(result, list) else [result]
     values = stacked_curves([_curve(fit, given) for fit in fits])
-    return Reading(values, conversions=(NOT_REACHED,))
+    is_miscoded = any(np.max(fit.status) > 1 for fit in fits)
+    fixes = {"unexplained": _STATUS_OF_2} if is_miscoded else {}
+    return Reading(values, conversions=(NOT_REACHED,), fixes=fixes)
 
 
 def _describe_survfit(fit: Any) -> Question:

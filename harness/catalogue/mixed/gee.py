@@ -61,7 +61,7 @@ def _left_gaussian(context: Context) -> dict[str, Any] | None:
 _CONVENTIONS = (
     Convention(
         "divisor",
-        "with the number of coefficients taken from the divisors of the scale and the correlation",
+        "with the scale and the correlation estimated on N - p degrees of freedom, not N",
         "pass ddof_scale=0 to fit.",
         options=_moments("corrected", "independence", "exchangeable"),
         name="corrected",

@@ -54,7 +54,7 @@ def _where(applies: Callable[[Mapping[str, Any]], Any], **changed: Any) -> Any:
 
 
 def _other_type(kind: str) -> Convention:
-    fix = f'ask R for the same errors, with vcov = "{kind}".'
+    fix = f'report them as {kind}; a case asks R for them with vcov = "{kind}".'
     if kind == "HC0":
         fix += " Outside OLS and WLS, statsmodels gives HC0 when asked for HC1, HC2 or HC3."
 

@@ -15,6 +15,14 @@ from ...base.values import label_text
 from .columns import MOST_TERMS
 
 ROW_NAME, VALUE = "(row name)", "value"
+_SUMMARY = {
+    "min": "Min.",
+    "25%": "1st Qu.",
+    "50%": "Median",
+    "mean": "Mean",
+    "75%": "3rd Qu.",
+    "max": "Max.",
+}
 
 
 @dataclass
@@ -47,6 +55,7 @@ class Layout:
 def lay_out(python: Any, r: Any, people_among: Callable[[list[str]], set[str]]) -> Layout:
     """Pair columns by name; and those that have none of their own, by what is left."""
     is_set = isinstance(python, frozenset)
+    python, r, omitted = _as_summaries(python, r)
     python, r = _with_numbers_as_labels(pd.Series(list(python)) if is_set else python, r)
     ours, theirs = _side(_with_row_names_of(python, r)), _side(r)
     names = paired_names(*([x for x in s.columns if x not in s.unnamed] for s in (ours, theirs)))
@@ -77,6 +86,7 @@ def lay_out(python: Any, r: Any, people_among: Callable[[list[str]], set[str]]) 
     for side, name in spare:
         del side.columns[name]
     unchecked = ["the row names that only one side has"] * (bool(spare) and ours.rows > 1)
+    unchecked += omitted
     people = people_among([*ours.columns, *theirs.columns]) - {ROW_NAME}
     respelled = [
         f"{a} with {b}"
@@ -93,6 +103,17 @@ def lay_out(python: Any, r: Any, people_among: Callable[[list[str]], set[str]]) 
     shared = [numbered.get(x, x) for x in shared]
     hidden = {number: x for x, number in numbered.items()}
     return Layout(ours, theirs, shared, by_position, alignments, unchecked, hidden)
+
+
+def _as_summaries(python: Any, r: Any) -> tuple[Any, Any, list[str]]:
+    """Pair pandas' ``describe`` with R's ``summary``, and name the figures that only one has."""
+    sides = (python, list(_SUMMARY)), (r, list(_SUMMARY.values()))
+    if not all(
+        isinstance(x, pd.Series) and len(x) < 9 and {*own} <= {*x.index} for x, own in sides
+    ):
+        return python, r, []
+    omitted = [str(label) for x, own in sides for label in x.index if label not in own]
+    return python[list(_SUMMARY)].rename(_SUMMARY), r[list(_SUMMARY.values())], omitted
 
 
 def _with_numbers_as_labels(python: Any, r: Any) -> tuple[Any, Any]:

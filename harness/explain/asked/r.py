@@ -1,6 +1,6 @@
 """Find the question on which a method's script gives what the user's own R function gave."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -32,12 +32,17 @@ class Restated:
     """The method's name for each of the case's quantities that its script gives."""
 
 
-def restate(judge: Judge, r: RSide, comparison: Comparison, asked: Asked) -> Restated | None:
-    """Try what R's object says of itself, and then variations of what Python was asked."""
+def restate(
+    judge: Judge, r: RSide, comparison: Comparison, asked: Asked, names: Collection[str]
+) -> Restated | None:
+    """Try what R's object says of itself, and then variations of what Python was asked.
+
+    ``names`` are the quantities of that object.
+    """
     answer = comparison.answer
     given = {
         name: _as_given(answer, name)
-        for name in comparison.quantities
+        for name in names
         if name in answer.values and name in judge.python and name not in answer.per_row
     }
     for name, data, options in _candidates(r, answer, asked) if given else ():
@@ -48,22 +53,23 @@ def restate(judge: Judge, r: RSide, comparison: Comparison, asked: Asked) -> Res
             side = RSide(case, method, data, r.recorder)
             blank = Judge(method, {}, data.index, judge.standard, True, data=data, options=chosen)
             own = side.answer()
-            if (names := _names(blank, given, own)) is None:
+            if (found := _names(blank, given, own)) is None:
                 continue
-            names |= {x: x for x in answer.per_row if x in own.values}
-            values = {names[k]: x for k, x in judge.python.items() if k in names}
+            found |= {x: x for x in answer.per_row if x in own.values}
+            values = {found[k]: x for k, x in judge.python.items() if k in found}
             partial = (
                 {x.name: x for x in judge.method.quantities if x.separable} if judge.method else {}
             )
             quantities = tuple(partial.get(each.name, each) for each in method.quantities)
             own_judge = replace(blank, method=replace(method, quantities=quantities), python=values)
-            return Restated(own_judge, side, own, names)
+            return Restated(own_judge, side, own, found)
     return None
 
 
 def _candidates(r: RSide, answer: Answer, asked: Asked) -> Iterator[_Candidate]:
     whole = answer.parts[0] if answer.parts and not answer.parts[0].prefix else None
-    told = {**(whole.options if whole else {}), **r.case.plain_options()}
+    # The options of a program's fit are those of Python's.
+    told = {**(whole.options if whole else {}), **({} if r.case.reply else r.case.plain_options())}
     if r.method:
         yield r.method.name, r.data, told
     for question in asked.questions:

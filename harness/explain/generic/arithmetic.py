@@ -27,6 +27,14 @@ _FORMULAS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "{} / 2": (lambda x: x / 2, "double it"),
     "-2 * {}": (lambda x: -2 * x, "divide by -2"),
 }
+_OTHER_TAILS: dict[str, Callable[[Any], Any]] = {
+    "two-sided, where R's is one-sided": lambda p: 2 * np.minimum(p, 1 - p),
+    "one-sided, where R's is two-sided": lambda p: p / 2,
+    "one-sided against the effect, where R's is two-sided": lambda p: 1 - p / 2,
+    "of the other tail": lambda p: 1 - p,
+}
+_SIGNED = ("coef", "estimate", "statistic", "z", "conf_int", "wald_ci")
+_RATIOS = ("odds_ratio", "odds_ratio_ci")
 
 
 def divisors(context: Context, comparison: Comparison) -> Iterator[Convention]:
@@ -174,18 +182,48 @@ def permutations(context: Context, comparison: Comparison) -> Iterator[Conventio
 
 
 def reparameterisations(context: Context, comparison: Comparison) -> Iterator[Convention]:
-    """A quantity on another scale."""
+    """A quantity on another scale. Where that is the mark of another question, say so."""
     for name, ours, theirs in _differing_numbers(comparison):
         # Among counts, at 0, or by overflow, one formula or another would often fit.
         if not ((theirs != np.round(theirs)) & np.isfinite(ours) & (ours != 0)).any():
             continue
-        for formula, (function, undo) in _FORMULAS.items():
-            with np.errstate(all="ignore"):
-                fits = np.allclose(ours, function(theirs), rtol=1e-3, atol=0, equal_nan=True)
-                if fits:
-                    text, fix = f"as {formula.format(name)}", f"for {name}, {undo}."
-                    transform = partial(_applied, function, [name])
-                    yield Convention("parameterisation", text, fix, transform=transform)
+        fits = partial(_fits, ours, theirs)
+        if name == "p" and (tails := [x for x in _OTHER_TAILS if fits(_OTHER_TAILS[x])]):
+            fix = "test the same alternative hypothesis on both sides."
+            transform = partial(_applied, _OTHER_TAILS[tails[0]], [name])
+            yield Convention(
+                "default-option", f"with a p that is {tails[0]}", fix, transform=transform
+            )
+        elif name in _SIGNED and fits(np.negative):
+            yield Convention(
+                "parameterisation" if "coef" in context.r else "reference-level",
+                "with every effect in the other direction",
+                "order the groups, and code the outcome, alike on both sides.",
+                transform=partial(_reversed, comparison.differing),
+                last_resort=True,
+            )
+        else:
+            for formula in (x for x in _FORMULAS if fits(_FORMULAS[x][0])):
+                function, undo = _FORMULAS[formula]
+                text, fix = f"as {formula.format(name)}", f"for {name}, {undo}."
+                transform = partial(_applied, function, [name])
+                yield Convention("parameterisation", text, fix, transform=transform)
+
+
+def _fits(ours: Floats, theirs: Floats, function: Callable[[Any], Any]) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.allclose(ours, function(theirs), rtol=1e-3, atol=0, equal_nan=True))
+
+
+def _reversed(differing: set[str], context: Context) -> Values:
+    values = {}
+    for name in differing & context.r.keys() & {*_SIGNED, *_RATIOS}:
+        value = 1 / context.r[name] if name in _RATIOS else -context.r[name]
+        if name.endswith(("_int", "_ci")):  # The ends change places.
+            last = value.ndim - 1
+            value = value.iloc(axis=last)[::-1].set_axis(value.axes[last], axis=last)
+        values[name] = value
+    return values
 
 
 def _differing_numbers(comparison: Comparison) -> Iterator[tuple[str, Floats, Floats]]:

@@ -21,6 +21,6 @@ def explain_tables(comparison: TableComparison) -> tuple[Cause, ...]:
     if left:
         text = f"No known slip accounts for every difference in {listed(left)}."
         if follows := comparison.matched.paired.follows:
-            text += f" It may follow from {follows}, which is made earlier and differs."
+            text += f" If it is made from {follows}, look there first: that differs too."
         causes.append(Cause("unexplained", text))
     return tuple(causes)

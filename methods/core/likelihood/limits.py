@@ -126,7 +126,7 @@ class Optimum:
         """Theta as it stands: infinite for a Poisson count, and 1 for a geometric one."""
         dist = self.likelihood.dist
         if dist == NEGBIN:
-            return math.exp(min(self.estimate[-1], 700.0))
+            return math.exp(np.clip(self.estimate[-1], -700.0, 700.0))
         return math.inf if dist == POISSON else 1.0
 
     def eta(self, part: int) -> Floats:

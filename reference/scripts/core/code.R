@@ -52,9 +52,13 @@ nest_code <- function(made, target, other, result, data = NULL) {
 }
 
 code_text <- function(code) {
-  control <- c("keepNA", "niceNames", "showAttributes", "digits17")
-  lines <- sub(" +$", "", deparse(code, width.cutoff = 500L, backtick = TRUE, control = control))
-  paste(lines, collapse = "\n")
+  written <- function(...) {
+    control <- c("keepNA", "niceNames", "showAttributes", ...)
+    paste(sub(" +$", "", deparse(code, width.cutoff = 500L, backtick = TRUE, control = control)), collapse = "\n")
+  }
+  exact <- written("digits17")
+  # 0.9 need not be 0.90000000000000002.
+  if (identical(short <- written(), exact) || !identical(str2lang(short), str2lang(exact))) exact else short
 }
 
 # All that was run, after the definitions of any of our functions that it uses.
@@ -94,7 +98,9 @@ printing_code <- function(made) {
     if (inherits(object, "survfit")) {  # Its summary leaves out the medians.
       return(sprintf("print(list(steps = summary(%1$s), medians = %1$s))", name))
     }
-    is_model <- is.list(object) && !is.data.frame(object) && any(vapply(class(object), has_summary, NA))
+    # The summaries of these leave out the estimates.
+    is_model <- is.list(object) && !inherits(object, c("data.frame", "psych", "prcomp")) &&
+      any(vapply(class(object), has_summary, NA))
     sprintf(if (is_model) "print(summary(%s))" else "print(%s)", name)
   })
 }

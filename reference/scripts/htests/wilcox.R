@@ -6,6 +6,7 @@ include("htests/ties")
 run_wilcox <- function(data, formula = NULL, x = NULL, y = NULL, paired = FALSE, alternative = NULL,
                        mu = NULL, exact = NULL, correct = NULL, conf_int = FALSE,
                        conf_level = NULL, digits_rank = NULL) {
+  conf_int <- conf_int && is_wanted("wilcox", c("estimate", "conf_int"))
   options <- list(alternative = alternative, exact = exact, correct = correct)
   call <- samples_call(quote(wilcox.test), numeric_formula(data, formula), x, y, paired,
                        alternative = alternative, mu = mu, exact = exact, correct = correct,

@@ -40,3 +40,5 @@ question.SingleGroupClass <- function(object) {
   list(method = "grm", items = mirt::extract.mirt(object, "itemnames"),
        formula = if (length(formulas)) deparse1(formulas[[1]], backtick = TRUE))
 }
+
+by_formula.SingleGroupClass <- function(object) "p"

@@ -46,6 +46,9 @@ question.htest <- function(object) {
   if (!any(found)) return(NULL)
   method <- TEST_METHODS[found][[1]]
   c(list(method = method, conf_level = attr(object$conf.int, "conf.level")),
+    if (method %in% c("cor", "fisher", "proportion") && !identical(object$alternative, "two.sided")) {
+      list(alternative = object$alternative)
+    },
     if (method %in% c("ttest", "wilcox")) question_of_samples(object, method))
 }
 

@@ -20,6 +20,8 @@ quantities.multinom <- function(object, ...) {
   c(values, list(se = se, p = 2 * stats::pnorm(-abs(coef / se)), odds_ratio_ci = exp(ends)))
 }
 
+by_formula.multinom <- function(object) "p"
+
 question.multinom <- function(object) list(method = "multinom", formula = formula_text(object))
 
 # A row for each class:term.

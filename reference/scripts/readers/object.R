@@ -9,6 +9,10 @@ quantities <- function(object, ...) UseMethod("quantities")
 question <- function(object) UseMethod("question")
 question.default <- function(object) NULL
 
+# The quantities that the reader works out itself, since the package has no accessor for them.
+by_formula <- function(object) UseMethod("by_formula")
+by_formula.default <- function(object) NULL
+
 formula_text <- function(object) deparse1(stats::formula(object), backtick = TRUE)
 
 # The column that an argument of the call names, as in weights = w.

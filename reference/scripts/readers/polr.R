@@ -1,7 +1,23 @@
 include("readers/object")
 
 # MASS gives no p-values: these, and the intervals, are Wald's.
-quantities.polr <- function(object, se = sqrt(diag(suppressMessages(stats::vcov(object)))), ...) {
+by_formula.polr <- function(object) c("p", "conf_int", "odds_ratio_ci")
+
+# Without a Hessian vcov refits, and looks for the data where it is called.
+polr_errors <- function(object) {
+  if (is.null(object$Hessian)) {
+    again <- stats::update(object, Hess = TRUE, evaluate = FALSE)
+    again[[1]] <- quote(MASS::polr)
+    again <- eval(again, environment(object$terms))
+    if (!isTRUE(all.equal(again$model, object$model))) {
+      stop("polr's data have changed since it was fitted. Call it with Hess = TRUE.", call. = FALSE)
+    }
+    object <- again
+  }
+  sqrt(diag(stats::vcov(object)))
+}
+
+quantities.polr <- function(object, se = polr_errors(object), ...) {
   coef <- stats::coef(object)
   slopes <- seq_along(coef)
   errors <- stats::setNames(se[slopes], names(coef))

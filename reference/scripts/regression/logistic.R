@@ -78,12 +78,14 @@ profile_intervals <- function(model, coef, se) {
       fit <- binomial_fit(others, model$y[rows], eta[rows] + errors * own, model$family, errors * rate,
                           model$prior.weights[rows], deviance_only = TRUE)
       if (!fit$converged) stop("no maximum")
-      rate <<- if (any(fit$separated)) 0 * rate else fit$coef / errors
+      rate <<- if (any(fit$separated) || model$family$link == "cauchit") 0 * rate else fit$coef / errors
       fit$deviance
     }
     ends[j, ] <- coef[[j]] + se[[j]] * vapply(c(-1, 1), function(side) tryCatch({
       excess <- function(u) sqrt(max(deviance_at(side * exp(u)) - lowest, 0)) - stats::qnorm(0.975)
-      side * exp(stats::uniroot(excess, log(c(1.7, 2.3)), extendInt = "upX", tol = 1e-10)$root)
+      found <- stats::uniroot(excess, log(c(1.7, 2.3)), extendInt = "upX", tol = 1e-10)
+      # Where the refits end on different peaks the profile jumps, and that is no root.
+      if (abs(found$f.root) < 1e-5) side * exp(found$root) else NA_real_
     }, error = function(problem) NA_real_), 0)
   }
   ends

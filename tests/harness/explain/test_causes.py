@@ -258,3 +258,10 @@ def test_common_slips_by_hand_are_named():
     }
     for words, report in reports.items():
         assert words in report.causes[0].text
+
+
+def test_a_test_of_the_groups_in_the_other_order_is_named_without_data():
+    python = {"statistic": -2.31, "p": 0.031, "conf_int": [-4.5, -0.25]}
+    r = "function(data) list(statistic = 2.31, p = 0.031, conf_int = c(0.25, 4.5))"
+    report = check(data=pd.DataFrame({"a": [1]}), python=python, r=r)
+    assert [cause.code for cause in report.causes] == ["reference-level"]

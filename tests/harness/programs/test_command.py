@@ -96,3 +96,28 @@ def test_a_case_file_records_and_replays_a_comparison(run):
     status, output = run("check study --mode replay", {"study/a.R": "x <- 2.5"})
     assert status == 3
     assert "stale" in output
+
+
+def test_models_and_tests_that_were_asked_otherwise_get_their_causes(run, counts):
+    python = """import pandas as pd, statsmodels.formula.api as smf
+from scipy import stats
+d = pd.read_csv("d.csv").eval("ill = 1 * (y > 1)")
+pooled = stats.ttest_ind(d.x[d.ill == 0], d.x[d.ill == 1])
+flipped = smf.logit("ill ~ x", d).fit()
+tied = smf.phreg("w ~ x", d, status=d.ill).fit()
+relevelled = smf.ols("x ~ C(w, Treatment(3))", d).fit()
+described = d.x.describe()
+"""
+    r = """d <- transform(read.csv("d.csv"), ill = 1 * (y > 1))
+pooled <- t.test(x ~ ill, d)
+flipped <- glm(1 - ill ~ x, binomial, d)
+tied <- survival::coxph(survival::Surv(w, ill) ~ x, d)
+relevelled <- lm(x ~ relevel(factor(w), "3"), d)
+described <- summary(d$x)
+"""
+    files = {"a.py": python, "a.R": r, "d.csv": counts.to_csv(index=False)}
+    _, output = run("compare a.py a.R --json out.json", files)
+    cases = json.loads(Path("out.json").read_text())["cases"]
+    found = {x["name"]: x["causes"][0]["code"] for x in cases if x["verdict"] != "agree"}
+    assert len(cases) == 6, output
+    assert found == {"pooled": "default-option", "flipped": "reference-level", "tied": "ties"}

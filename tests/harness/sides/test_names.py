@@ -21,7 +21,7 @@ COEF = pd.Series([1.0, 2.0, 3.0], ["(Intercept)", "a", "b"])
     ],
 )
 def test_a_name_with_two_meanings_or_a_rival_is_left_alone(python, r):
-    assert under_r_names(python, r).values == python
+    assert under_r_names(python, r, None).values == python
 
 
 @pytest.mark.parametrize(("ends", "verdict"), [((0, 1), "agree"), ((1, 0), "differ")])

@@ -4,8 +4,9 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from rparity.harness import check
+from rparity.harness import check, load_data
 
 GLM = "glm(y ~ x + w, poisson, data, epsilon = 1e-13)"
 TEST = "t.test(data$x, data$w)"
@@ -84,3 +85,42 @@ def test_with_a_method_a_value_beside_the_object_takes_its_quantitys_place(count
 )
 def test_what_cannot_be_read_gets_a_clear_error(counts, returned, said):
     assert said in check(data=counts, python={"m": 1}, r=f"function(data) {returned}").error
+
+
+def test_an_interval_is_not_computed_for_python_at_rs_level(counts):
+    test = stats.ttest_ind(counts.x, counts.w, equal_var=False)
+    r = "function(data) t.test(data$x, data$w, conf.level = 0.9)"
+    report = check(data=counts, python=test, r=r)
+    assert (report.verdict, "conf_int" in report.unchecked) == ("agree", True)
+
+
+def test_a_one_sided_test_is_not_taken_for_a_change_of_scale(counts):
+    r = 'function(data) cor.test(data$x, data$w, alternative = "less")'
+    cause = check(data=counts, python=stats.pearsonr(counts.x, counts.w), r=r).causes[0]
+    assert (cause.code, "two-sided" in cause.text) == ("default-option", True)
+
+
+def test_each_of_several_objects_gets_its_cause(counts):
+    def fits(data):
+        return {name: smf.ols(f"y ~ {name}", data).fit() for name in ("x", "w")}
+
+    r = "function(data) list(x = lm(y ~ x, data), w = lm(y ~ w, data))"
+    causes = check(data=counts, python=fits, r=r).causes
+    assert [(x.code, x.text[:4]) for x in causes] == [("parameterisation", f"In {x}") for x in "xw"]
+
+
+def test_polr_is_read_from_its_own_data_and_credited_with_no_p_value():
+    cars = load_data("r:datasets::mtcars")
+    few = cars[cars.hp < 200]
+    fit = OrderedModel(few.gear, few[["wt"]], distr="logit").fit(method="newton", disp=0)
+    r = "function(data) { mtcars <- data[data$hp < 200, ]; MASS::polr(factor(gear) ~ wt, mtcars) }"
+    judged = check(data=cars, python=fit, r=r).quantities
+    assert (judged["se"].verdict, judged["se"].r_source) == ("agree", "package")
+    assert judged["p"].r_source == "formula"
+
+
+def test_an_aov_is_compared_by_its_summary(counts):
+    table = sm.stats.anova_lm(smf.ols("y ~ g + x", counts).fit())
+    r = "function(data) {}(aov(y ~ g + x, data))".format
+    assert check("anova", counts, python=table, r=r("summary")).verdict == "agree"
+    assert "return summary(fit)" in check("anova", counts, python=table, r=r("identity")).error

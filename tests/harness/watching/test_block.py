@@ -8,6 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
+from statsmodels.stats.contingency_tables import Table2x2
 
 import rparity
 from rparity.adapters.describing import Describers
@@ -25,7 +26,7 @@ def test_a_block_is_checked_and_the_rest_is_listed(counts, samples):
     assert [report.method for report in found.reports] == ["ttest", "poisson"]
     assert [call.function for call in found.unchecked_calls] == ["scipy.stats.mood"]
     assert "> stats.ttest_ind(*samples)" in str(found)
-    assert "2 checked, 1 not. The steps before each call" in str(found)
+    assert "2 checked, 1 not. Data cleaning" in str(found)
 
 
 def test_a_block_with_nothing_to_check_does_not_pass(samples):
@@ -121,3 +122,37 @@ def test_every_format_says_what_was_not_checked(samples, tmp_path):
     line = whole["cases"][0]["location"]["line"]
     assert whole["unchecked_calls"][0]["location"]["line"] == line + 1
     assert ElementTree.fromstring(texts["xml"]).get("errors") == "1"
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_fit_that_ignored_an_argument_is_not_checked_as_if_it_had_none(counts):
+    with rparity.watch() as found:
+        smf.glm("y ~ x", counts, weights=counts.w).fit()
+        smf.poisson("y ~ x", counts).fit(disp=0, exposure=counts.w)
+        smf.ols("y ~ x", counts).fit(cov="HC3")
+        smf.quantreg("y ~ x", counts).fit(cov_type="HC1")
+        smf.ols("y ~ x", counts).fit(cov_kwds={"groups": counts.w})
+        smf.phreg("w ~ x", counts, event=counts.y > 1).fit()
+        smf.poisson("y ~ x", counts).fit(disp=0, tol=1e-10, cov_type="HC0", use_t=False)
+    ignored = ["weights", "exposure", "cov", "cov_type", "cov_kwds", "event"]
+    assert [call.reason.split("'")[1] for call in found.unchecked_calls] == ignored
+    assert [report.verdict for report in found.reports] == ["agree"]
+
+
+def test_a_figure_that_a_check_compared_is_not_listed_as_unchecked():
+    with rparity.watch() as found:
+        table = Table2x2([[10, 20], [30, 15]])
+        table.oddsratio_confint()
+        table.oddsratio_confint(alpha=0.1)
+    assert [call.location.source for call in found.unchecked_calls] == [
+        "table.oddsratio_confint(alpha=0.1)"
+    ]
+    assert "Fisher" not in found.methods_sentence
+
+
+def test_a_replay_gives_the_cause_that_rs_objective_showed(tmp_path):
+    births = rparity.load_data("r:MASS::birthwt")
+    for mode in ("record", "replay"):
+        with rparity.watch(mode=mode, recordings=tmp_path) as found:
+            LogisticRegression(C=float("inf")).fit(births[["ht", "smoke"]], births.low)
+        assert found.reports[0].severity == "negligible", found

@@ -114,6 +114,7 @@ def test_a_notebook_is_reported_by_cell_up_to_the_cell_that_fails(project, capfd
         code(""),
         code("\n%env A=1\nstats.ttest_ind(d.x, d.y)"),
     ]
+    cells += [code("%%capture\nstats.ansari(d.x, d.y)")]
     cells += [code("stats.mood(d.x, d.y)\n1 / 0"), code("stats.ttest_ind(d.w, d.y)")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), project / "study.ipynb")
     monkeypatch.chdir(project.parent)
@@ -122,7 +123,7 @@ def test_a_notebook_is_reported_by_cell_up_to_the_cell_that_fails(project, capfd
     assert [(x.verdict, x.case.location.to_dict()) for x in found.reports] == [
         ("agree", {"file": file, "line": 3, "cell": 4})
     ]
-    assert [call.location.cell for call in found.unchecked_calls] == [5]
+    assert [(x.location.cell, x.location.line) for x in found.unchecked_calls] == [(5, 2), (6, 1)]
     assert not found.ok
     assert "ZeroDivisionError" in capfd.readouterr().err
 

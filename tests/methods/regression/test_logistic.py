@@ -5,9 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy.special import xlogy
+from sklearn.datasets import load_breast_cancer
 
-from rparity.harness import load_data
+from rparity.harness import check, load_data
 from rparity.methods import InputError, StatisticalWarning, hosmer_lemeshow, logistic, vif
 from rparity.reference import evaluate
 
@@ -183,3 +185,21 @@ def test_a_quantile_that_rounding_puts_below_its_own_row_is_rs_fault(agrees):
     data = pd.DataFrame({"x": x, "y": x + rng.logistic(size=139) > 0})
     report = agrees("hosmer_lemeshow", data, formula="y ~ x", bins=6)
     assert [cause.code for cause in report.causes] == ["ties"]
+
+
+@pytest.mark.sweep
+def test_a_profile_with_several_peaks_follows_the_highest():
+    tumours = load_breast_cancer(as_frame=True).frame.iloc[::4, [*range(8), 30]]
+    data = tumours.rename(columns=lambda name: name.replace(" ", "_"))
+    upper = logistic("target ~ .", data, link="cauchit").conf_int.loc["mean_smoothness", "97.5 %"]
+    # A refit that ends on a lower peak puts the limit at 1,212.
+    assert upper == pytest.approx(5349.45, rel=1e-4)
+
+
+@pytest.mark.parametrize(("copies", "is_profiled"), [(1, True), (60, False)])
+def test_beside_wald_intervals_r_profiles_only_a_small_model(copies, is_profiled):
+    births = pd.concat([load_data("r:MASS::birthwt")] * copies, ignore_index=True)
+    report = check(smf.logit("low ~ age + lwt + C(race) + smoke", births).fit(disp=0))
+    assert report.verdict == report.quantities["conf_int"].verdict == "agree"
+    assert ("confint(fit)" in report.r.call) == is_profiled
+    assert any("was not run" in note for note in report.notes) != is_profiled
