@@ -4,8 +4,9 @@ As rows they would give both sides the same meaningless answer.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def text_columns(data: pd.DataFrame) -> list[str]:
 
 def row_labels(data: pd.DataFrame) -> pd.Index | None:
     """Return the distinct texts that label the rows: the index, or as in a file, a first column."""
-    for labels in (data.index, *(column for _, column in data.iloc[:, :1].items())):
+    for labels in (data.index, *(column for _, column in islice(data.items(), 1))):
         if pd.api.types.infer_dtype(labels) in ("categorical", "string") and labels.is_unique:
             return pd.Index(list(map(str, labels)), name=labels.name)
     return None
@@ -59,16 +60,17 @@ def _refuse_table(data: pd.DataFrame) -> None:
         raise uncounted_table("Freq")
 
 
-def lists_cells(keys: pd.DataFrame) -> bool:
-    """Tell whether the rows are a table's cells, each listed once.
+def lists_cells(data: pd.DataFrame, without: Collection[str] = ()) -> bool:
+    """Tell whether the rows are a table's cells, each listed once, but for some columns.
 
     A table may leave out its empty cells. Subjects with identifiers fill half of them at most.
     """
+    keys = [name for name in data.columns.tolist() if name not in without]
     try:
-        cells = math.prod(int(column.nunique(dropna=False)) for _, column in keys.items())
+        cells = math.prod(len(data[name].unique()) for name in keys)
     except TypeError:
         return False
-    return len(keys) <= cells < 2 * len(keys) and not keys.duplicated().any()
+    return len(data) <= cells < 2 * len(data) and not data.duplicated(keys).any()
 
 
 def uncounted_table(counts: str) -> InputError:

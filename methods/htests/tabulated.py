@@ -31,11 +31,12 @@ def _refuse_tables(data: pd.DataFrame, options: Mapping[str, Any], *, is_square:
         return
     if counts := _count_column(data, names):
         raise uncounted_table(counts)
-    if not all(_is_amount(data[name]) for name in names) or _lists_categories(data, options):
+    if _lists_categories(data, options):
         return
     if is_square:
         is_table = (
             len(data) <= data.shape[1]
+            and all(_is_amount(data[name]) for name in names)
             and len(data) <= sum(_is_amount(column) for _, column in data.items())
             and not any(are_codes(data[name]) for name in names)
         )
@@ -52,18 +53,19 @@ def _refuse_tables(data: pd.DataFrame, options: Mapping[str, Any], *, is_square:
 
 def _count_column(data: pd.DataFrame, names: Sequence[str]) -> str | None:
     """Name a column of counts, beside which the other columns list each cell of a table once."""
-    numeric = [n for n, dtype in data.dtypes.items() if dtype.kind in "fiu" and n not in names]
+    dtypes = zip(data.columns.tolist(), data.dtypes.tolist(), strict=True)
+    numeric = [name for name, dtype in dtypes if dtype.kind in "fiu" and name not in names]
     named = [name for name in numeric if COUNT_NAME.fullmatch(name)]
     # Without a telling name, only a small table is worth the search.
     if not (named or (numeric and len(data) <= 1000)):
         return None
-    is_table = lists_cells(data.drop(columns=numeric))
+    is_table = lists_cells(data, numeric)
     for name in numeric if is_table and not named else named:
         counts = data[name]
         is_row_number = counts.diff().iloc[1:].eq(1).all()
         if is_row_number or not _is_amount(counts) or (counts % 1).any() or counts.max() <= 1:
             continue
-        if is_table or lists_cells(data.drop(columns=name)):
+        if is_table or lists_cells(data, [name]):
             return str(name)
     return None
 
@@ -74,8 +76,12 @@ def _is_amount(column: pd.Series) -> bool:
 
 def seem_counts(column: pd.Series) -> bool:
     """Amounts that seldom repeat, and so would make poor categories."""
-    is_sparse = column.count() < _FEWEST_EXPECTED * column.nunique()
-    return bool(_is_amount(column) and is_sparse and not are_codes(column))
+    if column.dtype.kind not in "fiu":
+        return False
+    values = column.to_numpy(float, na_value=np.nan)
+    values = values[~np.isnan(values)]
+    is_sparse = len(values) < _FEWEST_EXPECTED * len(pd.unique(values))
+    return bool(is_sparse and _is_amount(column) and not are_codes(column))
 
 
 def are_codes(column: pd.Series) -> bool:
