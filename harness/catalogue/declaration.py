@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -223,9 +224,9 @@ class Method:
     """The most times that R is run to find a cause. Fewer, where a run is slow."""
     choices: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     """The values to try blindly for an option that has synonyms, or that a convention tries."""
-    stands_in: bool = False
-    """The native implementation compiles nothing and is far faster than R. So it tries each
-    convention first, and R only those that close a gap."""
+    stands_in: float = math.inf
+    """From this many rows, the native implementation is far faster than R even if it must compile.
+    So it tries each convention first, and R only those that close a gap."""
     r_inputs: Callable[[Values], Mapping[str, Any]] | None = None
     """From Python's values, more options for R, where it can afford to redo only a part."""
     refuse: Callable[[pd.DataFrame, Mapping[str, Any]], None] | None = None

@@ -95,6 +95,9 @@ def _gain(was: QuantityReport, now: QuantityReport) -> float:
         return _WIDEST if now.verdict != "differ" else 0.0
     if now.verdict == "differ" and not _has_same_labels(now.python, now.r):
         return 0.0
+    is_sampled = now.quantity.rule.kind is Kind.MONTE_CARLO
+    if is_sampled and now.verdict != "differ" and not _has_same_labels(was.python, was.r):
+        return _WIDEST
     return now.digits - ((was.digits or 0.0) if _has_same_labels(was.python, was.r) else 0.0)
 
 

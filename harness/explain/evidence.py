@@ -11,7 +11,7 @@ from ...methods.core.errors import InputError
 from ...methods.core.formula import model_frame
 from ..base.labels import is_unlabelled
 from ..base.values import Value, axes, cells
-from ..catalogue.declaration import Context, Convention, Values
+from ..catalogue.declaration import Context, Convention, Kind, Values
 from ..compare.sides import Comparison
 from ..sides.answer import Answer
 from .optimum import noise
@@ -123,6 +123,12 @@ class Evidence:
         """The fit is R's, and so another would not mend the modification indices that it gives."""
         return self.comparison.differing <= {"mi", "epc"} and self._agrees("coef", _CONVERGED)
 
+    @property
+    def leaves_only_draws(self) -> bool:
+        """Samplers share too few digits to prove a blind change, unless it mends their labels."""
+        left = (self.comparison.quantities[name] for name in self.comparison.differing)
+        return all(each.quantity.rule.kind is Kind.MONTE_CARLO for each in left)
+
     def has_labels(self, coef: Value) -> bool:
         """Say whether Python itself gave its coefficients the names that R's have."""
         judged = self.comparison.quantities.get("coef")
@@ -136,7 +142,11 @@ class Evidence:
         return self._errors_agree(0)
 
     def rules_out_generic(self, convention: Convention) -> bool:
-        """Say whether a blind change of the data or the terms is known to be wrong."""
+        """Say whether a blind change of the data or the terms is known to be wrong, or futile."""
+        if self.leaves_only_draws:
+            problems = (self.comparison.quantities[x].problem for x in self.comparison.differing)
+            mends_labels = convention.cause == "reference-level" and any(problems)
+            return bool(convention.data or convention.options) and not mends_labels
         if convention.data:
             return self.has_same_rows if convention.cause == "rows-used" else self.has_same_data
         terms = isinstance(convention.options, Mapping) and "formula" in convention.options

@@ -56,7 +56,7 @@ class Reruns:
     def _stand_in(self) -> StandIn | None:
         """It is trusted only if it judges Python's values as R did on the case itself."""
         r, method = self.r, self.judge.method
-        if not (method and method.stands_in) or r.case.r or r.recorder.mode == "replay":
+        if not method or len(r.data) < method.stands_in or r.case.r or r.recorder.mode == "replay":
             return None
         side = StandIn(r.case, method, r.data, r.recorder, usual=self.usual.answer)
         with suppress(SideFailure, InputError):

@@ -117,7 +117,7 @@ class Search:
         """Where all that is left is slight, blind reruns of R are not worth their time."""
         singles: list[Trial] = []
         best = self._best(trial, self._steps(trial, self._candidates(trial, thorough)), singles)
-        if not best[1] and thorough:
+        if not best[1] and thorough and not self._evidence(trial).leaves_only_draws:
             best = self._best(trial, self._pairs(trial, singles), [])
         if best[1]:
             return best

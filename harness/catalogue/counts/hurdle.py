@@ -38,6 +38,7 @@ METHOD = Method(
         Quantity("se_log_theta_zero", OPTIMISED),
     ),
     restarts=True,
+    stands_in=10_000,
     conventions=(
         *ANY_COUNT_MODEL,
         *DISPERSED,

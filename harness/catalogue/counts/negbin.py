@@ -34,6 +34,7 @@ METHOD = Method(
     "MASS::glm.nb",
     (*FIT_QUANTITIES, CONF_INT, *ratios("rate_ratio"), *THETA),
     restarts=True,
+    stands_in=10_000,
     conventions=(
         *ANY_COUNT_MODEL,
         *DISPERSED,

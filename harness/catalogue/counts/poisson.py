@@ -23,6 +23,7 @@ METHOD = Method(
     "stats::glm",
     (*FIT_QUANTITIES, CONF_INT, *ratios("rate_ratio")),
     restarts=True,
+    stands_in=10_000,
     conventions=(
         *ANY_COUNT_MODEL,
         Convention(

@@ -25,6 +25,7 @@ METHOD = Method(
     "pscl::zeroinfl",
     (*FIT_QUANTITIES, CONF_INT, *PSCL_THETA),
     restarts=True,
+    stands_in=10_000,
     conventions=(
         *ANY_COUNT_MODEL,
         *DISPERSED,

@@ -105,6 +105,7 @@ METHOD = Method(
         Quantity("profile_ci", Rule(Kind.OPTIMISED, ENDS, conclusion="sign")),
     ),
     restarts=True,
+    stands_in=10_000,
     conventions=(
         Convention(
             "default-option",

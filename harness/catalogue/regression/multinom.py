@@ -98,5 +98,6 @@ METHOD = Method(
     ),
     properties=(*kinds.REGRESSION, kinds.sums_to_one("fitted")),
     restarts=True,
+    stands_in=10_000,
     strategy=_problem,
 )

@@ -102,7 +102,7 @@ METHOD = Method(
         "se": ("standard",),
         "test": (),
     },
-    stands_in=True,
+    stands_in=0,
     reruns=60,
     properties=(kinds.row_order(groups="group"), kinds.common_rescaling("std_all", "p")),
     restate=_restate,

@@ -295,6 +295,7 @@ METHOD = Method(
     quantities=_QUANTITIES,
     conventions=_CONVENTIONS,
     restarts=True,
+    stands_in=10_000,
     properties=(
         kinds.row_order(but=("baseline_hazard",)),
         kinds.rescaling("loglik", "p", "concordance", per_unit=("coef", "se")),

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from rparity import reference
+from rparity.cases import simulate
 from rparity.harness import check, load_data
-from rparity.methods import cfa, poisson
+from rparity.methods import cfa, grm_bayes, poisson
 
 
 @pytest.fixture
@@ -48,3 +49,24 @@ def test_r_runs_only_what_its_stand_in_finds_and_that_is_replayed(runs, tmp_path
     assert sum(not np.array_equal(call.data["x1"], pupils["x1"]) for call in runs) == 1
     again = check("cfa", pupils, mode="replay", recording=tmp_path / "cfa.json", **case)
     assert again.causes == live.causes
+
+
+@pytest.mark.sweep
+def test_on_large_data_r_reruns_only_the_change_that_a_regressions_stand_in_finds(runs, counts):
+    large = counts.sample(10_000, replace=True, random_state=1, ignore_index=True)
+    fit = poisson("y ~ x + g", large.round(1))
+    report = check("poisson", large, formula="y ~ x + g", python={"coef": fit.coef, "se": fit.se})
+    assert "rounded to 1 decimals" in report.causes[0].text
+    assert sum(not np.array_equal(call.data["x"], large["x"]) for call in runs) == 1
+
+
+@pytest.mark.sweep
+@pytest.mark.filterwarnings("ignore::rparity.methods.StatisticalWarning")
+def test_jags_is_rerun_only_on_changes_that_draws_could_prove(runs):
+    children = simulate("quality-of-life", n=60)
+    options = {"items": ["q1_12", "q2_12", "q3_12"], "formula": "~ sex", "draws": 500, "chains": 2}
+    sex = children.sex.astype("category").cat
+    fit = grm_bayes(children.assign(sex=sex.reorder_categories(sex.categories[::-1])), **options)
+    report = check("grm_bayes", children, python={"posterior": fit.posterior}, **options)
+    assert codes(report) == ["reference-level"]
+    assert len(runs) <= 4
