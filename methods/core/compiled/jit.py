@@ -4,6 +4,7 @@ Left to itself, numba optimises and assembles each routine, and then again withi
 it. Here a routine is only translated, and all of them are optimised together in the kernel.
 """
 
+import gc
 import pickle
 import uuid
 from collections.abc import Callable
@@ -108,7 +109,14 @@ class _KernelCompiler(compiler.Compiler):
     def compile_extra(self, func: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(func)
+        # Searching numba's short-lived objects for garbage is a tenth of the wait.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 class _Cache(NullCache):
