@@ -55,12 +55,13 @@ def _write_analysis(term: str) -> None:
     """Write the same three models and one test in each form."""
     python = "welch = stats.ttest_ind(d.y[d.ill == 0], d.y[d.ill == 1], equal_var=False)\n"
     r = "d <- read.csv('study.csv')\nwelch <- t.test(y ~ ill, d)\nwelch\n"
-    cases = {"ttest": ("scipy", "formula = 'y ~ ill'")}
+    cases = {"ttest": ("scipy", "formula = 'y ~ ill'\nvar_equal = true")}
     for method, (model, formula, settings, in_r) in _MODELS.items():
         python += f"{method} = smf.{model}('{formula.format(term)}', d).fit({settings})\n"
         asked = formula.format(_TERMS["differs"])
         r += f"{method} <- {in_r.format(asked)}\nsummary({method})\n"
-        cases[method] = ("statsmodels", f"formula = '{formula.format(term)}'")
+        convention = "count_variance = false" if model == "ols" else ""
+        cases[method] = ("statsmodels", f"formula = '{formula.format(term)}'\n{convention}")
     fits, start = f"({', '.join(_MODELS)})", f"import rparity{_START}"
     body = indent(python, "    ")
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(_START + python)])
@@ -83,7 +84,7 @@ def _write_analysis(term: str) -> None:
 
 
 @click.command()
-@click.option("--rows", multiple=True, default=(500, 200_000), type=click.IntRange(50))
+@click.option("--rows", multiple=True, default=(500, 100_000), type=click.IntRange(50))
 @click.option("--seed", default=secrets.randbelow(10**6))
 def main(rows: tuple[int, ...], seed: int) -> None:
     """Time each way as a multiple of running the Python and then the R by hand."""

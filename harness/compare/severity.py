@@ -11,6 +11,7 @@ from ..model.findings import Cause, QuantityReport
 
 _OF_A_STANDARD_ERROR = 0.01
 _DIGITS_WITHOUT_ONE = 3
+_OF_STOPPING = ("python-stopped-early", "r-stopped-early", "r-standard-errors")
 _LOGGED = ("odds_ratio", "rate_ratio", "hazard_ratio", "ratio")
 _OF_COEFFICIENTS = ("coef", "wald", "profile", "conf_int", "estimate", *_LOGGED)
 
@@ -22,7 +23,7 @@ def severity(
     if any(each.conclusions for each in quantities.values()):
         return "conclusion"
     own = [cause for cause in causes if not cause.about_r]
-    harmless = bool(own) and all(x.rounding or x.code == "python-stopped-early" for x in own)
+    harmless = bool(own) and all(x.rounding or x.code in _OF_STOPPING for x in own)
     differing = [each for each in quantities.values() if each.verdict == "differ"]
     small = not misprinted and all(_is_small(each, r) for each in differing)
     return "negligible" if harmless and small else "material"

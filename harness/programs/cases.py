@@ -31,7 +31,7 @@ def run_pairs(
     assert whole.comparison is not None
     fits = [x.objects[0] for x in theirs.objects.values() if isinstance(x, reference.RReply)]
     terms = {str(x) for fit in fits for x in getattr(fit.values.get("coef"), "index", ())}
-    blank = replace(whole, data=pd.DataFrame(), comparison=None, recording=None)
+    blank = replace(whole, data=pd.DataFrame(), comparison=None)
     held = [x for x in theirs.objects.values() if isinstance(x, pd.DataFrame | pd.Series)]
     differing: dict[str, list[str]] = {}
     order = list(ours.objects)

@@ -34,14 +34,14 @@ class Recorder:
     own_script: bool = False
     """R's side is a method's script, which is known by the method's name and not by its text."""
     given: RReply | None = None
-    """What a whole program left. It answers the first call. Only live R's scripts answer others."""
+    """What a whole program left. It answers the first call, and only methods' scripts others."""
     taken: Recording = field(default_factory=Recording)
     first_call: RCall | None = None
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
             raise InputError(f"unknown mode {self.mode!r}. {suggestion(self.mode, get_args(Mode))}")
-        if self.mode != "live" and self.path is None and not self.given:
+        if self.mode != "live" and self.path is None:
             raise InputError(f"mode={self.mode!r} needs recording=, the path of a JSON file.")
 
     def reply(
@@ -54,7 +54,7 @@ class Recorder:
         self.first_call = self.first_call or call
         if self.given and call is self.first_call:
             return self.given
-        if self.given and not (self.mode == "live" and call.function == "run_for_harness"):
+        if self.given and call.function != "run_for_harness":
             raise SideFailure("a program cannot be run again with other options or data.")
         if self.mode == "replay":
             return self._replayed(call, start)
@@ -84,11 +84,15 @@ class Recorder:
             entries = [entry for entry in taken if id(entry.reply) in kept]
             # The slope of R's objective proves some causes, and is found from many starts.
             scores = [_score_alone(x) for x in taken if x.key.restart and id(x.reply) not in kept]
-            replace(self.taken, entries=[*entries, *scores]).save(self.path)
+            entries += scores
+            if not self.given:
+                replace(self.taken, entries=entries).save(self.path)
+            elif entries and self.path.exists():  # The program's own answer is there already.
+                replace(self._stored, entries=[*self._stored.entries, *entries]).save(self.path)
 
     def earlier_reply(self) -> RReply | None:
         """In a live run, return what was recorded for the case, if there is a recording."""
-        if self.mode != "live" or not (self.first_call and self.has_recording):
+        if self.mode != "live" or self.given or not (self.first_call and self.has_recording):
             return None
         return self._replayed(self.first_call, None)
 

@@ -4,7 +4,6 @@ Left to itself, numba optimises and assembles each routine, and then again withi
 it. Here a routine is only translated, and all of them are optimised together in the kernel.
 """
 
-import gc
 import pickle
 import uuid
 from collections.abc import Callable
@@ -109,14 +108,7 @@ class _KernelCompiler(compiler.Compiler):
     def compile_extra(self, func: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.enable_object_caching()
-        # Searching numba's short-lived objects for garbage is a tenth of the wait.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return super().compile_extra(func)
-        finally:
-            if was_collecting:
-                gc.enable()
+        return super().compile_extra(func)
 
 
 class _Cache(NullCache):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from rparity import compare
 from rparity.harness.cli import main
 
 
@@ -116,8 +117,22 @@ relevelled <- lm(x ~ relevel(factor(w), "3"), d)
 described <- summary(d$x)
 """
     files = {"a.py": python, "a.R": r, "d.csv": counts.to_csv(index=False)}
-    _, output = run("compare a.py a.R --json out.json", files)
-    cases = json.loads(Path("out.json").read_text())["cases"]
-    found = {x["name"]: x["causes"][0]["code"] for x in cases if x["verdict"] != "agree"}
-    assert len(cases) == 6, output
-    assert found == {"pooled": "default-option", "flipped": "reference-level", "tied": "ties"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    for mode in ("record", "replay"):
+        reports = compare("a.py", "a.R", mode=mode, recording="r.json").reports
+        found = {x.name: x.causes[0].code for x in reports if x.verdict != "agree"}
+        assert len(reports) == 6
+        assert found == {"pooled": "default-option", "flipped": "reference-level", "tied": "ties"}
+
+
+def test_errors_that_glm_took_a_step_early_differ_negligibly(run):
+    x, y = "1.8 -3.1 1 0.1 1.3 0.4 1.8 0 -0.5 0.6 0.4 -0.4".split(), "101111100000"
+    files = {
+        "d.csv": "\n".join(map(",".join, [("x", "y"), *zip(x, y, strict=True)])),
+        "a.py": "import statsmodels.formula.api as smf, pandas as pd\n"
+        "fit = smf.logit('y ~ x', pd.read_csv('d.csv')).fit()",
+        "a.R": "fit <- glm(y ~ x, binomial, read.csv('d.csv'))",
+    }
+    status, output = run("compare a.py a.R", files)
+    assert (status, "r-standard-errors" in output) == (0, True), output
