@@ -80,6 +80,14 @@ def _of_users_values(
     causes = [each for each in found.causes if not each.about_r and each.code != "boundary"]
     judged, names = found.comparison.quantities, restated.names
     covered = {x for x in differing if names.get(x) in found.comparison.differing}
+    unfixed = {
+        x
+        for x in differing - covered
+        if x in names and found.comparison.answer.undetermined_cells(names[x]) is not None
+    }
+    if unfixed := {x for x in unfixed if judged[names[x]].verdict == "inconclusive"}:
+        causes += [each for each in found.causes if each.code == "boundary"]
+        covered |= unfixed
     # Where Python agrees with converged R, it is R's plain call that is off.
     inexact = {x for x in differing - covered if x in names and not judged[names[x]].default_agrees}
     if inexact and (about_r := [each for each in found.causes if each.about_r]):

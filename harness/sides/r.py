@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ... import reference
@@ -96,6 +97,7 @@ class RSide:
             answer = self.transformed(answer, definition, options, data)
         return answer
 
+    @np.errstate(all="ignore")  # Estimates at a boundary overflow, as they do in R.
     def transformed(
         self,
         answer: Answer,

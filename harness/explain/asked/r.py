@@ -107,7 +107,9 @@ def _names(judge: Judge, given: Values, answer: Answer) -> dict[str, str] | None
     assert judge.method is not None
     answers = [
         answer,
-        *[replace(answer, values={**answer.values, **answer.default})] * bool(answer.default),
+        # Even where the data fix nothing, the same call stops at the same place.
+        *[replace(answer, values={**answer.values, **answer.default}, undetermined=())]
+        * bool(answer.default),
     ]
     known = [x.name for x in judge.method.quantities if x.name in answer.values]
 

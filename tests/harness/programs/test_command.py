@@ -126,13 +126,17 @@ described <- summary(d$x)
         assert found == {"pooled": "default-option", "flipped": "reference-level", "tied": "ties"}
 
 
-def test_errors_that_glm_took_a_step_early_differ_negligibly(run):
-    x, y = "1.8 -3.1 1 0.1 1.3 0.4 1.8 0 -0.5 0.6 0.4 -0.4".split(), "101111100000"
+@pytest.mark.parametrize(
+    ("outcomes", "expected", "cause"),
+    [("101111100000", 0, "r-standard-errors"), ("101010100100", 1, "boundary")],
+)
+def test_where_glm_stopped_is_a_cause(run, outcomes, expected, cause):
+    doses = [1.8, -3.1, 1, 0.1, 1.3, 0.4, 1.8, 0, -0.5, 0.6, 0.4, -0.4]
     files = {
-        "d.csv": "\n".join(map(",".join, [("x", "y"), *zip(x, y, strict=True)])),
+        "d.csv": "x,y\n" + "".join(f"{x},{y}\n" for x, y in zip(doses, outcomes, strict=True)),
         "a.py": "import statsmodels.formula.api as smf, pandas as pd\n"
         "fit = smf.logit('y ~ x', pd.read_csv('d.csv')).fit()",
         "a.R": "fit <- glm(y ~ x, binomial, read.csv('d.csv'))",
     }
     status, output = run("compare a.py a.R", files)
-    assert (status, "r-standard-errors" in output) == (0, True), output
+    assert (status, cause in output, "unexplained" in output) == (expected, True, False), output
