@@ -136,7 +136,7 @@ class Adapter:
     """Runs a library as its manual does, and reads its results.
 
     An adapter renames and converts what is only notation, and says so. It never repairs a number or
-    changes one of the library's defaults.
+    changes one of the library's defaults, except a tolerance whose effect cannot be proved.
     """
 
     name: str

@@ -15,11 +15,12 @@ from .scripts import write_estimator
 
 def _write_loocv(script: Script, formula: str) -> None:
     model, estimator = write_estimator(script, "LogisticRegression", formula, None)
+    # No single objective could show that the folds stopped early, which would hide any cause.
+    script.conversions.append("Each fold was fitted with tol=1e-8, not scikit-learn's 1e-4.")
     script.add(
         "from sklearn import metrics",
         "from sklearn.model_selection import LeaveOneOut, cross_val_predict",
         f"y = {column(model.events())}",
-        # No single objective could show that the folds stopped early, which would hide any cause.
         f"model = {estimator}.set_params(tol=1e-8)",
         "p = cross_val_predict(model, X, y, cv=LeaveOneOut(), method='predict_proba')[:, 1]",
         "result = {'predictions': p, 'auc': metrics.roc_auc_score(y, p), "

@@ -6,6 +6,7 @@ import shlex
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -74,6 +75,7 @@ def check(
     cases = find_cases(targets or ["."], left_out.append)
     cases = [replace(case, fail_on=fail_on) for case in cases] if fail_on else cases
     outcomes = []
+    show = partial(render_case, full=verbose, alone=len(cases) == 1, paint=paint, earlier={})
     with ExitStack() as stack:
         if scheduler:
             _connect(stack, scheduler)
@@ -83,8 +85,7 @@ def check(
             if outcome.bad_input:
                 click.echo(f"Error: {printable(outcome.report.error)}", err=True)
             else:
-                report, alone = outcome.report, len(cases) == 1
-                click.echo(render_case(report, full=verbose, alone=alone, paint=paint, name=name))
+                click.echo(show(outcome.report, name=name))
     reports = [outcome.report for outcome in outcomes]
     if len(reports) > 1:
         click.echo("\n".join(["", *unlisted(reports, verbose), render_summary(reports)]))

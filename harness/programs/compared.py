@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import get_args
 
 from ...methods.core.errors import listed
@@ -58,7 +59,8 @@ class Compared(Found):
 
         ``paint`` is for the command, which colours it.
         """
-        cases = "\n".join(render_case(x, full=full, alone=False, paint=paint) for x in self.reports)
+        show = partial(render_case, full=full, alone=False, paint=paint, earlier={})
+        cases = "\n".join(map(show, self.reports))
         remarks = (f"{topic}: {text}" for topic, text in self.coverage.remarks())
         closing = [*unlisted(self.reports, full), render_summary(self.reports, "result")]
         counts = "\n".join(closing) if self.reports else ""

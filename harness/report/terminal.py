@@ -9,7 +9,7 @@ import numpy as np
 from ..base.numbers import show_digits, show_number
 from ..compare.quantity import open_cell
 from ..model.findings import Findings, QuantityReport
-from .defaults import telling_causes
+from .defaults import changes_a_conclusion, telling_causes
 from .remarks import Need, columns_used, remarks
 from .shareable import people_of, shareable
 from .tally import grade, tally
@@ -18,6 +18,7 @@ from .words import counted, python_side, sides
 Paint = Callable[[str, Findings], str]
 
 _WIDTH = 100
+_DEFAULT_FIGURES = re.compile(r"(?<= gives )\S+(?= for )|(?<=, not )[-+\d.e]+")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -29,12 +30,14 @@ def render_case(
     rows: bool = True,
     paint: Paint | None = None,
     name: str = "",
+    earlier: dict[str, str] | None = None,
 ) -> str:
     """Show the values, the cause and the fix on one screen.
 
     A case among others shows only what needs the reader's eye. One ``alone`` also shows values
     that agree, and its columns. ``full`` leaves nothing out. Unless ``rows``, no value or
-    identifier of a single person is shown. ``name`` replaces the case's own.
+    identifier of a single person is shown. ``name`` replaces the case's own. ``earlier``, empty at
+    first, keeps what was said of the cases above, so that one that agrees need not repeat it.
     """
     first = heading(report, paint, name)
     if not rows:
@@ -51,6 +54,11 @@ def render_case(
             if each.need <= most
         ),
     ]
+    if earlier is not None and most is Need.LIMIT and _may_refer_back(report, said):
+        own, gist = name or report.name, _DEFAULT_FIGURES.sub("", str(said))
+        if (first_said := earlier.setdefault(gist, own)) != own:
+            figures = ", with its own figures" * (gist != str(said))
+            said = [("", f"The remarks on {first_said} apply to this one too{figures}.")]
     if most > Need.LIMIT and report.data and report.data.table:
         said.append(("columns", "; ".join(map(str, columns_used(report, rows=rows)))))
     lines = [*(f"> {x}" for x in source), *_table(report, most, rows), *_wrapped(said)]
@@ -102,6 +110,12 @@ def qualifiers(report: Findings) -> Iterator[str]:
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would obey and XML cannot hold."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _may_refer_back(report: Findings, said: list[tuple[str, str]]) -> bool:
+    is_calm = report.verdict == "agree" and not any(map(changes_a_conclusion, report.causes))
+    is_long = len(list(_wrapped(said))) > 1
+    return is_calm and is_long and all(topic in ("note", "R's default") for topic, _ in said)
 
 
 def _counts_quantities(report: Findings) -> bool:

@@ -1,6 +1,7 @@
 """The report on watched code, as plain text."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from ..base.calls import Coverage
@@ -20,10 +21,10 @@ def render_watched(
 ) -> str:
     """Show each line's checks, then what was not checked, then the counts."""
     lines = []
+    show = partial(render_case, full=full, alone=False, rows=rows, paint=paint, earlier={})
     for _, same_line in groupby(reports, lambda report: report.case.location):
         shown, folded = _fold(list(same_line), full)
-        lines += [render_case(x, full=full, alone=False, rows=rows, paint=paint) for x in shown]
-        lines += folded
+        lines += [*map(show, shown), *folded]
     gaps = [printable(f"{topic}: {text}") for topic, text in coverage.remarks()]
     counts = [render_summary(reports, "check")] * bool(reports)
     closing = "\n".join(

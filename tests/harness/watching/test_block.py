@@ -29,6 +29,17 @@ def test_a_block_is_checked_and_the_rest_is_listed(counts, samples):
     assert "2 checked, 1 not. Data cleaning" in str(found)
 
 
+def test_a_remark_on_r_is_not_repeated_but_a_cause_is(counts):
+    with rparity.watch() as found:
+        smf.ols("y ~ x", counts).fit()
+        smf.ols("y ~ g", counts).fit()
+        smf.ols("y ~ I(w^2)", counts).fit()
+        smf.ols("x ~ I(w^2)", counts).fit()
+    assert str(found).count("apply to this one too, with its own figures.") == 1
+    assert str(found).count("cause: coding") == 2
+    assert "apply to this one" not in found.render(full=True)
+
+
 def test_a_block_with_nothing_to_check_does_not_pass(samples):
     with rparity.watch() as found:
         stats.mood(*samples)
