@@ -32,7 +32,7 @@ def test_a_block_is_checked_and_the_rest_is_listed(counts, samples):
 def test_a_remark_on_r_is_not_repeated_but_a_cause_is(counts):
     with rparity.watch() as found:
         smf.ols("y ~ x", counts).fit()
-        smf.ols("y ~ g", counts).fit()
+        smf.ols("y ~ w", counts).fit()
         smf.ols("y ~ I(w^2)", counts).fit()
         smf.ols("x ~ I(w^2)", counts).fit()
     assert str(found).count("apply to this one too, with its own figures.") == 1
