@@ -25,7 +25,8 @@ def aliased(trial):
 
 
 def glm(data, response, family):
-    return smf.glm(f"{response} ~ {TWICE}", data, family=family).fit()
+    # The default, lstsq, finds the rank by rounding error, and on some processors never settles.
+    return smf.glm(f"{response} ~ {TWICE}", data, family=family).fit(wls_method="pinv")
 
 
 @pytest.mark.parametrize(

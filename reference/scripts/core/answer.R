@@ -92,6 +92,7 @@ is_wanted <- function(method, quantities) {
 # the method does not have, it adds <family>/imitations/<method>.R, and so imitate_<method>().
 run_for_harness <- function(data, method, options, ..., hints = NULL) {
   base::options(rparity.hints = c(list(method = method), hints))
+  on.exit(base::options(rparity.hints = NULL))  # Without fork, a changed option costs a new R.
   # A method may have an option of its own called "method", so the two are never in one list.
   run <- get0(paste0("imitate_", method), ifnotfound = get(paste0("run_", method)))
   prepared <- prepare_formulas(data, formulas_in(options))

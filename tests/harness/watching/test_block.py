@@ -35,7 +35,7 @@ def test_a_remark_on_r_is_not_repeated_but_a_cause_is(counts):
         smf.ols("y ~ w", counts).fit()
         smf.ols("y ~ I(w^2)", counts).fit()
         smf.ols("x ~ I(w^2)", counts).fit()
-    assert str(found).count("apply to this one too, with its own figures.") == 1
+    assert str(found).count("apply to this one too") == 1
     assert str(found).count("cause: coding") == 2
     assert "apply to this one" not in found.render(full=True)
 
