@@ -201,7 +201,7 @@ def _compare(
         alignments=(*python.reading.conversions, *comparison.alignments),
         unchecked=comparison.unchecked,
         notes=tuple(dict.fromkeys(map(data.locate, notes))),
-        rows_dropped=_rows_dropped(data, comparison),
+        rows_dropped=_rows_dropped(case, data, comparison),
         warnings=(
             *(f"Python: {text}" for text in python.warnings),
             *(f"R: {text}" for text in dict.fromkeys(reply.warnings)),
@@ -272,9 +272,9 @@ def _is_telling(judged: QuantityReport) -> bool:
     return not all(map(quantity.is_bookkeeping, given.index[given]))
 
 
-def _rows_dropped(data: DataSummary, comparison: Comparison) -> tuple[int, ...]:
+def _rows_dropped(case: Case, data: DataSummary, comparison: Comparison) -> tuple[int, ...]:
     used = comparison.answer.rows
-    if used is None or len(used) == len(data.frame):
+    if used is None or len(used) == len(data.frame) or case.options.get("predict") == "new":
         return ()
     unused = np.ones(len(data.frame), dtype=bool)
     unused[used - 1] = False

@@ -52,7 +52,7 @@ def _answered(question: Question, table: Any, *, interval: bool = False) -> Ques
             definitions.append("rounded_interval")
     if options.get("round") is not None:
         raise Unsupported("pingouin.options['round'] has rounded its results.")
-    left = [name for name in _NOT_IN_R if name in row]
+    left = [x for x in row if x in _NOT_IN_R or (x.startswith("CI") and not interval)]
     notes = [f"R's test has no {', '.join(left)}, so these were not checked."] if left else []
     return answered(question, values, definitions=definitions, notes=notes)
 

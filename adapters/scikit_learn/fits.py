@@ -72,11 +72,14 @@ def read_regression(fit: _Fit, given: Given, kind: str) -> Reading:
     # L-BFGS stops when the mean log-likelihood's gradient is within tol.
     by_gradient = getattr(model, "solver", "") == "lbfgs"
     unpenalised_call = f"{kind}({_UNPENALISED[kind]}, tol=1e-10, max_iter=1000)"
+    # On many rows, stopping early can move the estimates further than the penalty, and hide it.
+    codes = ("penalty", "unexplained") if is_penalised(model) else ("penalty",)
+    fixes = dict.fromkeys(codes, f"turn the penalty off, and converge: {unpenalised_call}.")
     return Reading(
         {"coef": coef},
         conversions=said,
         converged=bool(np.max(model.n_iter_) < model.max_iter),
         penalised=is_penalised(model),
-        fixes={**TIGHTER, "penalty": f"turn the penalty off, and converge: {unpenalised_call}."},
+        fixes={**TIGHTER, **fixes},
         gradient_tolerance=model.tol if by_gradient else None,
     )

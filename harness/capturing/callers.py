@@ -17,6 +17,8 @@ from .scope import PROXY
 from .source import statement_at
 
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+_SUMMARY = re.compile(r"statsmodels\..*\.summary")
+_OF_A_FIT = re.compile(r"Result|Margins|Influence|\.iolib\.")
 
 
 class Caller(NamedTuple):
@@ -34,11 +36,11 @@ def caller_of(frame: FrameType | None, libraries: Collection[str], name: str = "
     Other installed code makes the call its own if it knows the function by ``name``. If it does
     not, the user handed it the function, as to ``apply``.
     """
-    inside = ""
+    inside, called = "", name
     while frame is not None:
         code, module = frame.f_code, str(frame.f_globals.get("__name__"))
         file, package = code.co_filename, module.partition(".")[0]
-        if file != STUB_FILE and module != PROXY:
+        if file != STUB_FILE and module != PROXY and not _prints(frame, module, called):
             if package in libraries and not _is_test(file):
                 return None
             if file.startswith("<"):  # A prompt, or else generated code.
@@ -51,6 +53,20 @@ def caller_of(frame: FrameType | None, libraries: Collection[str], name: str = "
             name = ""
         frame = frame.f_back
     return Caller(frame, inside)
+
+
+def _prints(frame: FrameType, module: str, called: str) -> bool:
+    """Say whether a frame only puts a call's result into a summary, for the user to read.
+
+    A fit's own summary is covered by its check, unless it has intervals at another level.
+    """
+    name = f"{module}.{frame.f_code.co_qualname}"
+    if not _SUMMARY.match(name):
+        return False
+    if not _OF_A_FIT.search(name):
+        return True
+    is_usual = not name.endswith("_frame") and frame.f_locals.get("alpha", 0.05) == 0.05
+    return called == "conf_int" and not is_usual
 
 
 def _enclosing_cell(frame: FrameType) -> FrameType | None:

@@ -28,7 +28,7 @@ _OTHER_PROCESS = Refusal(
 _INCIDENTAL = {"matplotlib", "pandas", "plotly", "plotnine", "seaborn"}
 _FORKS = {"os.fork", "os.forkpty"}
 _COMMANDS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"}
-_PYTHON_COMMAND = re.compile(r"python|\.py\b|\.ipynb\b", re.IGNORECASE)
+_PYTHON_COMMAND = re.compile(r"python|\.(py|ipynb|sh)\b|\['(ba|z)?sh'\]", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -161,5 +161,5 @@ def _observe_process(*arguments: Any) -> None:
     while frame and frame.f_globals is globals():
         frame = frame.f_back
     caller = caller_of(frame, _LIBRARIES[0].packages)
-    if caller and caller.frame:
-        _keep(_count("subprocess", caller.frame), _OTHER_PROCESS)
+    if caller and (frame := caller.frame or _waiting_frame()):
+        _keep(_count("subprocess", frame), _OTHER_PROCESS)

@@ -65,7 +65,9 @@ def _read_multinom(fit: Any, given: Given) -> Reading:
             values |= {"odds_ratio": np.exp(values["coef"]), "odds_ratio_ci": np.exp(ends)}
     values["fitted"] = pd.DataFrame(np.asarray(fit.predict()), model.data.row_labels, classes)
     turned = "The tables of coefficients were transposed, to have a row for each class."
-    return fit_reading(fit, values | likelihood(fit), (*said, turned))
+    has_offset = getattr(model, "offset", None) is not None
+    fixes = {"default-option": "drop the offset, which MNLogit ignores."} if has_offset else {}
+    return fit_reading(fit, values | likelihood(fit), (*said, turned), fixes)
 
 
 def _write_logistic(

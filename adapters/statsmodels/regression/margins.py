@@ -79,7 +79,13 @@ def _after(fit: Any, use_t: bool, **options: Any) -> Question:
 def _get_margeff(result: Any, self: Any, at: str = "overall", dummy: bool = False) -> Question:
     if at not in ("overall", "mean", "median"):
         raise Unsupported(f"R is not asked for marginal effects at={at!r}.")
-    return _after(self, False, at=at, discrete=bool(dummy))
+    question = _after(self, False, at=at, discrete=bool(dummy))
+    if "weights" in question.options or "offset(" in question.options["formula"]:
+        raise Unsupported(
+            "get_margeff leaves out weights, offsets and exposure, so these are not the average "
+            "effects in the model that was fitted."
+        )
+    return question
 
 
 def _t_test(result: Any, self: Any, r_matrix: Any, use_t: bool | None = None) -> Question:

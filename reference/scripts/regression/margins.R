@@ -53,6 +53,7 @@ combined_coefficients <- function(fit, covariance, df, restrictions, rhs = 0, jo
 
 # Each column of the model matrix is moved while the others are held, even those made from it.
 marginal_effects <- function(fit, covariance, df, at, discrete) {
+  stopifnot(`these effects take no weights or offset` = all(stats::weights(fit) == 1, fit$offset == 0))
   x <- stats::model.matrix(fit)
   link <- stats::family(fit)
   varying <- colnames(x)[apply(x, 2, stats::var) > 0]

@@ -89,3 +89,11 @@ def test_elasticities_are_listed_as_unchecked(data):
     with watch() as found:
         fit.get_margeff(method="eyex")
     assert "method" in found.unchecked_calls[0].reason
+
+
+def test_effects_that_leave_out_an_exposure_do_not_agree(data):
+    fit = smf.poisson("visits ~ x", data, exposure=data["size"]).fit(disp=0)
+    with watch() as found:
+        fit.get_margeff()
+    assert not found.reports
+    assert "leaves out weights, offsets" in found.unchecked_calls[0].reason

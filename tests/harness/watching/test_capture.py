@@ -131,6 +131,18 @@ def test_a_further_figure_is_listed_unless_the_results_check_compares_it(capturi
     assert names == ["eigenvals", "confidence_interval", "quantile", "std_mean"]
 
 
+def test_the_tests_and_other_intervals_that_a_summary_prints_are_the_users(capturing, counts):
+    with capturing() as calls:
+        fit = smf.poisson("y ~ x", counts).fit(disp=0)
+        fit.summary(), fit.summary2(), fit.t_test("x = 0").summary_frame()
+        assert len(calls) == 2
+        fit.summary(alpha=0.1)
+        sm.stats.CompareMeans.from_data(counts.x, counts.y).summary()
+    names = [function.rpartition(".")[2] for function in functions(calls)]
+    assert names[2] == "conf_int"
+    assert "ttest_ind" in names
+
+
 def test_a_further_test_of_a_fit_is_a_statistical_call(capturing, counts):
     fit = smf.poisson("y ~ x", counts).fit(disp=0)
     with capturing() as calls:
