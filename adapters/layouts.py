@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..methods.core.formula import model_frame
 from ..methods.core.rtypes.columns import as_factor, quote_name
-from .adapter import Given, Question
+from .adapter import Given, Question, Unsupported
 from .formulas import Formula
 from .script import Script
 from .slices import Several
@@ -81,6 +81,8 @@ def pair_labels(minuends: Iterable[Any], subtrahends: Iterable[Any]) -> list[str
 
 def group_levels(given: Given) -> list[Any]:
     """Return the levels of a case's factor, in the order of pandas' groupby."""
+    if "formula" not in given.options:
+        raise Unsupported("Python's result does not name its groups. Use pairwise_tukeyhsd.")
     frame = model_frame(given.options["formula"], given.data, subset=given.options.get("subset"))
     name = given.options.get("which") or list(frame.variables)[1]
     values = given.data[name].iloc[frame.rows] if name in given.data else frame.variables[name]

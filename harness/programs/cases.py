@@ -97,20 +97,25 @@ def _tolerance(whole: Case, name: str) -> dict[str, Tolerance]:
 def _run_fit(
     case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str, mode: Mode
 ) -> Report:
-    question = fitted.question
+    # A test is read as R's object describes it. A line needs its call for its predictor's name.
+    is_line = fitted.called and fitted.called.method == "lm"
+    question = fitted.question or (fitted.called if is_line else None)
     reply = replace(reply, objects=(replace(reply.objects[0], name=""),), warnings=())
     settings: dict[str, Any] = {}
     if question and question.reading:
         # The two programs may hold their rows in other orders. Their tables check those.
-        by_row = {each.name for each in find_method(question.method).quantities if each.row_level}
+        method = find_method(question.method)
+        by_row = {each.name for each in method.quantities if each.row_level}
         values = {name: x for name, x in question.reading.values.items() if name not in by_row}
+        # R's program asked its own question, so its figures can only be restated.
+        restating = {each.name for each in method.conventions if not each.options}
+        definitions = [name for name in question.definitions if name in restating]
         settings = {
             "method": question.method,
             "data": question.data,
             "options": question.asked,
             "python": replace(question.reading, values=values),
-            # R's program asked its own question, so only the library's definitions apply.
-            "question": replace(question, defaults={}, plain={}, notes=()),
+            "question": replace(question, defaults={}, plain={}, notes=(), definitions=definitions),
         }
     else:
         try:

@@ -12,6 +12,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...adapters import Reading, Unsupported, adapter_for, all_adapters
@@ -73,9 +74,10 @@ def run_python(
         else:
             method = parts[0].method if parts else method
             options = {**(parts[0].options if parts else {}), **case.options}
+            in_r = parts[0].r.values if parts else {}
             if parts and not method and (question := described(produced)):
                 method, options = find_method(question.method), question.asked
-            reading = _read_as_asked(produced, method, data, options, case.options)
+            reading = _read_as_asked(produced, method, data, options, case.options, in_r)
             named = _named(produced, reading)
     values = read_values(reading.values, "Python", nan_is_missing=not (method and case.method))
     reading = replace(reading, values=values, call=reading.call or _call_text(case))
@@ -238,7 +240,7 @@ def _read_several(
     named = [str(name) for name in values]
     for part in (each for each in parts if each.r.name in whole.values):
         given = values.pop(part.r.name)
-        reading = _read_as_asked(given, part.method, data, part.options, {})
+        reading = _read_as_asked(given, part.method, data, part.options, {}, part.r.values)
         values |= {f"{part.prefix}{name}": value for name, value in reading.values.items()}
         named += [part.prefix + name for name in _named(given, reading)]
         conversions = (*whole.conversions, *reading.conversions)
@@ -252,14 +254,24 @@ def _read_as_asked(
     data: pd.DataFrame,
     options: Mapping[str, Any],
     stated: Collection[str],
+    in_r: Mapping[str, Any],
 ) -> Reading:
-    """An interval at a level that only R's object names would be R's choice, not Python's."""
+    """An interval at a level that only R's object names would be R's choice, not Python's.
+
+    So it cannot count as agreeing. If it differs even at that level, it shows a real difference.
+    """
     reading = _read(produced, method, data, options)
     if "conf_level" in stated or options.get("conf_level", 0.95) == 0.95:
         return reading
     usual = _read(produced, method, data, {**options, "conf_level": 0.95}).values
-    own = {k: x for k, x in reading.values.items() if pickle.dumps(x) == pickle.dumps(usual.get(k))}
-    return replace(reading, values=own)
+
+    def tells(name: str, value: Any) -> bool:
+        if pickle.dumps(value) == pickle.dumps(usual.get(name)):
+            return True
+        ours, theirs = np.ravel(value), np.ravel(in_r.get(name, ()))
+        return len(ours) == len(theirs) and not np.allclose(ours, theirs, 1e-6, 0, equal_nan=True)
+
+    return replace(reading, values={k: x for k, x in reading.values.items() if tells(k, x)})
 
 
 def _read(

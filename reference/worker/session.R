@@ -26,7 +26,10 @@ lockBinding("requireNamespace", baseenv())
 # The files that a user's code reads are part of the question, so the host is told of them. R's own
 # readers all open one of these connections, and those of packages resolve the path first.
 files_read <- files_written <- files_sought <- character()
+read_in_forks <- file.path(folder, "forked")  # What a worker of mclapply notes in memory ends with it.
 watch_files <- function() {
+  unlink(read_in_forks)
+  process <- Sys.getpid()
   slashed <- function(paths) if (.Platform$OS.type == "windows") chartr("\\", "/", paths) else paths
   not_the_users <- paste0(slashed(c(R.home(), .libPaths(), tempdir(), "/etc", "/proc", "/sys")), "/")
   note <- function(paths, mode) {
@@ -36,7 +39,9 @@ watch_files <- function() {
     if (any(grepl("^[wa]", mode))) return(files_written <<- c(files_written, paths))
     paths <- Filter(function(path) !any(startsWith(path, not_the_users)), paths)
     if (identical(mode, "sought")) return(files_sought <<- union(files_sought, paths))
-    files_read <<- union(files_read, setdiff(paths, files_written))
+    paths <- setdiff(paths, files_written)
+    if (Sys.getpid() != process) cat(sprintf("%s\n", paths), file = read_in_forks, sep = "", append = TRUE)
+    files_read <<- union(files_read, paths)
   }
   for (name in c("file", "gzfile", "bzfile", "xzfile", "unz", "normalizePath", "file.exists")) {
     watched <- baseenv()[[name]]
@@ -176,6 +181,7 @@ answer <- function(key) {
   reply$warnings <- as.list(warnings)
   reply$optional <- as.list(optional)
   files <- union(files_read, setdiff(files_sought, files_written))
+  if (request$watch_files && file.exists(read_in_forks)) files <- union(files, readLines(read_in_forks))
   reply$files <- as.list(files[!startsWith(files, paste0(folder, "/"))])
   connection <- file(file.path(folder, "reply"), "wb", raw = TRUE)
   # Version 2 writes every vector out in full, where version 3 has compact forms.

@@ -80,8 +80,10 @@ def _read_ttest(result: Any, given: Given) -> Reading:
     values = read_test(result, given, "TtestResult", "Ttest_indResult")
     if is_a(result, "TtestResult"):
         values["df"] = result.df
-        # Where mu was subtracted beforehand, scipy's interval is of another difference.
-        if not given.options.get("mu"):
+        # Of two samples, scipy can be given mu only by subtracting it beforehand.
+        formula = str(given.options.get("formula") or "~ 1")
+        is_single = not given.options.get("y") and formula.rpartition("~")[2].strip() == "1"
+        if is_single or not given.options.get("mu"):
             level = given.options.get("conf_level", 0.95)
             values["conf_int"] = list(result.confidence_interval(level))
     return Reading(values)

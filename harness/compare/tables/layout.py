@@ -56,6 +56,12 @@ def lay_out(python: Any, r: Any, people_among: Callable[[list[str]], set[str]]) 
     """Pair columns by name; and those that have none of their own, by what is left."""
     is_set = isinstance(python, frozenset)
     python, r, omitted = _as_summaries(python, r)
+    if (
+        isinstance(python, pd.DataFrame)
+        and "PR(>F)" in python
+        and "Pr(>F)" in getattr(r, "columns", ())
+    ):
+        python = python.rename(index={"Residual": "Residuals"}, columns={"F": "F value"})
     python, r = _with_numbers_as_labels(pd.Series(list(python)) if is_set else python, r)
     ours, theirs = _side(_with_row_names_of(python, r)), _side(r)
     names = paired_names(*([x for x in s.columns if x not in s.unnamed] for s in (ours, theirs)))

@@ -83,9 +83,16 @@ def account(
         # Another method for the same family may do by default what the library documents.
         known = {each.name for each in judge.method.conventions}
         if method.name == judge.method.name or families[0] == families[1]:
-            changes += [each for each in side.definitions if each.name in known]
+            own = (each for each in side.definitions if each.name in known)
+            changes += [each for each in own if not _holds(each, comparison.answer.values)]
         return _shown(changes, hint, side, replace(judge, python=given), comparison.differing)
     return Account()
+
+
+def _holds(definition: Convention, r: Values) -> bool:
+    """Say whether R's answer shows that it has done the same unasked."""
+    options = definition.options
+    return isinstance(options, Mapping) and all(_is_same(x, r.get(k)) for k, x in options.items())
 
 
 def _in_own_words(

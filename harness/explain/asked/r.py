@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from ....methods.core.errors import InputError
 from ...base.failure import SideFailure
 from ...base.values import Value
 from ...catalogue import find_method
-from ...catalogue.declaration import Context, Values
+from ...catalogue.declaration import Context, Method, Values
 from ...compare.sides import Comparison, Judge
 from ...sides.answer import Answer
 from ...sides.asked import Asked
@@ -45,7 +46,8 @@ def restate(
         for name in names
         if name in answer.values and name in judge.python and name not in answer.per_row
     }
-    for name, data, options in _candidates(r, answer, asked) if given else ():
+
+    def tried(name: str, data: pd.DataFrame, options: Mapping[str, Any]) -> Restated | None:
         with suppress(SideFailure, InputError):
             method = find_method(name)
             chosen = {k: v for k, v in options.items() if v is not None}
@@ -54,7 +56,14 @@ def restate(
             blank = Judge(method, {}, data.index, judge.standard, True, data=data, options=chosen)
             own = side.answer()
             if (found := _names(blank, given, own)) is None:
-                continue
+                return None
+            # The user's R may have its default's fault, and then Python's having it is no cause.
+            faults = {each.code for each in own.findings}
+            for changed in _conventions(method, data, chosen, faults):
+                if not changed.keys() <= chosen.keys() and (
+                    alike := tried(name, data, chosen | changed)
+                ):
+                    return alike
             found |= {x: x for x in answer.per_row if x in own.values}
             values = {found[k]: x for k, x in judge.python.items() if k in found}
             partial = (
@@ -63,7 +72,10 @@ def restate(
             quantities = tuple(partial.get(each.name, each) for each in method.quantities)
             own_judge = replace(blank, method=replace(method, quantities=quantities), python=values)
             return Restated(own_judge, side, own, found)
-    return None
+        return None
+
+    candidates = _candidates(r, answer, asked) if given else ()
+    return next(filter(None, starmap(tried, candidates)), None)
 
 
 def _candidates(r: RSide, answer: Answer, asked: Asked) -> Iterator[_Candidate]:
@@ -87,12 +99,27 @@ def _candidates(r: RSide, answer: Answer, asked: Asked) -> Iterator[_Candidate]:
         bare = {**stated, **dict.fromkeys(settings)}
         if len(settings) > 1:
             yield method.name, question.data, bare
-        context = Context(question.data, {**method.defaults, **stated}, {}, {})
-        for each in method.conventions:
-            with suppress(LookupError, InputError):
-                changed = each.options(context) if callable(each.options) else each.options
-                if changed and not each.data and changed.keys() <= method.option_types.keys():
-                    yield method.name, question.data, {**stated, **changed}
+        for changed in _conventions(method, question.data, stated):
+            yield method.name, question.data, {**stated, **changed}
+        # R's object may be of another method than Python's, as a quasi-Poisson model is.
+        own = dict(whole.r.question) if whole else {}
+        if (name := own.pop("method", question.method)) != question.method:
+            yield name, question.data, own
+
+
+def _conventions(
+    method: Method,
+    data: pd.DataFrame,
+    stated: Mapping[str, Any],
+    causes: Collection[str] | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Yield the options that each convention would change, or each with one of these causes."""
+    context = Context(data, {**method.defaults, **stated}, {}, {})
+    for each in (x for x in method.conventions if causes is None or x.cause in causes):
+        with suppress(LookupError, InputError):
+            changed = each.options(context) if callable(each.options) else each.options
+            if changed and not each.data and changed.keys() <= method.option_types.keys():
+                yield dict(changed)
 
 
 def _as_given(answer: Answer, name: str) -> Value:

@@ -15,6 +15,14 @@ local(envir = new.env(parent = baseenv()), function(file, only) {
   run <- function() {
     lines <- sub("^\ufeff", "", readLines(file, encoding = "UTF-8", warn = FALSE))
     code <- parse(text = lines, srcfile = srcfilecopy(basename(file), lines), encoding = "UTF-8")
+    # Compiled code and commands open files unseen. So each file that a string names is looked for,
+    # which tells the host of it, unless the program changes it.
+    tokens <- utils::getParseData(code)
+    strings <- gsub("^.|.$", "", tokens$text[tokens$token == "STR_CONST"])
+    named <- file.path(getwd(), unique(c(strings, unlist(strsplit(strings, "[ '\"<|]+")))))
+    stamps <- function() suppressWarnings(file.info(named, extra_cols = FALSE))
+    before <- stamps()
+    on.exit(file.exists(named[which(!before$isdir & before$mtime == stamps()$mtime)]))
     starts <- vapply(attr(code, "srcref"), `[[`, 0L, 1L)
     for (i in seq_along(code)) {
       line <<- starts[[i]]

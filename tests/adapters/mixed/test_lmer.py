@@ -68,7 +68,7 @@ def test_a_stated_question_names_statsmodels_tests_and_errors(visits):
         (lambda d: {"variance": fit(d).params["subject Var"]}, "divided by the residual"),
         (lambda d: {"variance": np.sqrt(fit(d).cov_re.iloc[0, 0])}, "standard deviations"),
         (lambda d: {"fitted": fit(d).predict(d)}, "leave out the random effects"),
-        (lambda d: fit(d, groups="site"), "No known convention"),
+        (lambda d: fit(d, groups="site"), "random effects (1 | site)"),
     ],
 )
 def test_a_mistake_is_caught_and_gets_no_wrong_cause(visits, mistake, words):
@@ -83,7 +83,7 @@ def test_a_mistake_is_caught_and_gets_no_wrong_cause(visits, mistake, words):
 def test_a_forgotten_slope_is_named(visits):
     formula = "y ~ x + (visit | subject)"
     report = check("lmer", visits, formula=formula, ddf="asymptotic", python=fit(visits))
-    assert any("random intercepts alone" in cause.text for cause in report.causes), report
+    assert any("random effects (1 | subject)" in cause.text for cause in report.causes), report
 
 
 @pytest.mark.sweep

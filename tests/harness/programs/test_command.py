@@ -99,6 +99,61 @@ def test_a_case_file_records_and_replays_a_comparison(run):
     assert "stale" in output
 
 
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "scan(pipe('cat in.txt'))",
+        "parallel::mclapply(paste0('in', c('.txt', '.txt')), scan, mc.cores = 2)[[1]]",
+    ],
+)
+def test_a_replay_notices_a_file_that_another_process_read(run, reading):
+    r = f"m <- {reading}; pdf('out.pdf'); plot(m); dev.off()"
+    case = "python = 'a.py'\nr = 'a.R'"
+    files = {"a.py": "m = 1", "a.R": r, "in.txt": "1", "out.pdf": "", "c.toml": case}
+    assert run("check c.toml --mode record", files)[0] == 0
+    assert run("check c.toml --mode replay", {"out.pdf": "other"})[0] == 0
+    assert "in.txt, which the R code" in run("check c.toml --mode replay", {"in.txt": "2"})[1]
+
+
+def test_only_what_sets_the_two_programs_apart_is_a_cause(run, counts):
+    python = """import pandas as pd, statsmodels.api as sm, statsmodels.formula.api as smf
+from scipy import stats
+d = pd.read_csv("d.csv")
+unit = stats.ttest_1samp(d.x * 10, 10)
+level = stats.ttest_1samp(d.x, 0)
+tied = stats.wilcoxon(d.x.round(1) + 0.35, correction=True)
+theta = smf.glm("y ~ x", d, family=sm.families.NegativeBinomial(alpha=2)).fit()
+normal = smf.glm("x ~ y", d).fit()
+quasi = smf.poisson("y ~ x", d).fit()
+line = stats.linregress(d.x, d.y)
+table = sm.stats.anova_lm(smf.ols("y ~ x", d).fit())
+"""
+    r = """d <- read.csv("d.csv")
+unit <- t.test(d$x, mu = 1, conf.level = 0.9)
+level <- t.test(d$x, conf.level = 0.9)
+tied <- wilcox.test(round(d$x, 1) + 0.35)
+theta <- MASS::glm.nb(y ~ x, d)
+normal <- glm(x ~ y, data = d)
+quasi <- glm(y ~ x, quasipoisson, d)
+line <- lm(d$y ~ d$x)
+table <- anova(lm(y ~ x, d))
+"""
+    for name, text in {"a.py": python, "a.R": r, "d.csv": counts.to_csv(index=False)}.items():
+        Path(name).write_text(text)
+    reports = {x.name: x for x in compare("a.py", "a.R").reports}
+    found = {k: [c.code for c in x.causes if not c.about_r] for k, x in reports.items()}
+    assert {name: codes for name, codes in found.items() if codes} == {
+        "unit": ["unexplained"],
+        "tied": ["parameterisation"],
+        "theta": ["default-option"],
+        "normal": ["default-option"],
+        "quasi": ["specification"],
+    }
+    assert {reports[name].verdict for name in ("level", "line", "table")} == {"agree"}
+    assert "conf_int" not in reports["level"].quantities
+    assert "R's program itself gives" in str(reports["normal"])
+
+
 def test_models_and_tests_that_were_asked_otherwise_get_their_causes(run, counts):
     python = """import pandas as pd, statsmodels.formula.api as smf
 from scipy import stats
