@@ -16,7 +16,7 @@ browser benchmarks: $(VENV)/bin/tox
 
 # Only x86-64 has these older instruction sets.
 sweep: $(VENV)/bin/tox
-	$(VENV)/bin/tox -e sweep,lowest$(if $(filter x86_64,$(shell uname -m)),$(OLDER_PROCESSORS))
+	$(VENV)/bin/tox -e sweep,lifelines_sweep,lowest$(if $(filter x86_64,$(shell uname -m)),$(OLDER_PROCESSORS))
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

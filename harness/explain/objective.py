@@ -146,6 +146,11 @@ def _was_climbing(
         return same_objective and (near or (has_failed and bool(estimates.all())))
     if python.converged is False:
         return True
+    if near and all("chisq" in getattr(x.get("fit"), "index", ()) for x in (values, r)):
+        # A model's chi-square is twice what its likelihood lacks of the saturated one's.
+        lacking = float(values["fit"]["chisq"] - r["fit"]["chisq"]) / 2
+        if abs(lacking - gap) <= 0.05 * gap:
+            return True
     if not near or not (python.penalised is False or trial.answers):
         return False
     # With no log-likelihood to go by, a small slip in the data would look like stopping early.

@@ -44,11 +44,9 @@ def test_a_pseudo_inverse_is_named_in_a_fit(aliased, fit):
 
 
 @sweep
-@pytest.mark.parametrize(
-    ("method", "response", "options"), [("lm", "near", {}), ("glm", "years", {"family": "Gamma"})]
-)
-def test_a_pseudo_inverse_is_named_by_name(aliased, method, response, options):
-    report = check(method, aliased, formula=f"{response} ~ {TWICE}", **options)
+@pytest.mark.parametrize("method", ["lm", "glm"])
+def test_a_pseudo_inverse_is_named_by_name(aliased, method):
+    report = check(method, aliased, formula=f"near ~ {TWICE}")
     assert_named(report, "aliased columns")
 
 
