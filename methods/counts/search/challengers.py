@@ -16,8 +16,8 @@ from .shortlist import Shortlist
 from .space import Group, Spec
 from .strategies import uninflated
 
-_LIFT_PER_COLUMN = 1.5
-"""About the most that a full fit gains on screening, for each column of the zero part."""
+_LIFT_PER_COLUMN = 2.5
+"""What a full fit may gain on screening, for each column of the zero part. The most seen is 2.1."""
 _SECONDS = 3.0
 """What may be spent on one space, as guessed for ordinary fits. The nearest models come first."""
 
