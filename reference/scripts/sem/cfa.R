@@ -198,7 +198,17 @@ cfa_undetermined <- function(optimum, values, fit) {
     undetermined("Some pair of variables is never observed together, so the saturated model is not identified.",
                  fit = setdiff(names(values$fit), c("npar", "df", "logl", "aic", "bic", "bic2", "ntotal")))
   }
-  c(list(unidentified, unpaired), cfa_nearly_singular(optimum, values, fit))
+  c(list(unidentified, unpaired, cfa_zeroed_errors(optimum$table, values)), cfa_nearly_singular(optimum, values, fit))
+}
+
+# Errors are that small only beside a bound. At it, or for a given predictor, they truly are 0.
+cfa_zeroed_errors <- function(table, values) {
+  from_bound <- pmin(abs(values$std_all), abs(1 - abs(values$std_all)))
+  zeroed <- names(which(values$se_std_all == 0 & from_bound > 1e-10 & from_bound < 0.01))
+  if (length(setdiff(zeroed, lavaan_labels(table)[table$exo > 0]))) {
+    undetermined(paste("Some standardised estimates are so near 0 or 1 that lavaan gives 0 for their",
+                       "errors, and under six digits for the others'."), se_std_all = TRUE)
+  }
 }
 
 # Inverting an information whose least eigenvalue is e loses -log10(e) of its digits. lavaan finds

@@ -1,6 +1,6 @@
 # lavaan's polychoric correlations: taken to convergence, and judged by their tables.
 
-# lavaan finds each correlation by nlminb, which leaves seven digits and takes no controls. While
+# lavaan finds each correlation by nlminb, which leaves five to seven digits and takes no controls. While
 # `work` runs, each such search ends with Newton's steps on lavaan's own gradient.
 cfa_with_exact_correlations <- function(work) {
   imports <- parent.env(asNamespace("lavaan"))
@@ -14,10 +14,13 @@ cfa_with_exact_correlations <- function(work) {
       objective(x, ...)
       as.numeric(gradient(x, ...))
     }
-    beside <- slope(found$par + 1e-7)
-    here <- slope(found$par)
-    step <- -here * 1e-7 / (beside - here)
-    if (isTRUE(abs(step) < 1e-5)) found$par <- found$par + step
+    for (again in 1:2) {
+      beside <- slope(found$par + 1e-7)
+      here <- slope(found$par)
+      step <- -here * 1e-7 / (beside - here)
+      if (isTRUE(abs(step) < 1e-3)) found$par <- found$par + step
+      if (!isTRUE(abs(step) > 1e-6)) break
+    }
     found
   }
   unlockBinding("nlminb", imports)

@@ -30,7 +30,7 @@ STANDARDISED = re.compile(
     r"loadings|communality|uniquenesses|phi|structure|weights?|std_all|fit|mi|scores?|fitted|"
     r"residuals|predictions|intercepts|statistic|z|tests|zph|lr|groups|hosmer_lemeshow|delta|"
     r"\w+_counts|apparent|corrected|cross_validated|checked_importance|congruence|"
-    r"ss_loadings|se_std_all|cfa_loadings|threshold"
+    r"ss_loadings|se_std_all|cfa_loadings|threshold|rotation"
 )
 
 

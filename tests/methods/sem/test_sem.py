@@ -204,6 +204,14 @@ def test_awkward_problems_never_differ(never_differs, kind):
     never_differs("sem", [kind], 3)
 
 
+@pytest.mark.sweep
+def test_standardised_errors_that_lavaan_rounds_to_zero_are_no_difference(pupils):
+    data = pupils.assign(**{x: pupils[x] + 100 * pupils.x1 for x in ("x4", "x5", "x6")})
+    report = check("cfa", data, model="f =~ x4 + x5 + x6")
+    assert (report.verdict, report.quantities["coef"].verdict) == ("inconclusive", "agree")
+    assert "gives 0 for their errors" in report.causes[0].text
+
+
 def test_the_scaled_rmsea_has_an_interval_where_lavaan_gives_none(pupils):
     report = check("sem", pupils, model="x5 ~ c(a, a)*x4", group="school", estimator="MLR")
     fit, end = report.quantities["fit"], "rmsea.ci.upper.scaled"
