@@ -62,7 +62,7 @@ def _as_methods(
         if left & {*names} and (restated := restate(judge, r, comparison, asked, names)):
             own = restated.judge.against(restated.answer)
             found = explain_case(restated.judge, restated.r, own, python, asked)
-            shown, covered = _of_users_values(found, restated, left)
+            shown, covered = _of_users_values(found, restated, left, asked)
             lead = f"In {prefix[:-1]}: " * bool(prefix)
             causes += [replace(each, text=lead + each.text) for each in shown]
             evidence += found.evidence
@@ -74,7 +74,7 @@ def _as_methods(
 
 
 def _of_users_values(
-    found: Explanation, restated: Restated, differing: set[str]
+    found: Explanation, restated: Restated, differing: set[str], asked: Asked
 ) -> tuple[list[Cause], set[str]]:
     """Return the method's causes that bear on the user's quantities, and those that they cover."""
     causes = [each for each in found.causes if not each.about_r and each.code != "boundary"]
@@ -85,7 +85,8 @@ def _of_users_values(
         for x in differing - covered
         if x in names and found.comparison.answer.undetermined_cells(names[x]) is not None
     }
-    if unfixed := {x for x in unfixed if judged[names[x]].verdict == "inconclusive"}:
+    unfixed = {x for x in unfixed if judged[names[x]].verdict == "inconclusive"}
+    if unfixed and any(map(restated.has_options_of, asked.questions)):
         causes += [each for each in found.causes if each.code == "boundary"]
         covered |= unfixed
     # Where Python agrees with converged R, it is R's plain call that is off.

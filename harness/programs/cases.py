@@ -97,9 +97,7 @@ def _tolerance(whole: Case, name: str) -> dict[str, Tolerance]:
 def _run_fit(
     case: Case, fitted: Fitted, reply: "reference.RReply", r_name: str, mode: Mode
 ) -> Report:
-    # A test is read as R's object describes it. A line needs its call for its predictor's name.
-    is_line = fitted.called and fitted.called.method == "lm"
-    question = fitted.question or (fitted.called if is_line else None)
+    question = fitted.question
     reply = replace(reply, objects=(replace(reply.objects[0], name=""),), warnings=())
     settings: dict[str, Any] = {}
     if question and question.reading:

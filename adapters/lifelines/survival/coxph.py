@@ -115,7 +115,9 @@ def _question(fit: Any, df: pd.DataFrame, entry: str | None, time: str) -> Quest
         model.notes.clear()  # Each column is its own term, so there is no coding to check.
     follow_up(df[time], df.get(fit.event_col), df.get(entry), model)
     for name in np.ravel(fit.strata or []):
-        model.add_term("strata({})", str(name), df[name])
+        # Its test of proportional hazards depends on the strata's order, which is pandas'.
+        values = df[name] if df[name].dtype.kind in "biuf" else df[name].astype("category")
+        model.add_term("strata({})", str(name), values)
     columns = {"weights": fit.weights_col, "cluster": getattr(fit, "cluster_col", None)}
     options: dict[str, Any] = {
         option: model.add(str(name), df[name]) for option, name in columns.items() if name

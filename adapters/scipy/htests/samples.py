@@ -80,12 +80,14 @@ def _read_ttest(result: Any, given: Given) -> Reading:
     values = read_test(result, given, "TtestResult", "Ttest_indResult")
     if is_a(result, "TtestResult"):
         values["df"] = result.df
-        # Of two samples, scipy can be given mu only by subtracting it beforehand.
-        formula = str(given.options.get("formula") or "~ 1")
-        is_single = not given.options.get("y") and formula.rpartition("~")[2].strip() == "1"
-        if is_single or not given.options.get("mu"):
-            level = given.options.get("conf_level", 0.95)
-            values["conf_int"] = list(result.confidence_interval(level))
+        ends = np.array(result.confidence_interval(given.options.get("conf_level", 0.95)))
+        # Where mu was subtracted beforehand, scipy's interval is of the difference less mu.
+        if mu := given.options.get("mu"):
+            null = result._estimate - result.statistic * result._standard_error
+            if abs(null) < abs(null - mu):
+                values["conf_int"] = list(ends + mu)
+                return Reading(values, conversions=("mu was added back to the interval.",))
+        values["conf_int"] = list(ends)
     return Reading(values)
 
 

@@ -27,7 +27,8 @@ def _write(script: Script, formula: str) -> None:
 def _read(line: Any, given: Given) -> Reading:
     given.require(line, "LinregressResult")
     slope, said = column_labels(given, [None])
-    labels = [INTERCEPT, *slope]
+    # With no data to name the slope by, it is matched by its position.
+    labels = [INTERCEPT, *slope] if len(given.data) else None
     values = {
         "coef": pd.Series([line.intercept, line.slope], labels),
         "se": pd.Series([line.intercept_stderr, line.stderr], labels),

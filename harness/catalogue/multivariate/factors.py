@@ -212,7 +212,7 @@ def as_matrix(draw: Draw, problem: Problem) -> Problem:
 def in_some_layout(draw: Draw, matrix: pd.DataFrame) -> pd.DataFrame:
     """Return a symmetric matrix whole or as a triangle, with or without row labels."""
     shown = matrix.where(np.tri(len(matrix), dtype=bool)) if draw.flag() else matrix
-    return draw.choice([shown, shown.reset_index(), shown.reset_index(drop=True), shown[::-1]])
+    return draw.choice([shown, shown.reset_index(), shown.reset_index(drop=True)])
 
 
 def indicators(draw: Draw, awkward: Collection[Awkward]) -> tuple[pd.DataFrame, int]:

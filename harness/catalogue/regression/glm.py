@@ -1,7 +1,7 @@
 """The declaration of ``glm``."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -73,6 +73,21 @@ def refuse(data: pd.DataFrame, options: Mapping[str, Any]) -> None:
 
 def _own_dispersion(context: Context) -> Mapping[str, Any] | None:
     return {"likelihood": "dispersion"} if context.options["family"] in _CONTINUOUS else None
+
+
+def _with_either_test(convention: Convention) -> tuple[Convention, Convention]:
+    """A given dispersion turns R's t tests to z. Keeping t must not pass for a second cause."""
+
+    def keeping_t(context: Context) -> Mapping[str, Any] | None:
+        asked = convention.options
+        options = asked(context) if callable(asked) else asked
+        is_usual = not any(map(context.options.get, ("wald_test", "vcov", "dispersion")))
+        family = context.options["family"]
+        has_t = is_usual and (family in _CONTINUOUS or family.startswith("quasi"))
+        return {**options, "wald_test": "t"} if options and has_t else None
+
+    text = convention.text.replace("z tests, and ", "")
+    return convention, replace(convention, text=text, options=keeping_t)
 
 
 def _without_trials(context: Context) -> Mapping[str, Any] | None:
@@ -148,12 +163,14 @@ METHOD = Method(
     restarts=True,
     conventions=(
         PSEUDO_INVERSE,
-        Convention(
-            "information",
-            "with z tests, and a dispersion that takes each row's proportion for a single trial, "
-            'as statsmodels\' scale="X2" does. That is too small, and so are the errors',
-            "refit with fit(scale=float(result.pearson_chi2 / result.df_resid)).",
-            options=_without_trials,
+        *_with_either_test(
+            Convention(
+                "information",
+                "with z tests, and a dispersion that takes each row's proportion for a single "
+                'trial, as statsmodels\' scale="X2" does. That is too small, and so are the errors',
+                "refit with fit(scale=float(result.pearson_chi2 / result.df_resid)).",
+                options=_without_trials,
+            )
         ),
         *ERRORS,
         VARIANCE_NOT_COUNTED,
@@ -167,11 +184,13 @@ METHOD = Method(
         ),
         OBSERVED,
         UNIT_DISPERSION,
-        Convention(
-            "information",
-            "with the dispersion estimated from the deviance; glm uses Pearson's statistic",
-            'pass scale="X2" to fit.',
-            options={"dispersion": "deviance"},
+        *_with_either_test(
+            Convention(
+                "information",
+                "with the dispersion estimated from the deviance; glm uses Pearson's statistic",
+                'pass scale="X2" to fit.',
+                options={"dispersion": "deviance"},
+            )
         ),
         Convention(
             "specification",

@@ -82,17 +82,24 @@ def account(
         changes += _option_differences(ours, theirs, method, regressions=all(families))
         # Another method for the same family may do by default what the library documents.
         known = {each.name for each in judge.method.conventions}
-        if method.name == judge.method.name or families[0] == families[1]:
-            own = (each for each in side.definitions if each.name in known)
-            changes += [each for each in own if not _holds(each, comparison.answer.values)]
-        return _shown(changes, hint, side, replace(judge, python=given), comparison.differing)
+        is_alike = method.name == judge.method.name or families[0] == families[1]
+        evidence: list[Answer] = []
+        for each in (x for x in side.definitions if is_alike and x.name in known):
+            changes += [] if _is_done_unasked(each, judge, r, comparison, evidence) else [each]
+        shown = _shown(changes, hint, side, replace(judge, python=given), comparison.differing)
+        return replace(shown, evidence=(*shown.evidence, *evidence))
     return Account()
 
 
-def _holds(definition: Convention, r: Values) -> bool:
-    """Say whether R's answer shows that it has done the same unasked."""
-    options = definition.options
-    return isinstance(options, Mapping) and all(_is_same(x, r.get(k)) for k, x in options.items())
+def _is_done_unasked(
+    definition: Convention, judge: Judge, r: RSide, comparison: Comparison, evidence: list[Answer]
+) -> bool:
+    """Say whether R's own model has it already, as a quasi-Poisson model has t tests."""
+    if isinstance(definition.options, Mapping):
+        with suppress(SideFailure, InputError):
+            evidence.append(r.answer(options=definition.options))
+            return not moved(comparison, judge.against(evidence[-1]))
+    return False
 
 
 def _in_own_words(

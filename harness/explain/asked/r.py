@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ....adapters import Question
 from ....methods.core.errors import InputError
 from ...base.failure import SideFailure
 from ...base.values import Value
@@ -31,6 +32,15 @@ class Restated:
     answer: Answer
     names: Mapping[str, str]
     """The method's name for each of the case's quantities that its script gives."""
+
+    def has_options_of(self, question: Question) -> bool:
+        """Say whether R's model is this one, apart from how their formulas are written."""
+        usual = find_method(question.method).defaults
+        ours, theirs = (
+            {**usual, **{k: v for k, v in options.items() if v is not None}, "formula": None}
+            for options in (question.asked, self.r.case.options)
+        )
+        return question.method == self.r.case.method and ours == theirs
 
 
 def restate(

@@ -125,7 +125,10 @@ tied = stats.wilcoxon(d.x.round(1) + 0.35, correction=True)
 theta = smf.glm("y ~ x", d, family=sm.families.NegativeBinomial(alpha=2)).fit()
 normal = smf.glm("x ~ y", d).fit()
 quasi = smf.poisson("y ~ x", d).fit()
-line = stats.linregress(d.x, d.y)
+line = stats.linregress(d.x.values, d.y)
+scaled = smf.glm("y ~ x", d, family=sm.families.Poisson()).fit(scale="dev", use_t=True)
+paired = stats.ttest_rel(d.x - 1, d.y)
+paired_unit = stats.ttest_rel(60 * d.x - 60, 60 * d.y)
 table = sm.stats.anova_lm(smf.ols("y ~ x", d).fit())
 """
     r = """d <- read.csv("d.csv")
@@ -135,7 +138,9 @@ tied <- wilcox.test(round(d$x, 1) + 0.35)
 theta <- MASS::glm.nb(y ~ x, d)
 normal <- glm(x ~ y, data = d)
 quasi <- glm(y ~ x, quasipoisson, d)
-line <- lm(d$y ~ d$x)
+line <- lm(y ~ x, d)
+scaled <- quasi
+paired <- paired_unit <- t.test(d$x, d$y, paired = TRUE, mu = 1)
 table <- anova(lm(y ~ x, d))
 """
     for name, text in {"a.py": python, "a.R": r, "d.csv": counts.to_csv(index=False)}.items():
@@ -148,8 +153,10 @@ table <- anova(lm(y ~ x, d))
         "theta": ["default-option"],
         "normal": ["default-option"],
         "quasi": ["specification"],
+        "scaled": ["information"],
+        "paired_unit": ["unexplained"],
     }
-    assert {reports[name].verdict for name in ("level", "line", "table")} == {"agree"}
+    assert {reports[name].verdict for name in ("level", "line", "table", "paired")} == {"agree"}
     assert "conf_int" not in reports["level"].quantities
     assert "R's program itself gives" in str(reports["normal"])
 
