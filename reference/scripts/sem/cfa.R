@@ -203,6 +203,7 @@ cfa_undetermined <- function(optimum, values, fit) {
 
 # Errors are that small only beside a bound. At it, or for a given predictor, they truly are 0.
 cfa_zeroed_errors <- function(table, values) {
+  if (is.null(values$se_std_all)) return(NULL)
   from_bound <- pmin(abs(values$std_all), abs(1 - abs(values$std_all)))
   zeroed <- names(which(values$se_std_all == 0 & from_bound > 1e-10 & from_bound < 0.01))
   if (length(setdiff(zeroed, lavaan_labels(table)[table$exo > 0]))) {
